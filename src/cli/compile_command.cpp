@@ -1,0 +1,6 @@
+#include "cli/commands.h"
+#include "support/error.h"
+
+namespace swell {
+int compileCommand(Arguments) { fail("this command is not built yet"); }
+}  // namespace swell

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace swell {
+enum class FileType : uint8_t { Object, Assembly };
+
+/// What the user asked of one compilation. Names follow llc's flags.
+struct Options {
+  std::string cpu;       ///< empty: as the module's functions say
+  std::string features;  ///< -mattr
+  std::string triple;    ///< -mtriple; empty: as the module says
+  FileType fileType = FileType::Object;
+  unsigned optimisationLevel = 3;
+  unsigned threads = 0;            ///< 0: one for each core
+  unsigned codeObjectVersion = 0;  ///< 0: as the module says
+  bool contractsFreely = false;    ///< -fp-contract=fast
+  bool neverContracts = false;     ///< -fp-contract=off
+  bool usesDivergentRegisterIndexing = false;
+  bool removesRedundantEndCf = true;
+
+  bool enablesPipeliner = true;
+  bool pipelinerPeels = false;         ///< -pipeliner-experimental-cg
+  unsigned pipelinerForcedStages = 0;  ///< overrides the cost model
+  std::string passRemarks;
+
+  std::vector<std::string> runPasses;
+  std::string stopAfter, stopBefore;
+  bool printsAfterAll = false;
+  bool verifies = false;  ///< -verify-machineinstrs
+  bool timesPasses = false;
+
+  bool optimises() const { return optimisationLevel > 0; }
+};
+}  // namespace swell
