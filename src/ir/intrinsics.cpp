@@ -1,0 +1,126 @@
+#include "ir/intrinsics.h"
+
+#include <iterator>
+
+#include "ir/generic_traits.h"
+
+namespace swell {
+namespace {
+struct Row {
+  Intrinsic intrinsic;
+  char name[26];
+  unsigned traits;
+  bool isFamily = false;
+};
+
+constexpr unsigned kEffect = Trait::SideEffects;
+constexpr unsigned kWrites = kEffect | Trait::Stores;
+constexpr unsigned kUpdates = kWrites | Trait::Loads;
+constexpr unsigned kAcrossLanes = Trait::Convergent | Trait::Divergent;
+constexpr unsigned kFromLanes = Trait::Convergent | Trait::Uniform;
+constexpr unsigned kWaveEffect = kEffect | Trait::Convergent;
+
+using enum Intrinsic;
+constexpr Row kRows[] = {
+    {VectorAlu, "vector-alu", 0, true},
+    {ScalarAlu, "scalar-alu", kFromLanes, true},
+    {ScalarControl, "scalar-control", kWaveEffect, true},
+    {ScalarRead, "scalar-read", kEffect | Trait::Uniform, true},
+    {Mfma, "mfma", kAcrossLanes, true},
+    {Wmma, "wmma", kAcrossLanes, true},
+    {BufferLoad, "buffer-load", Trait::Loads, true},
+    {BufferStore, "buffer-store", kWrites, true},
+    {BufferAtomic, "buffer-atomic", kUpdates | Trait::Divergent, true},
+    {BufferLoadToLds, "buffer-load-to-lds", kUpdates, true},
+    {GlobalLoadToLds, "global-load-to-lds", kUpdates, true},
+    {ScalarBufferLoad, "scalar-buffer-load", Trait::Loads},
+    {ImageLoad, "image-load", Trait::Loads, true},
+    {ImageStore, "image-store", kWrites, true},
+    {ImageAtomic, "image-atomic", kUpdates | Trait::Divergent, true},
+    {MixedSignDot, "mixed-sign-dot", 0, true},
+    {ConvertFromFp8, "convert-from-fp8", 0, true},
+    // Its overflow behaviour follows a bit of the mode register that programs set around it.
+    {ConvertToFp8, "convert-to-fp8", Trait::Convergent, true},
+    {MaskedCountLow, "mbcnt-lo", Trait::Divergent},
+    {MaskedCountHigh, "mbcnt-hi", Trait::Divergent},
+    {WaveId, "wave-id", Trait::Uniform},
+    {ReadFirstLane, "readfirstlane", kFromLanes},
+    {ReadLane, "readlane", kFromLanes},
+    {WriteLane, "writelane", kAcrossLanes},
+    {Ballot, "ballot", kFromLanes},
+    {InverseBallot, "inverse-ballot", kAcrossLanes},
+    {UpdateDpp, "update-dpp", kAcrossLanes},
+    {MoveDpp8, "mov-dpp8", kAcrossLanes},
+    {Permlane16, "permlane16", kAcrossLanes},
+    {PermlaneX16, "permlanex16", kAcrossLanes},
+    {Permlane16Var, "permlane16-var", kAcrossLanes},
+    {PermlaneX16Var, "permlanex16-var", kAcrossLanes},
+    {Permlane64, "permlane64", kAcrossLanes},
+    {DsSwizzle, "ds-swizzle", kAcrossLanes},
+    {DsPermute, "ds-permute", kAcrossLanes},
+    {DsBpermute, "ds-bpermute", kAcrossLanes},
+    {WaveReduce, "wave-reduce", kFromLanes},
+    {SetInactive, "set-inactive", kAcrossLanes},
+    {SetInactiveChainArg, "set-inactive-chain-arg", kAcrossLanes},
+    {StrictWwm, "strict-wwm", Trait::Convergent},
+    {StrictWqm, "strict-wqm", Trait::Convergent},
+    {Wqm, "wqm", Trait::Convergent},
+    {SoftWqm, "softwqm", Trait::Convergent},
+    {WqmVote, "wqm-vote", kAcrossLanes},
+    {Barrier, "barrier", kWaveEffect},
+    {BarrierSignal, "barrier-signal", kWaveEffect},
+    {BarrierSignalIsFirst, "barrier-signal-isfirst", kWaveEffect | Trait::Uniform},
+    {BarrierWait, "barrier-wait", kWaveEffect},
+    {WaveBarrier, "wave-barrier", kWaveEffect},
+    {SchedBarrier, "sched-barrier", kWaveEffect},
+    {SchedGroupBarrier, "sched-group-barrier", kWaveEffect},
+    {IglpOpt, "iglp-opt", kWaveEffect},
+    {GwsInit, "gws-init", kWaveEffect},
+    {GwsBarrier, "gws-barrier", kWaveEffect},
+    {GwsSemaV, "gws-sema-v", kWaveEffect},
+    {GwsSemaBr, "gws-sema-br", kWaveEffect},
+    {GwsSemaP, "gws-sema-p", kWaveEffect},
+    {GwsSemaReleaseAll, "gws-sema-release-all", kWaveEffect},
+    {DsAppend, "ds-append", kUpdates | kAcrossLanes},
+    {DsConsume, "ds-consume", kUpdates | kAcrossLanes},
+    {SendMessage, "sendmsg", kWaveEffect},
+    {SendMessageHalt, "sendmsghalt", kWaveEffect},
+    {SetRegister, "setreg", kWaveEffect},
+    {SleepVariable, "sleep-var", kWaveEffect},
+    {TraceData, "ttracedata", kWaveEffect},
+    {Trap, "trap", kEffect},
+    {DebugTrap, "debugtrap", kEffect},
+    {EndProgram, "endpgm", kWaveEffect},
+    {StackSave, "stacksave", kEffect | Trait::Uniform},
+    {StackRestore, "stackrestore", kWrites},
+    {Kill, "kill", kWaveEffect},
+    {Demote, "demote", kWaveEffect},
+    {LiveMask, "live-mask", kEffect | kAcrossLanes},
+    {PixelIsLive, "ps-live", kAcrossLanes},
+    {Export, "export", kEffect},
+    {ExportCompressed, "export-compressed", kEffect},
+    {ExportRow, "export-row", kEffect},
+    {InitExec, "init-exec", kWaveEffect},
+    {InitExecFromInput, "init-exec-from-input", kWaveEffect},
+    {InitWholeWave, "init-whole-wave", kEffect | kAcrossLanes},
+    {ChainCall, "chain-call", kUpdates | Trait::Convergent},
+    {R600Dot4, "r600-dot4", 0},
+    {R600Cube, "r600-cube", 0},
+    {R600RsqClamped, "r600-rsq-clamped", 0},
+    {R600ConstantRead, "r600-constant-read", 0},
+    {R600StoreTyped, "r600-store-typed", kWrites},
+    {R600StoreSwizzle, "r600-store-swizzle", kEffect},
+};
+
+constexpr bool rowsFollowTheEnum() {
+  for (unsigned at = 0; at < std::size(kRows); ++at)
+    if (unsigned(kRows[at].intrinsic) != at) return false;
+  return std::size(kRows) == unsigned(Count);
+}
+static_assert(rowsFollowTheEnum());
+}  // namespace
+
+std::string_view nameOf(Intrinsic intrinsic) { return kRows[unsigned(intrinsic)].name; }
+unsigned traitsOf(Intrinsic intrinsic) { return kRows[unsigned(intrinsic)].traits; }
+bool isFamily(Intrinsic intrinsic) { return kRows[unsigned(intrinsic)].isFamily; }
+}  // namespace swell
