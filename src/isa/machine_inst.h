@@ -40,6 +40,11 @@ struct MachineOperand {
 ///
 /// Where the result's register is also read (v_fmac, s_addk, s_cmov, v_writelane, v_permlane16, a d16 load), its old
 /// value is the last source. The returned value of a buffer or image atomic shares the data's first registers.
+///
+/// Some scalar instructions in full: s_setreg <- value, hwreg; s_cmpk <- register, immediate; s_addk: sdst <-
+/// immediate, old; s_waitcnt_vscnt <- register, immediate; s_endpgm <- immediate, which may be left out; s_barrier has
+/// no source. A GWS instruction has only its data. v_swap: a, b <- b, a. v_fmamk: vdst <- src0, constant, src1.
+/// SMFMAC and SWMMAC: vdst <- A, B, index, old.
 struct MachineInst {
   static constexpr unsigned kMaxSources = 8;
   Op op{};
