@@ -1,0 +1,67 @@
+#include "ir/register_budget.h"
+
+#include <algorithm>
+
+#include "ir/function.h"
+#include "isa/target.h"
+
+namespace swell {
+namespace {
+/// Where SGPRs limit occupancy, VCC, the flat scratch base and the XNACK mask come out of the same pool.
+constexpr unsigned kSpecialSgprs = 6;
+constexpr unsigned kSgprGranule = 16;
+/// Below these, the inputs and the operands of one instruction may not fit, so a lower wish is raised.
+constexpr unsigned kFewestSgprs = 32, kFewestVgprs = 16;
+
+unsigned divideUp(unsigned amount, unsigned unit) { return (amount + unit - 1) / unit; }
+
+void setVectorRegisters(RegisterBudget& budget, const Target& target, unsigned total) {
+  budget.vgprs = std::min(total, 256U);
+  budget.agprs = target.hasAgprs ? std::min(total - budget.vgprs, 256U) : 0;
+}
+}  // namespace
+
+unsigned requiredWaves(const Function& function, const Target& target) {
+  const FunctionAttributes& attributes = function.attributes;
+  // From gfx10 on, a compute unit is half of the processor that a workgroup otherwise spreads over.
+  const unsigned simds = target.generation >= Generation::Gfx11 ? (target.cuMode ? 2 : 4) : target.simdsPerCu;
+  const unsigned forWorkgroup = divideUp(divideUp(attributes.maxWorkgroupSize, target.waveSize), simds);
+  const unsigned wish = attributes.minWavesPerSimd <= target.maxWavesPerSimd ? attributes.minWavesPerSimd : 0;
+  return std::max({forWorkgroup, wish, 1U});
+}
+
+RegisterBudget budgetForWaves(const Target& target, unsigned waves) {
+  RegisterBudget budget;
+  budget.sgprs = target.addressableSgprs;
+  if (target.sgprsPerSimd)
+    budget.sgprs = std::min(budget.sgprs, target.sgprsPerSimd / waves / kSgprGranule * kSgprGranule - kSpecialSgprs);
+  setVectorRegisters(budget, target, target.vgprsPerSimd / waves / target.vgprGranule * target.vgprGranule);
+  return budget;
+}
+
+RegisterBudget registerBudget(const Function& function, const Target& target) {
+  const FunctionAttributes& attributes = function.attributes;
+  RegisterBudget budget = budgetForWaves(target, requiredWaves(function, target));
+  if (attributes.maxSgprs) {
+    const unsigned special = target.sgprsPerSimd ? kSpecialSgprs : 2;
+    budget.sgprs = std::min(budget.sgprs, std::max(attributes.maxSgprs, kFewestSgprs + special) - special);
+  }
+  if (attributes.maxVgprs) {
+    // The attribute predates the unified file, and allows as many accumulator registers again.
+    const unsigned wish = std::max(attributes.maxVgprs * (target.hasAgprs ? 2 : 1), kFewestVgprs);
+    setVectorRegisters(budget, target, std::min(budget.vectorRegisters(), wish));
+  }
+  if (attributes.dynamicVgprBlockSize) {
+    constexpr unsigned kMostBlocks = 8;
+    budget.vgprs = std::min(256U, kMostBlocks * attributes.dynamicVgprBlockSize);
+  }
+  return budget;
+}
+
+unsigned wavesForRegisters(const Target& target, unsigned sgprs, unsigned vectorRegisters) {
+  const unsigned allocated = divideUp(std::max(vectorRegisters, 1U), target.vgprGranule) * target.vgprGranule;
+  unsigned waves = std::min<unsigned>(target.maxWavesPerSimd, target.vgprsPerSimd / allocated);
+  if (target.sgprsPerSimd) waves = std::min(waves, target.sgprsPerSimd / (sgprs + kSpecialSgprs));
+  return std::max(waves, 1U);
+}
+}  // namespace swell
