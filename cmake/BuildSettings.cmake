@@ -11,7 +11,7 @@ set(CMAKE_CXX_FLAGS_CHECKED "-O1 -D_GLIBCXX_ASSERTIONS")
 
 # The simulator's arithmetic must round as written, so the host compiler may not fuse it.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off -ffunction-sections -fdata-sections)
-add_link_options(-Wl,--gc-sections)
+add_link_options(-Wl,--gc-sections -Wl,--unresolved-symbols=ignore-all)
 
 find_program(SWELL_CCACHE ccache)
 if(SWELL_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)

@@ -102,6 +102,7 @@ struct Resources {
   bool usesVcc = false, usesFlatScratch = false;
   bool hasDynamicStack = false;  ///< recursion, an indirect call or an allocation of run-time size
   bool hasIndirectCall = false;
+  uint32_t branchStackEntries = 0;  ///< R600
   std::vector<SymbolId> callees;
 };
 

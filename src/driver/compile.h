@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "ir/options.h"
+
+namespace swell {
+/// Compiles LLVM IR, as text or bitcode, to what the options ask for: a code object, assembly or MIR.
+/// Appends dumps, remarks and timings to `log`, even where it then throws an Error. Safe from many threads.
+std::string compile(std::string_view bytes, std::string_view fileName, const Options& options, std::string& log);
+}  // namespace swell

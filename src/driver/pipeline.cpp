@@ -1,0 +1,100 @@
+#include "driver/pipeline.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "ir/mir/print.h"
+#include "ir/module.h"
+#include "ir/verify.h"
+#include "isa/target.h"
+#include "support/suggest.h"
+
+namespace swell {
+namespace {
+void add(PassList& list, std::span<const Pass> stage) {
+  for (const Pass& pass : stage) list.push_back(&pass);
+}
+
+PassList allPasses(bool forR600) {
+  PassList list;
+  add(list, genericPasses());
+  if (forR600) {
+    add(list, r600Passes());
+    return list;
+  }
+  for (const auto stage : {selectionPasses, expansionPasses, pipeliningPasses, schedulingPasses, execPasses,
+                           allocationPasses, lateBranchPasses, finishingPasses})
+    add(list, stage());
+  return list;
+}
+
+size_t positionOf(const PassList& passes, const std::string& wanted) {
+  const size_t comma = wanted.find(',');
+  const std::string_view name = std::string_view(wanted).substr(0, comma);
+  long earlierRuns = comma == std::string::npos ? 0 : std::strtol(wanted.c_str() + comma + 1, nullptr, 10);
+  std::vector<std::string_view> known;
+  for (size_t at = 0; at < passes.size(); ++at) {
+    if (passes[at]->name == name && earlierRuns-- == 0) return at;
+    known.push_back(passes[at]->name);
+  }
+  fail("unknown pass '{}'{}", wanted, suggestionFor(wanted, known));
+}
+
+void verifyAfter(const Pass& pass, const Function& function, const Target& target) {
+  try {
+    verifyFunction(function, target);
+  } catch (Error& error) {
+    error.notes.push_back(format("found after pass '{}'", pass.name));
+    throw;
+  }
+}
+}  // namespace
+
+PassList compilationPasses(const Options& options, const Target& target) {
+  PassList passes = allPasses(target.isR600());
+  if (!options.stopAfter.empty()) {
+    passes.resize(options.stopAfter == "import" ? 0 : positionOf(passes, options.stopAfter) + 1);
+  } else if (!options.stopBefore.empty()) {
+    passes.resize(positionOf(passes, options.stopBefore));
+  }
+  if (!options.optimises())
+    std::erase_if(passes, [](const Pass* pass) { return pass->when == Pass::When::Optimising; });
+  return passes;
+}
+
+PassList namedPasses(const Options& options) {
+  PassList known, chosen;
+  add(known, standAlonePasses());
+  for (const Pass* const pass : allPasses(false)) known.push_back(pass);
+  for (const std::string& name : options.runPasses)
+    if (name != "none") chosen.push_back(known[positionOf(known, name)]);
+  return chosen;
+}
+
+void runPasses(const PassList& passes, Function& function, const Target& target, std::string& log,
+               Stopwatch& stopwatch) {
+  const Options& options = function.module->options;
+  try {
+    for (const Pass* const pass : passes) {
+      stopwatch.restart();
+      pass->run(function, target);
+      stopwatch.lap(pass->name);
+      if (options.printsAfterAll)
+        append(log, "# *** IR Dump After {} ***:\n{}", pass->name, printMir(function, target));
+      if (options.verifies && !(target.isR600() && function.isSelected)) verifyAfter(*pass, function, target);
+    }
+  } catch (Error& error) {
+    if (error.function.empty()) error.function = function.description();
+    throw;
+  }
+  for (const std::string& remark : function.remarks) append(log, "remark: in {}: {}\n", function.description(), remark);
+}
+
+std::string runNamedPasses(Module& module, const Target& target) {
+  const PassList passes = namedPasses(module.options);
+  Stopwatch stopwatch(module.options.timesPasses);
+  std::string log;
+  for (Function& function : module.functions) runPasses(passes, function, target, log, stopwatch);
+  return log + stopwatch.report();
+}
+}  // namespace swell
