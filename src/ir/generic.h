@@ -51,9 +51,20 @@ enum class Generic : uint16_t {
   SDiv,
   URem,
   SRem,
-  FDiv,
+  FDiv,  ///< `variant` is the error allowed, in halves of an ulp
   FRem,
-  FSqrt,
+  FSqrt,  ///< likewise
+  AccurateExp2,
+  Exp,
+  Exp10,
+  AccurateLog2,
+  Log,
+  Log10,
+  SinRadians,
+  CosRadians,
+  RoundAway,
+  Minimum,  ///< a NaN if either is one
+  Maximum,
 
   ICmp,    ///< boolean <- a, b. `variant` is an IntPredicate
   FCmp,    ///< boolean <- a, b. `variant` is a FloatPredicate
@@ -92,7 +103,7 @@ enum class Generic : uint16_t {
   DivFixup,  ///< <- quotient, denominator, numerator
 
   // To Inst::type from the Type in `variant`, where one instruction does it: F16 and F64 to and from F32, and I32 to
-  // and from F32 and F64.
+  // and from F32 and F64. Legalisation expands the other pairs.
   FConvert,
   SIntToFloat,
   UIntToFloat,

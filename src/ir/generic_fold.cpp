@@ -1,0 +1,275 @@
+// Constant folding, and the identities that hold whatever is known of the sources.
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "ir/generic_builder.h"
+
+namespace swell {
+namespace {
+using enum Generic;
+
+bool isScalarFloat(Type type) { return type == Type::F16 || type == Type::F32 || type == Type::F64; }
+
+uint64_t signBitsOf(Type type) {
+  switch (type) {
+    case Type::F16: return 0x8000;
+    case Type::V2F16: return 0x80008000;
+    case Type::F32: return 0x80000000;
+    case Type::V2F32: return 0x8000000080000000;
+    default: return uint64_t{1} << 63;
+  }
+}
+
+bool holds(IntPredicate predicate, const Operand& a, const Operand& b) {
+  switch (predicate) {
+    case IntPredicate::Eq: return a.bits == b.bits;
+    case IntPredicate::Ne: return a.bits != b.bits;
+    case IntPredicate::Ugt: return a.bits > b.bits;
+    case IntPredicate::Uge: return a.bits >= b.bits;
+    case IntPredicate::Ult: return a.bits < b.bits;
+    case IntPredicate::Ule: return a.bits <= b.bits;
+    case IntPredicate::Sgt: return signedValueOf(a) > signedValueOf(b);
+    case IntPredicate::Sge: return signedValueOf(a) >= signedValueOf(b);
+    case IntPredicate::Slt: return signedValueOf(a) < signedValueOf(b);
+    case IntPredicate::Sle: return signedValueOf(a) <= signedValueOf(b);
+  }
+  return false;
+}
+
+uint32_t permuted(uint64_t bytes, uint32_t selector) {
+  uint32_t result = 0;
+  for (unsigned at = 0; at < 32; at += 8) {
+    const unsigned pick = selector >> at & 0xff;
+    const bool isFilled = pick > 12 || (pick >= 8 && pick < 12 && (bytes >> (16 * (pick - 8) + 15) & 1));
+    result |= (pick < 8 ? uint32_t(bytes >> 8 * pick & 0xff) : isFilled ? 0xffU : 0) << at;
+  }
+  return result;
+}
+
+/// The result of an I1, I32 or I64 operation on constants.
+std::optional<uint64_t> evaluateInteger(const Inst& inst) {
+  const Operand& first = inst.source(0);
+  const Operand& second = inst.source(inst.sourceCount > 1);
+  const uint64_t a = first.bits, b = second.bits, c = inst.sources().back().bits;
+  const int64_t signedA = signedValueOf(first), signedB = signedValueOf(second);
+  const unsigned width = first.dwords == 2 ? 64 : 32, amount = b & (width - 1);
+  switch (inst.generic()) {
+    case Add: return a + b;
+    case Sub: return a - b;
+    case Mul:
+    case MulU24:
+    case MulS24:
+    case MulWideU: return a * b;
+    case MulWideS: return signedA * signedB;
+    case MulHighU: return a * b >> 32;
+    case MulHighS: return signedA * signedB >> 32;
+    case And: return a & b;
+    case Or: return a | b;
+    case Xor: return a ^ b;
+    case Shl: return a << amount;
+    case LShr: return a >> amount;
+    case AShr: return signedA >> amount;
+    case SMin: return std::min(signedA, signedB);
+    case SMax: return std::max(signedA, signedB);
+    case UMin: return std::min(a, b);
+    case UMax: return std::max(a, b);
+    case Abs: return signedA < 0 ? -a : a;
+    case ExtractU: return a >> b & lowMask(c);
+    case ExtractS: return signExtended(a >> b, c);
+    case FunnelRight: return (a << 32 | b) >> (c & 31);
+    case Permute: return permuted(a << 32 | b, c);
+    case LeadingZeros: return a ? std::countl_zero(a) - (64 - int(width)) : -1;
+    case TrailingZeros: return a ? std::countr_zero(a) : -1;
+    case PopCount: return std::popcount(a);
+    case UDiv: return b ? a / b : 0;
+    case URem: return b ? a % b : 0;
+    case SDiv: return signedB == -1 ? -a : b ? signedA / signedB : 0;
+    case SRem: return signedB == -1 || !b ? 0 : signedA % signedB;
+    case ICmp: return holds(IntPredicate(inst.variant), first, second);
+    default: return {};
+  }
+}
+
+/// Whether the hardware treats this number alike in every mode.
+bool isOrdinary(Type type, double value) {
+  const double least = type == Type::F16 ? 0x1p-14 : type == Type::F32 ? 0x1p-126 : 0x1p-1022;
+  return value == 0 || (std::isfinite(value) && std::fabs(value) >= least);
+}
+
+Operand evaluateFloat(const Inst& inst) {
+  const Type type = inst.type, from = Type(inst.variant);
+  const Operand& a = inst.source(0);
+  switch (inst.generic()) {
+    case FNeg: return constantLike(a, a.bits ^ signBitsOf(type));
+    case FAbs: return constantLike(a, a.bits & ~signBitsOf(type));
+    case SIntToFloat:
+    case UIntToFloat:
+      if (from != Type::I32 || !isScalarFloat(type)) return {};
+      return floatConstant(type, inst.is(SIntToFloat) ? double(signedValueOf(a)) : double(a.bits));
+    case FConvert: {
+      if (!isScalarFloat(type) || !isScalarFloat(from)) return {};
+      const double value = floatValueOf(from, a.bits);
+      return isOrdinary(from, value) && isOrdinary(type, value) ? floatConstant(type, value) : Operand::off();
+    }
+    case FCanonicalize: return isScalarFloat(type) && isOrdinary(type, floatValueOf(type, a.bits)) ? a : Operand::off();
+    default: return {};
+  }
+}
+
+Operand foldWithConstant(GenericBuilder& b, Inst& inst) {
+  const Operand x = inst.source(0);
+  Operand& k = inst.source(1);
+  const auto become = [&](Generic opcode, Operand constant) {
+    inst.opcode = opcode;
+    k = constant;
+    return Operand::off();
+  };
+  switch (inst.generic()) {
+    case Sub:
+      if (k.bits == 0) return x;
+      // The most negative number is its own negation, and overflows the other way.
+      inst.flags &= k.bits == uint64_t{1} << (32 * x.dwords - 1) ? 0 : uint32_t{InstFlag::NoSignedWrap};
+      return become(Add, constantLike(k, -k.bits));
+    case Add: return k.bits == 0 ? x : Operand::off();
+    case Mul:
+    case MulU24:
+    case MulS24:
+      if (k.bits <= 1) return k.bits ? x : k;
+      if (isAllOnes(k)) return b.negate(x);
+      if (!std::has_single_bit(k.bits)) return {};
+      if (signedValueOf(k) < 0) inst.flags = 0;
+      return become(Shl, Operand::c32(std::countr_zero(k.bits)));
+    case MulWideU:
+    case MulWideS: return k.bits == 0 ? Operand::c64(0) : k.bits == 1 ? b.widen(x, inst.is(MulWideS)) : Operand::off();
+    case MulHighU: return k.bits <= 1 ? Operand::c32(0) : Operand::off();
+    case And: return k.bits == 0 ? k : isAllOnes(k) ? x : Operand::off();
+    case Or: return k.bits == 0 ? x : isAllOnes(k) ? k : Operand::off();
+    case Xor:
+      if (const Inst* const inner = b.matchWithConstant(x, Xor))
+        return b.bitXor(inner->source(0), constantLike(k, k.bits ^ inner->source(1).bits));
+      return k.bits == 0 ? x : Operand::off();
+    case Shl:
+    case LShr:
+    case AShr: k.bits &= 32U * x.dwords - 1; return k.bits == 0 ? x : Operand::off();
+    case UMin: return k.bits == 0 ? k : isAllOnes(k) ? x : Operand::off();
+    case UMax: return k.bits == 0 ? x : isAllOnes(k) ? k : Operand::off();
+    default: return {};
+  }
+}
+
+Operand foldEqualSources(const Inst& inst) {
+  const Operand x = inst.source(0);
+  switch (inst.generic()) {
+    case Sub:
+    case Xor: return constantLike(x, 0);
+    case And:
+    case Or:
+    case SMin:
+    case SMax:
+    case UMin:
+    case UMax: return x;
+    case ICmp: return Operand::boolean(holds(IntPredicate(inst.variant), x, x));
+    default: return {};
+  }
+}
+
+Operand foldSelect(GenericBuilder& b, Inst& inst) {
+  Operand &condition = inst.source(0), &ifTrue = inst.source(1), &ifFalse = inst.source(2);
+  if (condition.isConstant() || condition.isUndef()) return condition.bits ? ifTrue : ifFalse;
+  if (ifTrue == ifFalse || ifFalse.isUndef()) return ifTrue;
+  if (ifTrue.isUndef()) return ifFalse;
+  if (inst.type == Type::I1) {
+    if (ifFalse.isConstant()) return ifFalse.bits ? b.bitOr(b.bitNot(condition), ifTrue) : b.bitAnd(condition, ifTrue);
+    if (ifTrue.isConstant()) return ifTrue.bits ? b.bitOr(condition, ifFalse) : b.bitAnd(b.bitNot(condition), ifFalse);
+  }
+  if (const Inst* const negation = b.matchWithConstant(condition, Xor)) {
+    condition = negation->source(0);
+    std::swap(ifTrue, ifFalse);
+  }
+  return {};
+}
+
+Operand foldPackHalves(const GenericBuilder& b, const Inst& inst) {
+  const Operand lower = inst.source(0), upper = inst.source(1);
+  if (upper.isUndef()) return lower;
+  if (upper.isConstant() && (lower.isConstant() || lower.isUndef()))
+    return Operand::c32((lower.isUndef() ? upper.bits : lower.bits) % 0x10000 | upper.bits << 16);
+  const Inst* const shift = b.matchWithConstant(upper, LShr);
+  if (shift && shift->source(1).bits == 16 && (lower.isUndef() || lower == shift->source(0))) return shift->source(0);
+  return {};
+}
+
+Operand foldFloat(GenericBuilder& b, const Inst& inst) {
+  const Operand x = inst.source(0);
+  if (inst.sourceCount != 1) return {};
+  if (x.isUndef() && (inst.is(FNeg) || inst.is(FAbs))) return x;
+  if (x.isConstant()) return evaluateFloat(inst);
+  const Inst* const inner = b.function.definitionOf(x);
+  if (!inner || inner->type != inst.type || !(inner->result() == x)) return {};
+  if (inst.is(FNeg) && inner->is(FNeg)) return inner->source(0);
+  if (inst.is(FAbs) && (inner->is(FNeg) || inner->is(FAbs))) return b.emit(FAbs, inst.type, {inner->source(0)});
+  return {};
+}
+}  // namespace
+
+Operand floatConstant(Type type, double value) {
+  if (type == Type::F64) return Operand::c64(std::bit_cast<uint64_t>(value));
+  if (type == Type::F32) return constantF32(float(value));
+  const uint32_t sign = std::signbit(value) ? 0x8000 : 0;
+  const double magnitude = std::fabs(value);
+  if (!(magnitude < 65520)) return Operand::c32(sign | (std::isnan(value) ? 0x7e00 : 0x7c00));
+  const int exponent = magnitude < 0x1p-14 ? -14 : std::ilogb(magnitude);
+  // The hidden bit adds one to the exponent's field, as does a carry out of the rounding.
+  return Operand::c32(sign |
+                      (((exponent + 14) << 10) + uint32_t(std::nearbyint(std::ldexp(magnitude, 10 - exponent)))));
+}
+
+double floatValueOf(Type type, uint64_t bits) {
+  if (type == Type::F64) return std::bit_cast<double>(bits);
+  if (type == Type::F32) return std::bit_cast<float>(uint32_t(bits));
+  const int exponent = bits >> 10 & 31, fraction = bits & 1023;
+  const double special = fraction ? NAN : INFINITY;
+  const double magnitude =
+      exponent == 31 ? special : std::ldexp(exponent ? fraction + 1024 : 2 * fraction, exponent - 25);
+  return bits & 0x8000 ? -magnitude : magnitude;
+}
+
+IntPredicate swapped(IntPredicate predicate) {
+  using enum IntPredicate;
+  constexpr IntPredicate kSwapped[] = {Eq, Ne, Ult, Ule, Ugt, Uge, Slt, Sle, Sgt, Sge};
+  return kSwapped[unsigned(predicate)];
+}
+
+IntPredicate inverted(IntPredicate predicate) {
+  using enum IntPredicate;
+  constexpr IntPredicate kInverted[] = {Ne, Eq, Ule, Ult, Uge, Ugt, Sle, Slt, Sge, Sgt};
+  return kInverted[unsigned(predicate)];
+}
+
+Operand GenericBuilder::fold(Inst& inst) {
+  if (!inst.isGeneric() || inst.generic() >= Load) return {};
+  if (inst.is(Select)) return foldSelect(*this, inst);
+  if (inst.is(PackHalves)) return foldPackHalves(*this, inst);
+  if (inst.sourceCount >= 2 && inst.source(0).isConstant() && !inst.source(1).isConstant()) {
+    if (inst.is(ICmp)) inst.variant = uint16_t(swapped(IntPredicate(inst.variant)));
+    if (inst.is(ICmp) || traitsOf(inst.generic()) & Trait::Commutes) std::swap(inst.source(0), inst.source(1));
+  }
+  if (inst.generic() > ICmp) return foldFloat(*this, inst);
+  if (inst.type != Type::I32 && inst.type != Type::I64 && inst.type != Type::I1) return {};
+
+  bool allConstant = true;
+  for (Operand& source : inst.sources()) {
+    if (source.isUndef()) source = constantLike(source, 0);
+    allConstant &= source.isConstant();
+  }
+  if (allConstant) {
+    const std::optional<uint64_t> value = evaluateInteger(inst);
+    return value ? constantLike(inst.result(), *value) : Operand::off();
+  }
+  if (inst.sourceCount != 2) return {};
+  if (inst.source(1).isConstant()) return foldWithConstant(*this, inst);
+  if (inst.source(0).isConstant(0) && inst.generic() >= Shl && inst.generic() <= AShr) return inst.source(0);
+  return inst.source(0) == inst.source(1) ? foldEqualSources(inst) : Operand::off();
+}
+}  // namespace swell
