@@ -253,7 +253,7 @@ Operand GenericBuilder::fold(Inst& inst) {
   if (inst.is(PackHalves)) return foldPackHalves(*this, inst);
   if (inst.sourceCount >= 2 && inst.source(0).isConstant() && !inst.source(1).isConstant()) {
     if (inst.is(ICmp)) inst.variant = uint16_t(swapped(IntPredicate(inst.variant)));
-    if (inst.is(ICmp) || traitsOf(inst.generic()) & Trait::Commutes) std::swap(inst.source(0), inst.source(1));
+    if (inst.is(ICmp) || traitsOf(inst.generic()) & GenericTrait::Commutes) std::swap(inst.source(0), inst.source(1));
   }
   if (inst.generic() > ICmp) return foldFloat(*this, inst);
   if (inst.type != Type::I32 && inst.type != Type::I64 && inst.type != Type::I1) return {};

@@ -14,33 +14,33 @@ struct Row {
   uint16_t traits = 0;
 };
 
-constexpr unsigned kUpdates = Trait::SideEffects | Trait::Loads | Trait::Stores;
+constexpr unsigned kUpdates = GenericTrait::SideEffects | GenericTrait::Loads | GenericTrait::Stores;
 
 constexpr Row kRows[] = {
-    {Generic::Add, "add", Trait::Commutes},
+    {Generic::Add, "add", GenericTrait::Commutes},
     {Generic::Sub, "sub"},
-    {Generic::Mul, "mul", Trait::Commutes},
-    {Generic::And, "and", Trait::Commutes},
-    {Generic::Or, "or", Trait::Commutes},
-    {Generic::Xor, "xor", Trait::Commutes},
+    {Generic::Mul, "mul", GenericTrait::Commutes},
+    {Generic::And, "and", GenericTrait::Commutes},
+    {Generic::Or, "or", GenericTrait::Commutes},
+    {Generic::Xor, "xor", GenericTrait::Commutes},
     {Generic::Shl, "shl"},
     {Generic::LShr, "lshr"},
     {Generic::AShr, "ashr"},
-    {Generic::SMin, "smin", Trait::Commutes},
-    {Generic::SMax, "smax", Trait::Commutes},
-    {Generic::UMin, "umin", Trait::Commutes},
-    {Generic::UMax, "umax", Trait::Commutes},
+    {Generic::SMin, "smin", GenericTrait::Commutes},
+    {Generic::SMax, "smax", GenericTrait::Commutes},
+    {Generic::UMin, "umin", GenericTrait::Commutes},
+    {Generic::UMax, "umax", GenericTrait::Commutes},
     {Generic::Abs, "abs"},
-    {Generic::UAddSat, "uadd_sat", Trait::Commutes},
+    {Generic::UAddSat, "uadd_sat", GenericTrait::Commutes},
     {Generic::USubSat, "usub_sat"},
-    {Generic::SAddSat, "sadd_sat", Trait::Commutes},
+    {Generic::SAddSat, "sadd_sat", GenericTrait::Commutes},
     {Generic::SSubSat, "ssub_sat"},
-    {Generic::MulHighU, "mul_high_u", Trait::Commutes},
-    {Generic::MulHighS, "mul_high_s", Trait::Commutes},
-    {Generic::MulU24, "mul_u24", Trait::Commutes},
-    {Generic::MulS24, "mul_s24", Trait::Commutes},
-    {Generic::MulWideU, "mul_wide_u", Trait::Commutes},
-    {Generic::MulWideS, "mul_wide_s", Trait::Commutes},
+    {Generic::MulHighU, "mul_high_u", GenericTrait::Commutes},
+    {Generic::MulHighS, "mul_high_s", GenericTrait::Commutes},
+    {Generic::MulU24, "mul_u24", GenericTrait::Commutes},
+    {Generic::MulS24, "mul_s24", GenericTrait::Commutes},
+    {Generic::MulWideU, "mul_wide_u", GenericTrait::Commutes},
+    {Generic::MulWideS, "mul_wide_s", GenericTrait::Commutes},
     {Generic::ExtractU, "extract_u"},
     {Generic::ExtractS, "extract_s"},
     {Generic::FunnelRight, "funnel_right"},
@@ -72,14 +72,14 @@ constexpr Row kRows[] = {
     {Generic::FCmp, "fcmp"},
     {Generic::FClass, "fclass"},
     {Generic::Select, "select"},
-    {Generic::FAdd, "fadd", Trait::Commutes},
+    {Generic::FAdd, "fadd", GenericTrait::Commutes},
     {Generic::FSub, "fsub"},
-    {Generic::FMul, "fmul", Trait::Commutes},
-    {Generic::Fma, "fma", Trait::Commutes},
+    {Generic::FMul, "fmul", GenericTrait::Commutes},
+    {Generic::Fma, "fma", GenericTrait::Commutes},
     {Generic::FNeg, "fneg"},
     {Generic::FAbs, "fabs"},
-    {Generic::FMin, "fmin", Trait::Commutes},
-    {Generic::FMax, "fmax", Trait::Commutes},
+    {Generic::FMin, "fmin", GenericTrait::Commutes},
+    {Generic::FMax, "fmax", GenericTrait::Commutes},
     {Generic::FCanonicalize, "fcanonicalize"},
     {Generic::CopySign, "copy_sign"},
     {Generic::Floor, "floor"},
@@ -105,24 +105,25 @@ constexpr Row kRows[] = {
     {Generic::UIntToFloat, "uint_to_float"},
     {Generic::FloatToSInt, "float_to_sint"},
     {Generic::FloatToUInt, "float_to_uint"},
-    {Generic::Load, "load", Trait::Loads},
-    {Generic::Store, "store", Trait::SideEffects | Trait::Stores},
-    {Generic::Atomic, "atomic", kUpdates | Trait::Divergent},
-    {Generic::CmpXchg, "cmp_xchg", kUpdates | Trait::Divergent},
+    {Generic::Load, "load", GenericTrait::Loads},
+    {Generic::Store, "store", GenericTrait::SideEffects | GenericTrait::Stores},
+    {Generic::Atomic, "atomic", kUpdates | GenericTrait::Divergent},
+    {Generic::CmpXchg, "cmp_xchg", kUpdates | GenericTrait::Divergent},
     {Generic::Fence, "fence", kUpdates},
-    {Generic::Input, "input", Trait::Placed},
-    {Generic::Argument, "argument", Trait::Placed | Trait::Divergent},
+    {Generic::Input, "input", GenericTrait::Placed},
+    {Generic::Argument, "argument", GenericTrait::Placed | GenericTrait::Divergent},
     {Generic::SymbolAddress, "symbol_address"},
     {Generic::Aperture, "aperture"},
-    {Generic::StackAllocate, "stack_allocate", Trait::SideEffects | Trait::Convergent | Trait::Uniform},
+    {Generic::StackAllocate, "stack_allocate",
+     GenericTrait::SideEffects | GenericTrait::Convergent | GenericTrait::Uniform},
     {Generic::ExtractDynamic, "extract_dynamic"},
     {Generic::InsertDynamic, "insert_dynamic"},
     {Generic::Intrinsic, "intrinsic"},
-    {Generic::Call, "call", kUpdates | Trait::Convergent | Trait::Divergent},
-    {Generic::Jump, "jump", Trait::SideEffects | Trait::Placed},
-    {Generic::Branch, "branch", Trait::SideEffects | Trait::Placed},
-    {Generic::Return, "return", Trait::SideEffects | Trait::Placed},
-    {Generic::Unreachable, "unreachable", Trait::SideEffects | Trait::Placed},
+    {Generic::Call, "call", kUpdates | GenericTrait::Convergent | GenericTrait::Divergent},
+    {Generic::Jump, "jump", GenericTrait::SideEffects | GenericTrait::Placed},
+    {Generic::Branch, "branch", GenericTrait::SideEffects | GenericTrait::Placed},
+    {Generic::Return, "return", GenericTrait::SideEffects | GenericTrait::Placed},
+    {Generic::Unreachable, "unreachable", GenericTrait::SideEffects | GenericTrait::Placed},
 };
 
 constexpr bool rowsFollowTheEnum() {
@@ -147,8 +148,8 @@ constexpr char kInputNames[][23] = {
 bool isOrdered(const MemoryAccess& memory) { return memory.isVolatile || memory.ordering > Ordering::Unordered; }
 
 unsigned traitsOfInlineAsm(const Inst& inst) {
-  unsigned traits = Trait::Convergent | Trait::Divergent;
-  if (inst.variant & InlineAsmFlag::SideEffects) traits |= Trait::SideEffects;
+  unsigned traits = GenericTrait::Convergent | GenericTrait::Divergent;
+  if (inst.variant & InlineAsmFlag::SideEffects) traits |= GenericTrait::SideEffects;
   if (inst.variant & InlineAsmFlag::ClobbersMemory) traits |= kUpdates;
   return traits;
 }
@@ -158,7 +159,7 @@ unsigned traitsOf(Generic opcode) { return kRows[unsigned(opcode) - kFirstGeneri
 
 unsigned traitsOf(const Inst& inst) {
   if (!inst.isGeneric()) {
-    if (inst.is(Pseudo::Phi)) return Trait::Placed;
+    if (inst.is(Pseudo::Phi)) return GenericTrait::Placed;
     return inst.is(Pseudo::InlineAsm) ? traitsOfInlineAsm(inst) : 0;
   }
   unsigned traits = traitsOf(inst.generic());
@@ -166,16 +167,17 @@ unsigned traitsOf(const Inst& inst) {
     case Generic::Load:
       // Each lane has private memory of its own, and a flat address may point into it.
       if (inst.memory.space == AddressSpace::Private || inst.memory.space == AddressSpace::Flat)
-        traits |= Trait::Divergent;
+        traits |= GenericTrait::Divergent;
       break;
     case Generic::Input: {
       const auto input = KernelInput(inst.variant);
-      return traits | (input >= KernelInput::WorkItemIdX && input <= KernelInput::WorkItemIdZ ? Trait::Divergent : 0U);
+      return traits |
+             (input >= KernelInput::WorkItemIdX && input <= KernelInput::WorkItemIdZ ? GenericTrait::Divergent : 0U);
     }
     case Generic::Intrinsic: traits = traitsOf(intrinsicOf(inst)); break;
     default: return traits;
   }
-  return isOrdered(inst.memory) ? traits | Trait::SideEffects : traits;
+  return isOrdered(inst.memory) ? traits | GenericTrait::SideEffects : traits;
 }
 
 std::string_view nameOf(Generic opcode) { return kRows[unsigned(opcode) - kFirstGeneric].name; }

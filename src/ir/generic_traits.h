@@ -5,7 +5,7 @@
 #include "ir/generic.h"
 
 namespace swell {
-struct Trait {
+struct GenericTrait {
   enum : unsigned {
     SideEffects = 1,  ///< stays even if its results are unused, and in order with others that have this or use memory
     Loads = 2,
@@ -18,21 +18,22 @@ struct Trait {
   };
 };
 
-/// The Trait bits of a generic instruction, or of a Phi, Copy, Pack or InlineAsm among them.
+/// The GenericTrait bits of a generic instruction, or of a Phi, Copy, Pack or InlineAsm among them.
 unsigned traitsOf(const Inst& inst);
 /// Those that hold for every instruction with this opcode.
 unsigned traitsOf(Generic opcode);
 
-inline bool hasSideEffects(const Inst& inst) { return traitsOf(inst) & Trait::SideEffects; }
-inline bool mayLoad(const Inst& inst) { return traitsOf(inst) & Trait::Loads; }
-inline bool mayStore(const Inst& inst) { return traitsOf(inst) & Trait::Stores; }
-inline bool isConvergent(const Inst& inst) { return traitsOf(inst) & Trait::Convergent; }
+inline bool hasSideEffects(const Inst& inst) { return traitsOf(inst) & GenericTrait::SideEffects; }
+inline bool mayLoad(const Inst& inst) { return traitsOf(inst) & GenericTrait::Loads; }
+inline bool mayStore(const Inst& inst) { return traitsOf(inst) & GenericTrait::Stores; }
+inline bool isConvergent(const Inst& inst) { return traitsOf(inst) & GenericTrait::Convergent; }
 /// An Argument counts as one even if its Parameter is in scalar registers, which the caller must check.
-inline bool isSourceOfDivergence(const Inst& inst) { return traitsOf(inst) & Trait::Divergent; }
-inline bool isAlwaysUniform(const Inst& inst) { return traitsOf(inst) & Trait::Uniform; }
+inline bool isSourceOfDivergence(const Inst& inst) { return traitsOf(inst) & GenericTrait::Divergent; }
+inline bool isAlwaysUniform(const Inst& inst) { return traitsOf(inst) & GenericTrait::Uniform; }
 /// Whether it may run anywhere that its sources are at hand, for any lanes.
 inline bool isSafeToSpeculate(const Inst& inst) {
-  return !(traitsOf(inst) & (Trait::SideEffects | Trait::Loads | Trait::Stores | Trait::Convergent | Trait::Placed));
+  return !(traitsOf(inst) & (GenericTrait::SideEffects | GenericTrait::Loads | GenericTrait::Stores |
+                             GenericTrait::Convergent | GenericTrait::Placed));
 }
 
 /// "add", "fma", "load"...

@@ -13,37 +13,37 @@ struct Row {
   bool isFamily = false;
 };
 
-constexpr unsigned kEffect = Trait::SideEffects;
-constexpr unsigned kWrites = kEffect | Trait::Stores;
-constexpr unsigned kUpdates = kWrites | Trait::Loads;
-constexpr unsigned kAcrossLanes = Trait::Convergent | Trait::Divergent;
-constexpr unsigned kFromLanes = Trait::Convergent | Trait::Uniform;
-constexpr unsigned kWaveEffect = kEffect | Trait::Convergent;
+constexpr unsigned kEffect = GenericTrait::SideEffects;
+constexpr unsigned kWrites = kEffect | GenericTrait::Stores;
+constexpr unsigned kUpdates = kWrites | GenericTrait::Loads;
+constexpr unsigned kAcrossLanes = GenericTrait::Convergent | GenericTrait::Divergent;
+constexpr unsigned kFromLanes = GenericTrait::Convergent | GenericTrait::Uniform;
+constexpr unsigned kWaveEffect = kEffect | GenericTrait::Convergent;
 
 using enum Intrinsic;
 constexpr Row kRows[] = {
     {VectorAlu, "vector-alu", 0, true},
     {ScalarAlu, "scalar-alu", kFromLanes, true},
     {ScalarControl, "scalar-control", kWaveEffect, true},
-    {ScalarRead, "scalar-read", kEffect | Trait::Uniform, true},
+    {ScalarRead, "scalar-read", kEffect | GenericTrait::Uniform, true},
     {Mfma, "mfma", kAcrossLanes, true},
     {Wmma, "wmma", kAcrossLanes, true},
-    {BufferLoad, "buffer-load", Trait::Loads, true},
+    {BufferLoad, "buffer-load", GenericTrait::Loads, true},
     {BufferStore, "buffer-store", kWrites, true},
-    {BufferAtomic, "buffer-atomic", kUpdates | Trait::Divergent, true},
+    {BufferAtomic, "buffer-atomic", kUpdates | GenericTrait::Divergent, true},
     {BufferLoadToLds, "buffer-load-to-lds", kUpdates, true},
     {GlobalLoadToLds, "global-load-to-lds", kUpdates, true},
-    {ScalarBufferLoad, "scalar-buffer-load", Trait::Loads},
-    {ImageLoad, "image-load", Trait::Loads, true},
+    {ScalarBufferLoad, "scalar-buffer-load", GenericTrait::Loads},
+    {ImageLoad, "image-load", GenericTrait::Loads, true},
     {ImageStore, "image-store", kWrites, true},
-    {ImageAtomic, "image-atomic", kUpdates | Trait::Divergent, true},
+    {ImageAtomic, "image-atomic", kUpdates | GenericTrait::Divergent, true},
     {MixedSignDot, "mixed-sign-dot", 0, true},
     {ConvertFromFp8, "convert-from-fp8", 0, true},
     // Its overflow behaviour follows a bit of the mode register that programs set around it.
-    {ConvertToFp8, "convert-to-fp8", Trait::Convergent, true},
-    {MaskedCountLow, "mbcnt-lo", Trait::Divergent},
-    {MaskedCountHigh, "mbcnt-hi", Trait::Divergent},
-    {WaveId, "wave-id", Trait::Uniform},
+    {ConvertToFp8, "convert-to-fp8", GenericTrait::Convergent, true},
+    {MaskedCountLow, "mbcnt-lo", GenericTrait::Divergent},
+    {MaskedCountHigh, "mbcnt-hi", GenericTrait::Divergent},
+    {WaveId, "wave-id", GenericTrait::Uniform},
     {ReadFirstLane, "readfirstlane", kFromLanes},
     {ReadLane, "readlane", kFromLanes},
     {WriteLane, "writelane", kAcrossLanes},
@@ -62,14 +62,14 @@ constexpr Row kRows[] = {
     {WaveReduce, "wave-reduce", kFromLanes},
     {SetInactive, "set-inactive", kAcrossLanes},
     {SetInactiveChainArg, "set-inactive-chain-arg", kAcrossLanes},
-    {StrictWwm, "strict-wwm", Trait::Convergent},
-    {StrictWqm, "strict-wqm", Trait::Convergent},
-    {Wqm, "wqm", Trait::Convergent},
-    {SoftWqm, "softwqm", Trait::Convergent},
+    {StrictWwm, "strict-wwm", GenericTrait::Convergent},
+    {StrictWqm, "strict-wqm", GenericTrait::Convergent},
+    {Wqm, "wqm", GenericTrait::Convergent},
+    {SoftWqm, "softwqm", GenericTrait::Convergent},
     {WqmVote, "wqm-vote", kAcrossLanes},
     {Barrier, "barrier", kWaveEffect},
     {BarrierSignal, "barrier-signal", kWaveEffect},
-    {BarrierSignalIsFirst, "barrier-signal-isfirst", kWaveEffect | Trait::Uniform},
+    {BarrierSignalIsFirst, "barrier-signal-isfirst", kWaveEffect | GenericTrait::Uniform},
     {BarrierWait, "barrier-wait", kWaveEffect},
     {WaveBarrier, "wave-barrier", kWaveEffect},
     {SchedBarrier, "sched-barrier", kWaveEffect},
@@ -91,7 +91,7 @@ constexpr Row kRows[] = {
     {Trap, "trap", kEffect},
     {DebugTrap, "debugtrap", kEffect},
     {EndProgram, "endpgm", kWaveEffect},
-    {StackSave, "stacksave", kEffect | Trait::Uniform},
+    {StackSave, "stacksave", kEffect | GenericTrait::Uniform},
     {StackRestore, "stackrestore", kWrites},
     {Kill, "kill", kWaveEffect},
     {Demote, "demote", kWaveEffect},
@@ -103,7 +103,7 @@ constexpr Row kRows[] = {
     {InitExec, "init-exec", kWaveEffect},
     {InitExecFromInput, "init-exec-from-input", kWaveEffect},
     {InitWholeWave, "init-whole-wave", kEffect | kAcrossLanes},
-    {ChainCall, "chain-call", kUpdates | Trait::Convergent},
+    {ChainCall, "chain-call", kUpdates | GenericTrait::Convergent},
     {R600Dot4, "r600-dot4", 0},
     {R600Cube, "r600-cube", 0},
     {R600RsqClamped, "r600-rsq-clamped", 0},

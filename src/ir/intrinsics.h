@@ -130,7 +130,7 @@ inline Intrinsic intrinsicOf(const Inst& inst) { return static_cast<Intrinsic>(i
 inline Op hardwareOp(const Inst& inst) { return static_cast<Op>(inst.sources().back().bits); }
 
 std::string_view nameOf(Intrinsic intrinsic);
-/// Its Trait bits: see ir/generic_traits.h.
+/// Its GenericTrait bits: see ir/generic_traits.h.
 unsigned traitsOf(Intrinsic intrinsic);
 /// Whether its last source is an Op.
 bool isFamily(Intrinsic intrinsic);
