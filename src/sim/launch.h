@@ -19,6 +19,7 @@ struct Argument {
   };
   Kind kind = Kind::Null;
   std::span<uint8_t> bytes;
+  uint32_t elementBytes = 1;  ///< of a value, for code that has no metadata to lay its arguments out
   uint32_t localBytes = 0;
   std::string symbol;
 };

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+
+// The floating-point formats that the host lacks.
+namespace swell::sim {
+/// Numbered as in the MODE register.
+enum class Rounding : uint8_t { NearestEven, Up, Down, TowardZero };
+
+inline float halfToFloat(uint16_t bits) {
+  const uint32_t sign = uint32_t{bits & 0x8000U} << 16, shifted = uint32_t{bits & 0x7fffU} << 13;
+  const uint32_t exponent = bits & 0x7c00;
+  // A subnormal is the difference of two normal floats, which spares the host its slow path for them.
+  const float subnormal = std::bit_cast<float>(shifted + (113U << 23)) - 0x1p-14F;
+  const uint32_t normal = exponent == 0x7c00 ? shifted | 0x7f800000 : shifted + (112U << 23);
+  return std::bit_cast<float>(sign | (exponent ? normal : std::bit_cast<uint32_t>(subnormal) & 0x7fffffff));
+}
+uint16_t toHalf(double value, Rounding rounding = Rounding::NearestEven);
+
+inline float bf16ToFloat(uint16_t bits) { return std::bit_cast<float>(uint32_t{bits} << 16); }
+uint16_t toBf16(double value, Rounding rounding = Rounding::NearestEven);
+
+/// gfx942's formats have no infinity and no negative zero, and a bias one higher than the OCP formats of gfx12.
+enum class ByteFloat : uint8_t { Fp8Gfx942, Bf8Gfx942, Fp8Ocp, Bf8Ocp };
+float byteFloatToFloat(uint8_t bits, ByteFloat format);
+/// With `saturates`, a finite value beyond the range becomes the largest one, not NaN or infinity.
+uint8_t toByteFloat(float value, ByteFloat format, Rounding rounding, bool saturates);
+}  // namespace swell::sim
