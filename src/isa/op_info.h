@@ -102,14 +102,30 @@ struct Trait {
     // Modifiers of the 64-bit form.
     Clamp = 1ULL << 39,
     Omod = 1ULL << 40,
-    OpSel = 1ULL << 41,   ///< on gfx942; on gfx11 and later any 16-bit operand has it: see hasOpSel
+    OpSel = 1ULL << 41,   ///< on some generation: ask hasOpSel
     Packed = 1ULL << 42,  ///< op_sel and op_sel_hi; a source without HighFromHigh repeats its lower element
+
+    SccIsNonzero = 1ULL << 43,     ///< with WritesScc: it tells whether the result is not zero
+    AddressedByLane = 1ULL << 44,  ///< `addtid`: the lane's number stands for the address
   };
 };
 
 /// The outcomes for which a compare is true. Integer "not equal" is Less | Greater.
 struct Condition {
   enum : uint8_t { Less = 1, Equal = 2, Greater = 4, Unordered = 8, Other = 16 };  ///< Other: class and bit tests
+};
+
+/// What an image instruction's address has besides its coordinates. Level is a level of detail, a clamp or a mip level.
+struct ImagePart {
+  enum : uint8_t {
+    Offset = 1,
+    Bias = 2,
+    Reference = 4,
+    Gradients = 8,
+    HalfGradients = 16,
+    Level = 32,
+    NoCoordinates = 64
+  };
 };
 
 /// What an atomic does. The type of its data tells the width, and whether it is signed or floating-point.
@@ -158,8 +174,8 @@ struct alignas(64) OpInfo {
   Op execForm = Op::None;  ///< v_cmpx of a v_cmp
   uint16_t numbers[kGcnGenerations] = {kAbsent, kAbsent, kAbsent, kAbsent};  ///< a Valu row has its VOP3 number
   uint16_t encodings[kGcnGenerations] = {};                                  ///< a bit for each Encoding
-  uint8_t condition = 0;
-  uint8_t dualNumber = kNoDual;  ///< in VOPD
+  uint8_t condition = 0;         ///< Condition bits of a compare; ImagePart bits of an image instruction
+  uint8_t dualNumber = kNoDual;  ///< in VOPD. One of 16 or more can only be the second half
 
   constexpr bool has(uint64_t trait) const { return traits & trait; }
   constexpr bool isScalarAlu() const { return unit == Unit::ScalarAlu; }
@@ -182,9 +198,11 @@ inline bool hasEncoding(Op op, Encoding encoding, const Target& target) {
 /// Whether OperandMod::High may stand on the 16-bit operands of the 64-bit form.
 inline bool hasOpSel(Op op, const Target& target) {
   const OpInfo& row = info(op);
-  if (target.generation >= Generation::Gfx11 && (is16Bit(row.results[0].type) || is16Bit(row.sources[0].type)))
-    return row.format == Format::Valu || row.format == Format::Vop3p;
-  return target.generation != Generation::Gfx8 && row.has(Trait::OpSel | Trait::Packed | Trait::Mix);
+  if (target.generation == Generation::Gfx8) return false;
+  if (row.has(Trait::Packed | Trait::Mix)) return true;
+  if (target.hasTrue16 && row.format == Format::Valu && (is16Bit(row.results[0].type) || is16Bit(row.sources[0].type)))
+    return true;
+  return row.has(Trait::OpSel) && (target.generation >= Generation::Gfx11 || !hasEncoding(op, Encoding::Short, target));
 }
 
 /// Also true of the LDS accesses that M0 bounds on gfx803, and of what Modifiers::gds and lds turn into a reader.
@@ -197,6 +215,8 @@ inline bool readsM0(Op op, const Modifiers& mods, const Target& target) {
 inline unsigned dwordsOf(const OperandInfo& operand, const Target& target) {
   if (operand.sizing == Sizing::Fixed || operand.sizing == Sizing::Variable) return operand.dwords;
   if (operand.sizing == Sizing::Mask) return target.maskDwords();
+  if (operand.sizing == Sizing::Halves)
+    return target.generation == Generation::Gfx8 ? operand.dwords : (operand.dwords + 1U) / 2;
   if (target.generation == Generation::Gfx11)
     return operand.sizing == Sizing::MatrixInput ? 2U * operand.dwords : 8 / target.maskDwords();
   return (operand.dwords + target.maskDwords() - 1) / target.maskDwords();

@@ -61,6 +61,7 @@ struct Accepts {
 enum class Sizing : uint8_t {
   Fixed,
   Mask,               ///< a bit for each lane
+  Halves,             ///< `dwords` counts 16-bit components, which only gfx803 leaves unpacked
   MatrixInput,        ///< of WMMA: `dwords` is for gfx12 in wave32
   MatrixAccumulator,  ///< likewise
   Variable,           ///< follows from other operands or modifiers: an address, image data. `dwords` is the usual size

@@ -1,1 +1,17 @@
 // Every row of the instruction table. The includer defines SWELL_OP(enumerator, names, numbers, description).
+//
+// `names` starts with the MIR name in lower case, which is also the mnemonic until a "gfxN:mnemonic" replaces it from
+// that generation on. `numbers` are the opcodes on gfx8, gfx9, gfx11 and gfx12. isa/row_builder.h has the descriptions.
+#include "isa/rows/scalar_alu.inc"
+#include "isa/rows/scalar_compare.inc"
+#include "isa/rows/program_control.inc"
+#include "isa/rows/scalar_memory.inc"
+#include "isa/rows/vector_alu.inc"
+#include "isa/rows/vector_compare.inc"
+#include "isa/rows/vector_packed.inc"
+#include "isa/rows/matrix.inc"
+#include "isa/rows/data_share.inc"
+#include "isa/rows/flat.inc"
+#include "isa/rows/buffer.inc"
+#include "isa/rows/image.inc"
+#include "isa/rows/export.inc"
