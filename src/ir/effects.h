@@ -22,6 +22,7 @@ struct Effect {
     ReadsMode = 1 << 10,  ///< rounds or flushes as the mode register says
     ScalarAlu = 1 << 11,  ///< scalar arithmetic or a move
     VectorAlu = 1 << 12,
+    KillsLanes = 1 << 13,  ///< takes lanes out of exec for good
   };
 };
 
