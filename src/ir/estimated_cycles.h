@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+
+#include "ir/inst.h"
+#include "isa/op_info.h"
+
+namespace swell {
+/// What the schedulers assume of an instruction, in cycles of one wave that has its SIMD to itself.
+struct EstimatedCycles {
+  uint16_t issue = 0;   ///< until the next instruction can start
+  uint16_t result = 0;  ///< until one that reads the result can start with no stall and no s_nop
+};
+
+/// Nothing for a pseudo instruction.
+class CycleEstimator {
+ public:
+  explicit CycleEstimator(const Target& target);
+
+  EstimatedCycles of(const Inst& inst) const {
+    if (!inst.isHardware()) return {};
+    const OpInfo& row = info(inst.op());
+    EstimatedCycles cycles = byClass_[static_cast<unsigned>(row.latency)];
+    if (row.unit == Unit::Matrix) {
+      cycles.result = static_cast<uint16_t>(cycles.result + row.passes * cyclesPerPass_);
+    } else if (row.unit == Unit::VectorAlu && hasWaitStates_) {
+      cycles.result = static_cast<uint16_t>(cycles.result + waitStatesAfter(inst, row) * kWaitStateCycles);
+    }
+    return cycles;
+  }
+  /// How long a matrix instruction keeps the next one from starting.
+  unsigned matrixCycles(const OpInfo& row) const { return row.passes * cyclesPerPass_; }
+
+ private:
+  static constexpr unsigned kWaitStateCycles = 4;
+
+  static unsigned waitStatesAfter(const Inst& inst, const OpInfo& row) {
+    if (row.has(Trait::Dot)) return 3;
+    if (row.has(Trait::Compare) || row.resultCount == 2 || !row.results[0].takes(Accepts::Vgpr | Accepts::Agpr))
+      return 2;
+    return row.has(Trait::Packed | Trait::Transcendental) || inst.encoding == Encoding::Sdwa;
+  }
+
+  const EstimatedCycles* byClass_;
+  unsigned cyclesPerPass_;
+  bool hasWaitStates_;
+};
+}  // namespace swell
