@@ -1,0 +1,135 @@
+#include "schedule/schedule.h"
+
+#include <algorithm>
+
+#include "ir/register_budget.h"
+#include "isa/occupancy.h"
+#include "schedule/hide_latency.h"
+#include "schedule/lower_pressure.h"
+
+namespace swell {
+namespace {
+/// Fewer registers than these gain nothing.
+constexpr Pressure kNegligible{.scalar = 48, .vector = 16};
+constexpr size_t kSmallestBlock = 4;
+
+Pressure higherOf(const Pressure& one, const Pressure& other) {
+  return {std::max(one.scalar, other.scalar), std::max(one.vector, other.vector)};
+}
+
+class Scheduler {
+ public:
+  Scheduler(Function& function, const Target& target)
+      : function_(function),
+        target_(target),
+        budget_(registerBudget(function, target)),
+        liveness_(function),
+        graph_(function, target, liveness_) {}
+
+  void run() {
+    measureBlocks();
+    const PressureLimits limits = chooseLimits(lowerPressure());
+    LatencyHider hider;
+    for (uint32_t at = 0; at < function_.blockCount(); ++at) {
+      Block& block = function_.blocks[at];
+      if (block.insts.size() < kSmallestBlock) continue;
+      graph_.build(BlockId(at));
+      graph_.apply(hider.order(graph_, entries_[at], limits), block);
+    }
+  }
+
+ private:
+  void measureBlocks() {
+    const std::vector<uint32_t> scalars = liveness_.pressureAtPoints(Bank::Scalar);
+    std::vector<uint32_t> vectors = liveness_.pressureAtPoints(Bank::Vector);
+    if (target_.hasAgprs) {
+      const std::vector<uint32_t> accumulators = liveness_.pressureAtPoints(Bank::Accumulator);
+      for (size_t point = 0; point < vectors.size(); ++point) vectors[point] += accumulators[point];
+    }
+    for (uint32_t block = 0; block < function_.blockCount(); ++block) {
+      const uint32_t entry = liveness_.entryPoint(block), end = liveness_.exitPoint(block) + 1;
+      entries_.push_back({scalars[entry], vectors[entry]});
+      peaks_.push_back({*std::max_element(scalars.begin() + entry, scalars.begin() + end),
+                        *std::max_element(vectors.begin() + entry, vectors.begin() + end)});
+    }
+  }
+
+  /// Scalars matter only once they spill, and then far less than vector registers do.
+  uint64_t costOf(const Pressure& pressure) const {
+    constexpr unsigned kScalarsWorthOneVector = 4;
+    return uint64_t{pressure.vector} * kScalarsWorthOneVector + std::max(pressure.scalar, budget_.sgprs);
+  }
+
+  /// Takes the blocks from the most crowded down, until those left need no more than one that is done. Returns the
+  /// function's peak.
+  Pressure lowerPressure() {
+    std::vector<uint32_t> crowded;
+    Pressure reached;
+    for (uint32_t block = 0; block < function_.blockCount(); ++block) {
+      reached = higherOf(reached, entries_[block]);
+      const Pressure& peak = peaks_[block];
+      if (peak.vector > kNegligible.vector || peak.scalar > budget_.sgprs) crowded.push_back(block);
+    }
+    std::sort(crowded.begin(), crowded.end(), [&](uint32_t one, uint32_t other) {
+      return std::pair(peaks_[other].vector, one) < std::pair(peaks_[one].vector, other);
+    });
+    for (const uint32_t block : crowded) {
+      const uint32_t enough = std::min(reached.vector, budget_.vectorRegisters());
+      if (peaks_[block].vector > enough || peaks_[block].scalar > budget_.sgprs) lowerPressureOf(block, enough);
+      reached = higherOf(reached, peaks_[block]);
+    }
+    for (const Pressure& peak : peaks_) reached = higherOf(reached, peak);
+    return reached;
+  }
+
+  void lowerPressureOf(uint32_t block, uint32_t enoughVectors) {
+    using Fallback = PressureLowerer::Fallback;
+    if (function_.blocks[block].insts.size() < kSmallestBlock) return;
+    graph_.build(BlockId(block));
+    best_.clear();
+    for (const Fallback fallback : {Fallback::SourceOrder, Fallback::DepthFirst}) {
+      const std::vector<uint32_t>& order = lowerer_.order(graph_, fallback);
+      const Pressure peak = lowerer_.peakOf(graph_, order, entries_[block]);
+      if (costOf(peak) >= costOf(peaks_[block])) continue;
+      peaks_[block] = peak;
+      best_ = order;
+      if (peak.vector <= enoughVectors && peak.scalar <= budget_.sgprs) break;
+    }
+    if (!best_.empty()) graph_.apply(best_, function_.blocks[block]);
+  }
+
+  unsigned wavesWith(unsigned vectorRegisters) const {
+    unsigned waves = wavesForRegisters(target_, 0, vectorRegisters);
+    if (function_.isKernel())
+      waves = std::min(waves, wavesForLds(target_, function_.kernel.ldsBytes, function_.attributes.maxWorkgroupSize));
+    if (function_.attributes.maxWavesPerSimd) waves = std::min(waves, function_.attributes.maxWavesPerSimd);
+    return std::max(waves, requiredWaves(function_, target_));
+  }
+
+  /// Loads may take the registers that cost no wave, but only so many: those beyond buy less and less.
+  PressureLimits chooseLimits(const Pressure& needed) {
+    // Tuples leave gaps that the allocator cannot always fill.
+    const auto withoutGaps = [](unsigned registers) { return registers - 2 - registers / 32; };
+    function_.occupancy = wavesWith(needed.vector + needed.vector / 32);
+    const RegisterBudget room = budgetForWaves(target_, function_.occupancy);
+    const unsigned vectors = withoutGaps(std::min(room.vectorRegisters(), budget_.vectorRegisters()));
+    const unsigned scalars = withoutGaps(std::min(room.sgprs, budget_.sgprs)) - 8;
+    const unsigned wished = needed.vector + std::clamp(needed.vector / 2, 8U, 32U);
+    return {.forLoads = {scalars, std::min(vectors, wished)},
+            .forArithmetic = {std::min(scalars, std::max(needed.scalar, kNegligible.scalar)),
+                              std::min(vectors, needed.vector + 2)}};
+  }
+
+  Function& function_;
+  const Target& target_;
+  const RegisterBudget budget_;
+  const Liveness liveness_;
+  BlockGraph graph_;
+  PressureLowerer lowerer_;
+  std::vector<Pressure> entries_, peaks_;
+  std::vector<uint32_t> best_;
+};
+}  // namespace
+
+void scheduleInstructions(Function& function, const Target& target) { Scheduler(function, target).run(); }
+}  // namespace swell
