@@ -5,6 +5,7 @@
 #include "import/import.h"
 #include "ir/mir/print.h"
 #include "ir/module.h"
+#include "object/r600/write_module.h"
 #include "object/write_object.h"
 #include "support/parallel.h"
 
@@ -79,6 +80,7 @@ class Compilation {
   std::string write() {
     if (writesMir()) return printMir(module_, target_);
     const bool asText = module_.options.fileType == FileType::Assembly;
+    if (target_.isR600()) return asText ? r600::writeAssembly(module_) : r600::writeCodeObject(module_);
     sumResources(module_);
     return asText ? writeAssembly(module_, code_, target_) : writeCodeObject(module_, code_, target_);
   }

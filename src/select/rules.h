@@ -35,6 +35,8 @@ bool setScc(Selector& selector, Operand boolean);
 
 /// `operand` with the FNeg and FAbs that produce it folded into modifiers.
 Operand withFloatMods(const Selector& selector, Operand operand, Type type);
+/// The register whose lower half, or with OperandMod::High whose upper half, is the lower half of `operand`.
+Operand halfOf(const Selector& selector, Operand operand);
 /// A vector instruction whose sources may be bytes or halves of registers, where the target can select those.
 Inst* emitWithSubdwords(Selector& selector, Op op, Operands results, Operands sources, const Modifiers& mods = {});
 

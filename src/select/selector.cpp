@@ -36,7 +36,11 @@ Operand Selector::mask(const Operand& boolean) const {
 }
 
 void Selector::gatherFacts() {
+  predecessorPlaces_.resize(2 * size_t{function.blockCount()});
   for (uint32_t at = 0; at < function.blockCount(); ++at) {
+    const BlockList& preds = function.blocks[at].preds;
+    for (unsigned place = 0; place < preds.size(); ++place)
+      predecessorPlaces_[2 * size_t{index(preds[place])} + function[preds[place]].succs.indexOf(BlockId(at))] = place;
     for (Inst* const inst : function.blocks[at].insts) {
       for (const Operand& result : inst->results()) {
         if (!result.isValue()) continue;
@@ -96,12 +100,9 @@ void Selector::selectBlock() {
   std::vector<const Inst*> inputs;
   const size_t phiCount = phisOf(function[block]).size();
   reversed_.clear();
-  // A Phi's sources have been readied by `selectBranch`, or will be.
-  for (const BlockId succ : function[block].succs) {
-    const unsigned place = function[succ].preds.indexOf(block);
-    for (const Inst* const phi : phisOf(function[succ]))
-      if (const Operand& source = phi->source(place); source.isValue()) facts_[source.id()].isNeeded = true;
-  }
+  for (unsigned side = 0; side < function[block].succs.size(); ++side)
+    for (Inst* const phi : phisOf(function[function[block].succs[side]]))
+      if (const Operand& source = phiSource(*phi, side); source.isValue()) facts_[source.id()].isNeeded = true;
   for (size_t at = insts.size(); at-- > phiCount;) {
     const Inst& inst = *insts[at];
     bool isWanted = inst.resultCount == 0;

@@ -46,6 +46,11 @@ class Selector : public Emitter {
   Operand maskResult(const Operand& boolean) const { return Operand::ofValue(boolean.value(), target.maskDwords()); }
   Operand mask(const Operand& boolean) const;
 
+  /// The source of `phi` that comes from this block, where the Phi is in its successor number `side`.
+  Operand& phiSource(Inst& phi, unsigned side) const {
+    return phi.source(predecessorPlaces_[2 * size_t{index(block)} + side]);
+  }
+
  private:
   struct ValueFacts {
     BlockId block = BlockId::None;
@@ -60,6 +65,7 @@ class Selector : public Emitter {
   void collectEmitted();
 
   std::vector<ValueFacts> facts_;
+  std::vector<uint32_t> predecessorPlaces_;
   std::vector<Inst*> reversed_;
 };
 }  // namespace swell
