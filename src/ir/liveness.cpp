@@ -46,6 +46,7 @@ class LivenessBuilder {
   uint32_t firstDwordOf(const Operand& operand) const { return result_.dwordIndex(operand.id(), operand.first); }
 
   void define(uint32_t dword, uint32_t block, const Segment& segment) {
+    if (dwords_[dword].lastUse != kNone) fail("a value is used before its definition in block {}", block);
     dwords_[dword].block = block;
     result_.segments_[dword] = segment;
     result_.runs_[dword] = {dword, 1};
@@ -83,7 +84,7 @@ class LivenessBuilder {
       if (state.block == block) {
         result_.segments_[dword].end = std::max(result_.segments_[dword].end, end);
       } else if (state.block == kNone) {
-        continue;
+        state.lastUse = 0;  // for `define` to refuse
       } else if (state.lastUse != kNone && uses_[state.lastUse].block == block) {
         uses_[state.lastUse].end = std::max(uses_[state.lastUse].end, end);
       } else {
@@ -139,7 +140,7 @@ class LivenessBuilder {
   /// Covers every path from the definition, at `start` in block `home`, to the use that ends at `end` in `block`.
   void connect(uint32_t block, uint32_t end, uint32_t home, uint32_t start, const std::vector<Approach>& approaches) {
     const LoopRuns& loops = result_.loops_;
-    if (block < home) fail("a value is used in block {}, before its definition in block {}", block, home);
+    if (block < home) fail("a value is used before its definition in block {}", home);
     for (unsigned holes = 0; block != home; ++holes) {
       // A loop that the definition is outside of needs the value again in each iteration.
       for (uint32_t loop = loops.innermost(block); loop != kNoBlock && loop > home; loop = loops.parent(loop)) {

@@ -1,0 +1,88 @@
+#include "regalloc/allocate_registers.h"
+
+#include <algorithm>
+
+#include "ir/calling_convention.h"
+#include "ir/module.h"
+#include "regalloc/colouring.h"
+#include "regalloc/count_resources.h"
+#include "regalloc/frame.h"
+#include "regalloc/isolate_operands.h"
+#include "regalloc/prologue.h"
+#include "regalloc/rewrite.h"
+#include "regalloc/webs.h"
+
+namespace swell {
+namespace {
+/// The prologue of a callable function works in the registers below this.
+constexpr unsigned kFewestCallableSgprs = 48;
+
+RegisterSet registersFrom(Reg first, unsigned dwords = 1) {
+  return RegisterSet::range(number(first), number(first) + dwords);
+}
+
+void chooseScalarRegisters(Allocation& allocation) {
+  const bool isCallable = allocation.isCallable();
+  RegisterSet& usable = allocation.usable[Bank::Scalar];
+  usable = RegisterSet::range(
+      0, std::max(allocation.budget.sgprs, isCallable || allocation.hasCalls ? kFewestCallableSgprs : 0));
+  if (!allocation.target.hasArchitectedScratch && (isCallable || allocation.function.isKernel()))
+    usable &= ~registersFrom(kScratchDescriptor, 4);
+  if (isCallable || allocation.hasCalls) usable &= ~registersFrom(kReturnAddress, 2);
+  if (isCallable || allocation.hasCalls || allocation.readsStackPointer) usable &= ~registersFrom(kStackPointer);
+  if (needsFramePointer(allocation)) usable &= ~registersFrom(kFramePointer);
+  if (needsBasePointer(allocation)) usable &= ~registersFrom(kBasePointer);
+
+  const auto reserve = [&] {
+    const unsigned at = (isCallable ? usable & ~calleeSavedRegisters(Bank::Scalar) : usable).end() - 1;
+    usable.remove(at);
+    return sgpr(at);
+  };
+  allocation.reserveSgpr = reserve();
+  if (isCallable) allocation.sccKeeper = reserve();
+}
+
+void chooseVectorRegisters(Allocation& allocation) {
+  RegisterBudget& budget = allocation.budget;
+  if (allocation.hasAccumulators && budget.agprs < budget.vectorRegisters() / 2) {
+    const unsigned total = budget.vectorRegisters();
+    budget.vgprs = total / 2 / 4 * 4;
+    budget.agprs = total - budget.vgprs;
+  }
+  allocation.usable[Bank::Vector] = RegisterSet::range(0, budget.vgprs);
+  allocation.usable[Bank::Accumulator] = RegisterSet::range(0, budget.agprs);
+}
+
+void leaveSsa(Function& function) {
+  function.isSsa = false;
+  function.hasLogicalGraph = false;
+  function.values.clear();
+  for (Block& block : function.blocks) {
+    block.logicalPreds.clear();
+    block.logicalSuccs.clear();
+  }
+}
+}  // namespace
+
+void allocateRegisters(Function& function, const Target& target) {
+  if (function.blocks.empty()) return;
+  if (!function.isSsa) fail("register allocation needs code in SSA form");
+  Allocation allocation(function, target);
+  isolateOperands(allocation);
+  chooseScalarRegisters(allocation);
+  chooseVectorRegisters(allocation);
+
+  const Liveness liveness(function);
+  const Constraints constraints = gatherConstraints(allocation, liveness);
+  Webs webs(allocation, liveness, constraints);
+  const Colouring colouring = colourWebs(allocation, liveness, constraints, webs);
+
+  Frame frame(allocation, colouring.scratchSlots);
+  rewriteOperands(allocation, liveness, webs, colouring, frame);
+  insertPrologue(allocation, colouring, frame);
+  leaveSsa(function);
+  countResources(function, target);
+  function.resources.spilledSgprs = colouring.laneSlots;
+  function.resources.spilledVgprs = colouring.scratchSlots;
+}
+}  // namespace swell

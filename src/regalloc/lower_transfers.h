@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+namespace swell {
+class Function;
+struct Inst;
+struct Target;
+
+/// Appends what a pseudo with hardware registers becomes: Entry nothing, Call and Return jumps, PcRelativeAddress its
+/// arithmetic, and any other itself. Notes callees and input registers in the function's resources.
+void lowerTransfer(Function& function, const Target& target, Inst& inst, std::vector<Inst*>& out);
+}  // namespace swell
