@@ -1,0 +1,18 @@
+#pragma once
+
+#include "ir/inst.h"
+
+// Computations that run in lanes that exec has turned off.
+namespace swell {
+/// The `variant` of a hardware instruction with InstFlag::WholeWave: the lanes that run it.
+enum class LaneScope : uint16_t {
+  Quads = 1,  ///< each group of four that has an active lane; so does whatever computes its sources
+  Wave,       ///< all; so does whatever computes its sources
+  WaveAlone,  ///< all, with sources that only count in the active lanes
+};
+
+inline void widenLanes(Inst& inst, LaneScope scope) {
+  inst.flags |= InstFlag::WholeWave;
+  inst.variant = static_cast<uint16_t>(scope);
+}
+}  // namespace swell
