@@ -14,4 +14,6 @@ std::string registerName(Reg reg, unsigned dwords);
 /// with " :: ". `symbolic`, unless empty, stands in place of a branch's distance or of the literal.
 void printInst(std::string& out, const MachineInst& inst, const Target& target, std::string_view symbolic = {});
 std::string toString(const MachineInst& inst, const Target& target);
+/// For a message about an instruction whose operands may not be those of its row: the mnemonic and each as it is.
+std::string describeLoosely(const MachineInst& inst, const Target& target);
 }  // namespace swell

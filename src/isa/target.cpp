@@ -157,11 +157,7 @@ void applyFeature(Target& target, std::string_view feature, bool isOn) {
   if (feature == "sramecc") choose(target, target.sramecc, feature, isOn);
   if (feature == "wavefrontsize32" && isOn) target = withWaveSize(target, 32);
   if (feature == "wavefrontsize64" && isOn) target = withWaveSize(target, 64);
-  if (feature == "cumode" && target.hasWave32) {
-    target.cuMode = isOn;
-    target.simdsPerCu = isOn ? 2 : 4;
-    target.ldsBytesPerCu = isOn ? 65536 : 131072;
-  }
+  if (feature == "cumode") target = withCuMode(target, isOn);
 }
 
 std::string_view takeUpTo(std::string_view& list, char separator) {
@@ -201,6 +197,15 @@ Target withWaveSize(const Target& target, unsigned waveSize) {
   resized.vgprGranule = uint8_t(target.vgprGranule * target.waveSize / waveSize);
   resized.hasDualIssue = waveSize == 32;
   return resized;
+}
+
+Target withCuMode(const Target& target, bool cuMode) {
+  if (!target.hasWave32) return target;
+  Target moved = target;
+  moved.cuMode = cuMode;
+  moved.simdsPerCu = cuMode ? 2 : 4;
+  moved.ldsBytesPerCu = cuMode ? 65536 : 131072;
+  return moved;
 }
 
 std::string targetId(const Target& target) {

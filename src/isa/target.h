@@ -89,6 +89,8 @@ Target findTarget(std::string_view cpu, std::string_view features = {});
 std::span<const Target> allTargets();
 /// The same chip at another wave size, which it must have.
 Target withWaveSize(const Target& target, unsigned waveSize);
+/// The same chip with a compute unit or a workgroup processor as the home of a workgroup, where it has the choice.
+Target withCuMode(const Target& target, bool cuMode);
 /// "gfx942:sramecc+:xnack-".
 std::string targetId(const Target& target);
 }  // namespace swell
