@@ -22,7 +22,9 @@ class OpIndex {
           if (row.dualNumber != OpInfo::kNoDual) ops_[at][kDualPlace + row.dualNumber] = Op(op);
         }
   }
-  Op find(Format format, unsigned number, Generation generation) const { return ops_[column(generation)][place(format, number)]; }
+  Op find(Format format, unsigned number, Generation generation) const {
+    return ops_[column(generation)][place(format, number)];
+  }
   Op findDual(unsigned number, Generation generation) const { return ops_[column(generation)][kDualPlace + number]; }
 
  private:
@@ -106,7 +108,8 @@ bool Decoder::start(Format format, unsigned number, unsigned dwords) {
 bool Decoder::startDual(unsigned number) { return start(opIndex().findDual(number, target.generation), 2); }
 
 MachineOperand Decoder::registerOperand(unsigned code, const OperandInfo& place, unsigned dwords) {
-  const bool isAccumulator = code >= kFirstAgprCode || (place.accepts & (Accepts::Vgpr | Accepts::Agpr)) == Accepts::Agpr;
+  const bool isAccumulator =
+      code >= kFirstAgprCode || (place.accepts & (Accepts::Vgpr | Accepts::Agpr)) == Accepts::Agpr;
   const Reg reg = code < kFirstVgprCode ? scalarRegister(code, target) : isAccumulator ? agpr(code % 256) : Reg(code);
   isValid = isValid && reg != Reg::None;
   return {.kind = Kind::Register, .dwords = uint8_t(dwords), .reg = reg};
@@ -129,6 +132,7 @@ void Decoder::addSource(unsigned code, unsigned mods) {
     source.dwords = uint8_t(dwords);
     source.isLiteral = code == kLiteralCode;
     source.constant = source.isLiteral ? literalValue(words[fixedDwords], type) : inlineValue(code, type);
+    source.fillsLiteral = source.isLiteral && is16Bit(type) && words[fixedDwords] >= 0xffff8000;
     hasLiteral = hasLiteral || source.isLiteral;
     isValid = isValid && row().sources[at].takes(source.isLiteral ? Accepts::Literal : Accepts::Inline);
     return;
@@ -150,7 +154,8 @@ unsigned decode(std::string_view code, const Target& target, MachineInst (&out)[
   out[0] = out[1] = {};
   Decoder first{words, target, out[0]}, second{words, target, out[1]};
   const bool isPair = target.generation >= Generation::Gfx11 && first.get(kPrefix) == kDualPrefix;
-  if (isPair ? !decodeDualHalf(first, 0) || !decodeDualHalf(second, 1) || !second.finish() : !decodeSingle(first)) return 0;
+  if (isPair ? !decodeDualHalf(first, 0) || !decodeDualHalf(second, 1) || !second.finish() : !decodeSingle(first))
+    return 0;
   const unsigned bytes = 4 * (first.fixedDwords + (first.hasLiteral || second.hasLiteral));
   if (!first.finish() || bytes > code.size()) return 0;
   out[0].sizeBytes = uint8_t(bytes);

@@ -53,6 +53,7 @@ void decodeScalar(Decoder& decoder, const MemoryLayout& layout) {
   const unsigned code = decoder.get(layout.scalarAddress);
   if (decoder.target.hasNullRegister) return code == kNullCode ? decoder.addOff() : decoder.addSource(code);
   const bool addsRegister = layout.scalarAddress.width && decoder.get(kAddsScalarOffset);
+  mods.offen = addsRegister && decoder.get(kOffsetIsImmediate) && !mods.offset;
   if (decoder.get(kOffsetIsImmediate)) return addsRegister ? decoder.addSource(code) : decoder.addOff();
   decoder.addSource(addsRegister ? code : mods.offset & 0x7f);
   mods.offset = 0;
@@ -71,9 +72,11 @@ void decodeDataShare(Decoder& decoder, const MemoryLayout& layout) {
 void decodeFlat(Decoder& decoder, const MemoryLayout& layout) {
   const OpInfo& row = decoder.row();
   const unsigned code = decoder.get(layout.scalarAddress);
-  const bool hasScalar = row.format != Format::Flat && code != (decoder.target.hasNullRegister ? kNullCode : kNoScalarAddress);
+  const bool hasScalar =
+      row.format != Format::Flat && code != (decoder.target.hasNullRegister ? kNullCode : kNoScalarAddress);
   decoder.inst.mods.offset = layout.offset.readSigned(decoder.words);
-  addAddress(decoder, layout, row.format == Format::Scratch ? decoder.get(layout.hasAddress) : !row.has(Trait::AddressedByLane));
+  addAddress(decoder, layout,
+             row.format == Format::Scratch ? decoder.get(layout.hasAddress) : !row.has(Trait::AddressedByLane));
   hasScalar ? decoder.addSource(code) : decoder.addOff();
   // Beside a scalar base, the vector address is a 32-bit offset.
   if (hasScalar && decoder.inst.sources[0].dwords) decoder.inst.sources[0].dwords = 1;
@@ -109,8 +112,9 @@ void decodeImage(Decoder& decoder, const MemoryLayout& layout) {
   const unsigned pieces = isOneTuple ? 1 : std::min(total, maxImageAddresses(row, decoder.target));
   decoder.fixedDwords += decoder.get(layout.hasSeparateAddresses);
   for (unsigned at = 0; at < pieces; ++at)
-    inst.sources[inst.sourceCount++] = decoder.registerOperand(kFirstVgprCode + decoder.get(layout.address[at]),
-                                                               row.sources[ImageSource::FirstAddress], at + 1 < pieces ? 1 : total - at);
+    inst.sources[inst.sourceCount++] =
+        decoder.registerOperand(kFirstVgprCode + decoder.get(layout.address[at]),
+                                row.sources[ImageSource::FirstAddress], at + 1 < pieces ? 1 : total - at);
 }
 
 /// Finds the row by trying each format whose prefix the instruction has.
@@ -121,7 +125,8 @@ const MemoryLayout* start(Decoder& decoder) {
     for (const bool samples : {false, true}) {
       const MemoryLayout& layout = memoryLayout(format, generation, samples);
       if (layout.prefix != decoder.get(kPrefix) || decoder.get(layout.segment) != segmentOf(format)) continue;
-      if (decoder.start(format, decoder.get(layout.op), layout.dwords) && &memoryLayout(decoder.row(), generation) == &layout)
+      if (decoder.start(format, decoder.get(layout.op), layout.dwords) &&
+          &memoryLayout(decoder.row(), generation) == &layout)
         return &layout;
     }
   return nullptr;

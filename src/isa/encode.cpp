@@ -86,7 +86,7 @@ unsigned Encoder::constantCode(unsigned at) {
     if (const unsigned code = inlineCode(source.constant, type); code != kLiteralCode) return code;
   require(place.takes(Accepts::Literal), "only an inline constant can stand there");
   require(fitsLiteral(source.constant, type), "the constant does not fit in a 32-bit literal");
-  const uint32_t dword = literalDword(source.constant, type);
+  const uint32_t dword = literalDword(source.constant, type) | (source.fillsLiteral ? 0xffff0000 : 0);
   require(!out.hasLiteral || literal == dword, "it has two different literals");
   out.hasLiteral = true;
   literal = dword;

@@ -17,7 +17,8 @@ void putCachePolicy(Encoder& encoder, const MemoryLayout& layout) {
   unsigned cache = encoder.inst.mods.cache;
   if (encoder.row.has(Trait::Atomic) && encoder.row.format != Format::Ds) {
     // The lowest bit asks an atomic for the old value, on every generation.
-    encoder.require(encoder.inst.resultCount || !(cache & CachePolicy::Glc), "it asks for the old value but has no result");
+    encoder.require(encoder.inst.resultCount || !(cache & CachePolicy::Glc),
+                    "it asks for the old value but has no result");
     cache |= encoder.inst.resultCount != 0;
   }
   if (!cache) return;
@@ -35,12 +36,14 @@ void putCachePolicy(Encoder& encoder, const MemoryLayout& layout) {
 void putData(Encoder& encoder, const MemoryLayout& layout, unsigned first, unsigned end) {
   const MachineInst& inst = encoder.inst;
   Reg model = Reg::None;
-  if (inst.resultCount && encoder.row.resultCount) encoder.put(layout.result, encoder.registerCode(model = inst.results[0].reg));
+  if (inst.resultCount && encoder.row.resultCount)
+    encoder.put(layout.result, encoder.registerCode(model = inst.results[0].reg));
   for (unsigned at = first; at < end; ++at) {
     const Reg reg = inst.sources[at].reg;
     if (model == Reg::None) model = reg;
     encoder.require(isAgpr(reg) == isAgpr(model), "its data and its result must be registers of one kind");
-    encoder.require(layout.data[0].shift != layout.result.shift || reg == model, "the result must be in the data's registers");
+    encoder.require(layout.data[0].shift != layout.result.shift || reg == model,
+                    "the result must be in the data's registers");
     encoder.put(layout.data[at - first], encoder.registerCode(reg));
   }
   encoder.put(layout.dataInAgprs, isAgpr(model));
@@ -59,8 +62,9 @@ void encodeScalar(Encoder& encoder, const MemoryLayout& layout) {
   const bool isSigned = target.generation != Generation::Gfx8 && encoder.row.sources[0].dwords == 2;
   putOffset(encoder, layout.offset, isSigned ? -target.maxScalarOffset - 1 : 0, target.maxScalarOffset);
   const bool hasRegister = isOn(inst.sources[1]);
-  if (target.hasNullRegister) return encoder.put(layout.scalarAddress, hasRegister ? encoder.sourceCode(1) : kNullCode, "the register code");
-  if (hasRegister && !inst.mods.offset) return encoder.put(layout.offset, encoder.sourceCode(1));
+  if (target.hasNullRegister)
+    return encoder.put(layout.scalarAddress, hasRegister ? encoder.sourceCode(1) : kNullCode, "the register code");
+  if (hasRegister && !inst.mods.offset && !inst.mods.offen) return encoder.put(layout.offset, encoder.sourceCode(1));
   encoder.put(kOffsetIsImmediate, 1);
   if (!hasRegister) return;
   encoder.require(layout.scalarAddress.width, "it takes a register or a number as its offset, not both");
@@ -105,7 +109,8 @@ void encodeBuffer(Encoder& encoder, const MemoryLayout& layout) {
   if (isOn(inst.sources[0])) encoder.put(layout.address[0], encoder.sourceCode(0));
   putDescriptor(encoder, layout, layout.descriptor, 1);
   // On gfx12 the offset can only be a register, and null reads as zero.
-  const bool isNull = layout.scalarAddress.width < 8 && inst.sources[2].kind == Kind::Constant && !inst.sources[2].constant;
+  const bool isNull =
+      layout.scalarAddress.width < 8 && inst.sources[2].kind == Kind::Constant && !inst.sources[2].constant;
   encoder.put(layout.scalarAddress, isNull ? kNullCode : encoder.sourceCode(2), "a constant as the scalar offset");
   putData(encoder, layout, 3, writtenSourceCount(encoder.row));
   putOffset(encoder, layout.offset, 0, encoder.target.maxBufferOffset);
@@ -115,7 +120,8 @@ void encodeBuffer(Encoder& encoder, const MemoryLayout& layout) {
   encoder.put(layout.lds, inst.mods.lds, "lds");
   encoder.put(layout.tfe, inst.mods.tfe, "tfe");
   // gfx12 wants a valid format even where it does not convert.
-  encoder.put(layout.format, encoder.row.format == Format::TypedBuffer ? inst.mods.format : layout.format.width != 0, "the format");
+  encoder.put(layout.format, encoder.row.format == Format::TypedBuffer ? inst.mods.format : layout.format.width != 0,
+              "the format");
 }
 
 /// Returns whether the addresses need a dword beyond the layout's.

@@ -15,6 +15,7 @@ struct MachineOperand {
   uint8_t dwords = 0;
   bool isLiteral = false;  ///< the constant takes a dword after the instruction even if an inline code would do
   Reg reg = Reg::None;
+  bool fillsLiteral = false;  ///< a 16-bit literal's sign fills the rest of its dword, which nothing reads
   /// The bits that the instruction reads, at the operand's width and zero-extended: 1.0 is 0x3c00, 0x3f800000 or
   /// 0x3ff0000000000000. A packed 16-bit source holds the 32 bits that op_sel then picks from.
   uint64_t constant = 0;

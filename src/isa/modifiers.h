@@ -79,7 +79,7 @@ struct Modifiers {
   uint8_t cache = 0;
   uint8_t omod = 0;  ///< 1: times 2, 2: times 4, 3: halved
   bool clamp : 1 = false;
-  bool offen : 1 = false;
+  bool offen : 1 = false;  ///< on a scalar access of gfx942: a zero `offset` is encoded beside the register
   bool idxen : 1 = false;
   bool gds : 1 = false;
   bool lds : 1 = false;

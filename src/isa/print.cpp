@@ -25,8 +25,10 @@ void printRegister(std::string& out, Reg reg, unsigned dwords) {
 void printConstant(std::string& out, const MachineOperand& operand, const OperandInfo& place, OperandType type) {
   const unsigned code = inlineCode(operand.constant, type);
   const uint32_t dword = literalDword(operand.constant, type);
+  if (operand.fillsLiteral) return append(out, code == kLiteralCode ? "{}" : "lit({})", int16_t(dword));
   if (!place.takes(Accepts::Inline)) return append(out, dword <= 64 && !isFloat(type) ? "{}" : "0x{x}", dword);
-  if (code == kLiteralCode || operand.isLiteral) return append(out, code == kLiteralCode ? "0x{x}" : "lit(0x{x})", dword);
+  if (code == kLiteralCode || operand.isLiteral)
+    return append(out, code == kLiteralCode ? "0x{x}" : "lit(0x{x})", dword);
   if (code < kFirstInlineFloatCode) return append(out, "{}", static_cast<int64_t>(inlineValue(code, OperandType::I64)));
   out += syntax::inlineFloats()[code - kFirstInlineFloatCode];
   // 1/(2 pi) needs more digits to be the same double.
@@ -44,7 +46,9 @@ class Printer {
     const bool omitsOperand = inst_.op == Op::SEndpgm && (!inst_.sourceCount || !inst_.sources[0].constant);
     if (omitsOperand) return;
     if (row_.format == Format::Export) printExportTarget();
-    for (const auto [isResult, at] : syntax::operandOrder(row_, lacksCompareResult(row_, target_) ? 0 : inst_.resultCount)) {
+    for (const auto [isResult, at] :
+         syntax::operandOrder(row_, lacksCompareResult(row_, target_) ? 0 : inst_.resultCount)) {
+      if (inst_.encoding >= Encoding::DualFirst && !isResult && row_.sources[at].type == OperandType::Mask) continue;
       out_ += separator;
       separator = ", ";
       isResult ? printPlain(inst_.results[at], true, at) : printSource(at);
@@ -62,7 +66,8 @@ class Printer {
     }
     out_ += name;
     if (row_.format != Format::Valu && row_.format != Format::Vop3p) return;
-    const bool hasBoth = hasEncoding(inst_.op, Encoding::Short, target_) && hasEncoding(inst_.op, Encoding::Default, target_);
+    const bool hasBoth =
+        hasEncoding(inst_.op, Encoding::Short, target_) && hasEncoding(inst_.op, Encoding::Default, target_);
     switch (inst_.encoding) {
       case Encoding::Default: out_ += hasBoth ? "_e64" : ""; break;
       case Encoding::Short: out_ += hasBoth && row_.sourceCount ? "_e32" : ""; break;

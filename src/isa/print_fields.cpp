@@ -119,8 +119,10 @@ void printCachePolicy(std::string& out, const MachineInst& inst, Generation gene
 void printImageModifiers(std::string& out, const MachineInst& inst, Generation generation) {
   const ImageControl image = inst.mods.image;
   if (image.dmask) append(out, " dmask:0x{x}", image.dmask);
-  if (generation != Generation::Gfx8) append(out, " dim:SQ_RSRC_IMG_{}", wordFor(imageDimensions(), image.dim, generation));
-  printFlag(out, image.unorm && (generation != Generation::Gfx12 || info(inst.op).has(Trait::Samples | Trait::Gathers)), "unorm");
+  if (generation != Generation::Gfx8)
+    append(out, " dim:SQ_RSRC_IMG_{}", wordFor(imageDimensions(), image.dim, generation));
+  printFlag(out, image.unorm && (generation != Generation::Gfx12 || info(inst.op).has(Trait::Samples | Trait::Gathers)),
+            "unorm");
   printCachePolicy(out, inst, generation);
   printFlag(out, image.r128, "r128");
   printFlag(out, image.a16, "a16");
@@ -140,9 +142,10 @@ void printMemoryModifiers(std::string& out, const MachineInst& inst, Generation 
   }
   if (row.format == Format::TypedBuffer) append(out, " format:{}", mods.format);
   printFlag(out, mods.idxen, "idxen");
-  printFlag(out, mods.offen, "offen");
+  printFlag(out, mods.offen, row.format == Format::Smem ? "offset:0" : "offen");
   // A scalar access without an offset register has the number in the register's place.
-  if (row.format != Format::Smem || inst.sources[1].kind != MachineOperand::Kind::Off) printNumber(out, mods.offset, "offset");
+  if (row.format != Format::Smem || inst.sources[1].kind != MachineOperand::Kind::Off)
+    printNumber(out, mods.offset, "offset");
   printCachePolicy(out, inst, generation);
   printFlag(out, mods.lds, "lds");
   printFlag(out, mods.tfe, "tfe");
@@ -156,7 +159,8 @@ void printOpSel(std::string& out, const MachineInst& inst, const Target& target)
   if (!(bits & ~named)) return;
   if (target.generation == Generation::Gfx12 && picksSourceByte(inst.op))
     return printNumber(out, (bits & 1) << 1 | bits >> 1, "byte_sel");
-  if (target.generation == Generation::Gfx12 && picksResultByte(inst.op)) return printNumber(out, bits >> 2, "byte_sel");
+  if (target.generation == Generation::Gfx12 && picksResultByte(inst.op))
+    return printNumber(out, bits >> 2, "byte_sel");
   if (row.has(Trait::CrossLane)) return printArray(out, "op_sel", bits, 2);
   // The result's bit follows those of the sources.
   const unsigned places = picksResultByte(inst.op) || is16Bit(row.sources[2].type) ? 3 : count;
@@ -173,7 +177,8 @@ void printPackedModifiers(std::string& out, const MachineInst& inst) {
   };
   unsigned highs = sourcesWith(inst, OperandMod::HighFromHigh, count);
   for (unsigned at = 0; at < count; ++at) highs |= !picksHighElement(row, at) << at;
-  isSparse ? printNumber(out, inst.mods.matrix.abid, "index_key") : print("op_sel", sourcesWith(inst, OperandMod::High, count));
+  isSparse ? printNumber(out, inst.mods.matrix.abid, "index_key")
+           : print("op_sel", sourcesWith(inst, OperandMod::High, count));
   print("op_sel_hi", highs, isMix ? 0 : all);
   if (isMix) return;
   print("neg_lo", sourcesWith(inst, OperandMod::Neg, count));
@@ -201,7 +206,8 @@ void printSdwa(std::string& out, const MachineInst& inst, Generation generation)
   // The conversions from 8-bit floats always write whole registers.
   const bool selectsResult = !row.has(Trait::Compare) && !(row.has(Trait::OpSel) && row.sourceCount == 1);
   if (selectsResult)
-    append(out, " dst_sel:{} dst_unused:{}", name(control.result), wordFor(sdwaUnused(), control.resultUnused, generation));
+    append(out, " dst_sel:{} dst_unused:{}", name(control.result),
+           wordFor(sdwaUnused(), control.resultUnused, generation));
   append(out, " src0_sel:{}", name(control.source0));
   if (writtenSourceCount(row) > 1) append(out, " src1_sel:{}", name(control.source1));
 }
@@ -219,8 +225,10 @@ void printVectorModifiers(std::string& out, const MachineInst& inst, const Targe
   printFlag(out, mods.clamp, "clamp");
   printFlag(out, mods.omod, wordFor(outputModifiers(), mods.omod, target.generation));
   if (inst.encoding == Encoding::Sdwa) printSdwa(out, inst, target.generation);
-  if (inst.encoding == Encoding::Dpp16 || inst.encoding == Encoding::LongDpp16) printDpp16(out, mods, target.generation);
-  if (inst.encoding == Encoding::Dpp8 || inst.encoding == Encoding::LongDpp8) printArray(out, "dpp8", mods.control, 8, 3);
+  if (inst.encoding == Encoding::Dpp16 || inst.encoding == Encoding::LongDpp16)
+    printDpp16(out, mods, target.generation);
+  if (inst.encoding == Encoding::Dpp8 || inst.encoding == Encoding::LongDpp8)
+    printArray(out, "dpp8", mods.control, 8, 3);
   printNumber(out, mods.fetchInactive, "fi");
 }
 }  // namespace
@@ -228,10 +236,12 @@ void printVectorModifiers(std::string& out, const MachineInst& inst, const Targe
 bool namesHalf(const MachineInst& inst, bool isResult, unsigned at, const Target& target) {
   const OpInfo& row = info(inst.op);
   const MachineOperand& operand = isResult ? inst.results[at] : inst.sources[at];
-  if (row.format != Format::Valu || operand.kind != MachineOperand::Kind::Register || !isVgpr(operand.reg)) return false;
+  if (row.format != Format::Valu || operand.kind != MachineOperand::Kind::Register || !isVgpr(operand.reg))
+    return false;
   if (!is16Bit((isResult ? row.results[at] : row.sources[at]).type)) return false;
   // gfx12 names halves too, but LLVM's assembler only takes such names there if asked.
-  return target.hasTrue16 || (target.generation == Generation::Gfx12 && !row.has(Trait::OpSel) && (operand.mods & OperandMod::High));
+  return target.hasTrue16 ||
+         (target.generation == Generation::Gfx12 && !row.has(Trait::OpSel) && (operand.mods & OperandMod::High));
 }
 
 void printImmediate(std::string& out, const MachineInst& inst, unsigned at, const Target& target) {

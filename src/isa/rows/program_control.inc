@@ -45,6 +45,7 @@ SWELL_OP(SBarrierLeave, "s_barrier_leave", at(no, no, no, 0x15), salu(Sopp, {}, 
 SWELL_OP(SWaitLoadcnt, "s_wait_loadcnt", at(no, no, no, 0x40), salu(Sopp, {}, {Imm16}).is(Wait))
 SWELL_OP(SWaitStorecnt, "s_wait_storecnt", at(no, no, no, 0x41), salu(Sopp, {}, {Imm16}).is(Wait))
 SWELL_OP(SWaitSamplecnt, "s_wait_samplecnt", at(no, no, no, 0x42), salu(Sopp, {}, {Imm16}).is(Wait))
+SWELL_OP(SWaitBvhcnt, "s_wait_bvhcnt", at(no, no, no, 0x43), salu(Sopp, {}, {Imm16}).is(Wait))
 SWELL_OP(SWaitExpcnt, "s_wait_expcnt", at(no, no, no, 0x44), salu(Sopp, {}, {Imm16}).is(Wait))
 SWELL_OP(SWaitDscnt, "s_wait_dscnt", at(no, no, no, 0x46), salu(Sopp, {}, {Imm16}).is(Wait))
 SWELL_OP(SWaitKmcnt, "s_wait_kmcnt", at(no, no, no, 0x47), salu(Sopp, {}, {Imm16}).is(Wait))
