@@ -1,15 +1,19 @@
 #include "regalloc/allocate_registers.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "ir/calling_convention.h"
 #include "ir/module.h"
+#include "regalloc/check/allocation_checker.h"
+#include "regalloc/choose_accumulators.h"
 #include "regalloc/colouring.h"
 #include "regalloc/count_resources.h"
 #include "regalloc/frame.h"
 #include "regalloc/isolate_operands.h"
 #include "regalloc/prologue.h"
 #include "regalloc/rewrite.h"
+#include "regalloc/spill.h"
 #include "regalloc/webs.h"
 
 namespace swell {
@@ -67,12 +71,18 @@ void leaveSsa(Function& function) {
 void allocateRegisters(Function& function, const Target& target) {
   if (function.blocks.empty()) return;
   if (!function.isSsa) fail("register allocation needs code in SSA form");
+  std::optional<AllocationChecker> checker;
+  if (function.module && function.module->options.verifies) checker.emplace(function, target);
+
   Allocation allocation(function, target);
   isolateOperands(allocation);
   chooseScalarRegisters(allocation);
   chooseVectorRegisters(allocation);
 
-  const Liveness liveness(function);
+  std::optional<Liveness> current(function);
+  if (chooseAccumulators(allocation, *current)) current.emplace(function);
+  if (spillToBudget(allocation, *current, {})) current.emplace(function);
+  const Liveness& liveness = *current;
   const Constraints constraints = gatherConstraints(allocation, liveness);
   Webs webs(allocation, liveness, constraints);
   const Colouring colouring = colourWebs(allocation, liveness, constraints, webs);
@@ -84,5 +94,6 @@ void allocateRegisters(Function& function, const Target& target) {
   countResources(function, target);
   function.resources.spilledSgprs = colouring.laneSlots;
   function.resources.spilledVgprs = colouring.scratchSlots;
+  if (checker) checker->check();
 }
 }  // namespace swell

@@ -27,6 +27,12 @@ Body bodyOf(const Block& block) {
   return body;
 }
 
+size_t firstBranch(const Block& block) {
+  size_t at = block.insts.size();
+  while (at > 0 && hasEffect(*block.insts[at - 1], Effect::Branch | Effect::EndsFlow)) --at;
+  return at;
+}
+
 bool hasMatrixOverlapRule(const Inst& inst) {
   if (!inst.isHardware() || info(inst.op()).unit != Unit::Matrix || !inst.resultCount) return false;
   // An MFMA with a small result has read all its sources before it writes.

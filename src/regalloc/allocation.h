@@ -77,6 +77,8 @@ struct Body {
   size_t begin = 0, end = 0;
 };
 Body bodyOf(const Block& block);
+/// The position of the jumps that end a block, or its size. Scalar code may go just before.
+size_t firstBranch(const Block& block);
 
 /// Whether an operand's tuple must be the same as another's or apart from it: a matrix instruction's addend.
 bool hasMatrixOverlapRule(const Inst& inst);

@@ -113,8 +113,7 @@ class Isolator {
   void rebuild(uint32_t block) {
     std::vector<Inst*>& insts = function_.blocks[block].insts;
     const Body body = bodyOf(function_.blocks[block]);
-    size_t branches = insts.size();
-    while (branches > body.end && hasEffect(*insts[branches - 1], Effect::Branch | Effect::EndsFlow)) --branches;
+    const size_t branches = firstBranch(function_.blocks[block]);
 
     out_.clear();
     size_t at = 0;
