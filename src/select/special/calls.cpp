@@ -63,9 +63,6 @@ void selectChainCall(Selector& selector, const Inst& call) {
     sources.push_back(selector.toScalar(call.source(extra + 1)));
     sources.push_back(calleeAt(extra + 2));
   }
-  // An instruction has room for one 32-bit literal.
-  const bool masksFit = selector.target.waveSize == 32 && !(isDynamic && sources[3].isConstant());
-  if (!masksFit && !(sources[1] == selector.constantMask(true))) sources[1] = selector.toSgpr(sources[1]);
   handOverAll(selector, call.sources().subspan(2), parameters,
               layOutShaderValues(parameters, CallingConvention::Chain, selector.target), sources);
   selector.emit(isDynamic ? Pseudo::ChainCallDynamic : Pseudo::ChainCall, {}, sources);

@@ -1,6 +1,7 @@
 #include <bit>
 
 #include "select/special/families.h"
+#include "select/special/whole_wave.h"
 
 namespace swell {
 namespace {
@@ -23,6 +24,16 @@ Operand addressTuple(Selector& selector, std::span<const Operand> dwords) {
   if (pieces.size() > kLongestExactTuple) pieces.resize(kLongestTuple, Operand::undef(1));
   return selector.packVector(pieces);
 }
+
+/// Whether the level of detail follows from the coordinates of the other pixels in the quad.
+bool takesDerivatives(const Selector& selector, Op op) {
+  if (selector.function.signature.convention != CallingConvention::PixelShader || !info(op).has(Trait::Samples))
+    return false;
+  const std::string name = mirName(op) + "_";
+  for (const char* const explicitLevel : {"_L_", "_LZ_", "_D_", "_CD_"})
+    if (name.find(explicitLevel) != std::string::npos) return false;
+  return true;
+}
 }  // namespace
 
 void selectImage(Selector& selector, const Inst& inst) {
@@ -36,5 +47,8 @@ void selectImage(Selector& selector, const Inst& inst) {
   sources.push_back(addressTuple(selector, address.subspan(pieces - 1)));
   const unsigned channels = info(hardwareOp(inst)).has(Trait::Gathers) ? 4 : std::popcount(inst.mods.image.dmask);
   emitTypedAccess(selector, inst, sources, kDataPlace, inst.mods.image.d16 ? channels : 0, inst.mods);
+  if (!takesDerivatives(selector, hardwareOp(inst))) return;
+  for (Inst* const emitted : selector.emitted)
+    if (emitted->is(hardwareOp(inst))) widenLanes(*emitted, LaneScope::Quads);
 }
 }  // namespace swell

@@ -25,7 +25,6 @@ void writeStackPointer(Selector& selector, Operand address) {
   Inst* const write = scale ? selector.salu(Op::SLshlB32, {pointer}, {address, Operand::c32(scale)})
                             : selector.salu(Op::SMovB32, {pointer}, {address});
   write->flags |= InstFlag::Pinned;
-  selector.function.resources.hasDynamicStack = true;
 }
 
 Operand alignUp(Selector& selector, Operand amount, uint32_t alignBytes) {

@@ -62,14 +62,7 @@ void selectSignalIsFirst(Selector& selector, const Inst& inst) {
 /// The resource is the instruction's offset plus bits 16 to 21 of M0.
 void selectGws(Selector& selector, const Inst& inst, Op op) {
   SmallVector<Operand, 2> sources;
-  if (info(op).sourceCount && selector.target.alignsVgprTuples) {
-    // The data must be in an even register, as the start of a pair is.
-    const Operand pair = selector.packVector({inst.source(0), Operand::undef(1)});
-    sources.push_back(pair.low());
-    sources.push_back(implicitOperand(pair));
-  } else if (info(op).sourceCount) {
-    sources.push_back(selector.toVector(inst.source(0)));
-  }
+  if (info(op).sourceCount) sources.push_back(selector.toVector(inst.source(0)));
   const Operand resource = inst.sources().back();
   if (resource.isConstant()) {
     selector.setM0(Operand::c32(0));
