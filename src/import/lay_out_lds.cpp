@@ -1,0 +1,163 @@
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/InstrTypes.h>
+
+#include <tuple>
+
+#include "import/module_facts.h"
+
+namespace swell {
+namespace {
+struct Variable {
+  const llvm::GlobalVariable* source;
+  uint64_t sizeBytes, alignBytes;
+  uint32_t position;              ///< in the module
+  std::vector<uint32_t> kernels;  ///< those that can reach a use
+  bool isUsedByCallee = false;
+
+  bool isDynamic() const { return sizeBytes == 0; }
+};
+
+/// A variable that callable functions use has one address in all the kernels that reach them, so no table is needed.
+class LdsLayout {
+ public:
+  explicit LdsLayout(ModuleFacts& facts) : facts_(facts), ends_(facts.functions.size()), largest_(ends_.size()) {}
+
+  void run() {
+    std::vector<Variable> variables;
+    for (const llvm::GlobalVariable& source : facts_.source.globals())
+      if (source.getAddressSpace() == unsigned(AddressSpace::Local))
+        variables.push_back(describe(source, uint32_t(variables.size())));
+    const auto rank = [](const Variable& v) {
+      return std::tuple(v.isDynamic(), !v.isUsedByCallee, ~v.alignBytes, ~v.sizeBytes, v.position);
+    };
+    std::sort(variables.begin(), variables.end(),
+              [&](const Variable& a, const Variable& b) { return rank(a) < rank(b); });
+    for (const Variable& variable : variables)
+      if (!variable.isDynamic()) place(variable);
+    placeDynamic(variables);
+    for (uint32_t at = 0; at < ends_.size(); ++at) finish(at);
+  }
+
+ private:
+  Variable describe(const llvm::GlobalVariable& source, uint32_t position) {
+    const uint64_t size = std::min<uint64_t>(facts_.sizeOf(source.getValueType()), uint64_t{1} << 40);
+    const uint64_t declared =
+        facts_.layout.getValueOrABITypeAlignment(source.getAlign(), source.getValueType()).value();
+    // More alignment lets neighbouring accesses merge.
+    Variable variable{&source, size, std::max(declared, std::min<uint64_t>(std::bit_ceil(size), 16)), position};
+    findKernels(variable);
+    if (!variable.kernels.empty() && source.hasInitializer() && !llvm::isa<llvm::UndefValue>(source.getInitializer()))
+      fail("LDS variable '{}' has an initial value, which the hardware cannot give it", source.getName().str());
+    return variable;
+  }
+
+  void findKernels(Variable& variable) {
+    llvm::SmallDenseSet<uint32_t, 8> reached;
+    llvm::SmallVector<uint32_t, 8> pending;
+    const auto reach = [&](uint32_t entry) {
+      if (reached.insert(entry).second) pending.push_back(entry);
+    };
+    llvm::SmallDenseSet<const llvm::Value*, 8> seen;
+    llvm::SmallVector<const llvm::Value*, 8> constants = {variable.source};
+    const llvm::BasicBlock* lastBlock = nullptr;
+    while (!constants.empty()) {
+      for (const llvm::User* const user : constants.pop_back_val()->materialized_users()) {
+        if (const auto* inst = llvm::dyn_cast<llvm::Instruction>(user)) {
+          if (std::exchange(lastBlock, inst->getParent()) == inst->getParent()) continue;
+          if (const auto found = facts_.functionEntries.find(inst->getFunction());
+              found != facts_.functionEntries.end())
+            reach(found->second);
+        } else if (!llvm::isa<llvm::GlobalVariable>(user) && seen.insert(user).second) {
+          constants.push_back(user);
+        }
+      }
+    }
+    while (!pending.empty()) {
+      const uint32_t at = pending.pop_back_val();
+      const FunctionFacts& entry = facts_.functions[at];
+      if (entry.function->signature.convention != CallingConvention::Callable) {
+        variable.kernels.push_back(at);
+        continue;
+      }
+      variable.isUsedByCallee = true;
+      llvm::for_each(entry.callers, reach);
+      if (facts_.module.symbols[index(entry.function->symbol)].isAddressTaken) llvm::for_each(indirectCallers(), reach);
+    }
+  }
+
+  const std::vector<uint32_t>& indirectCallers() {
+    if (indirectCallers_) return *indirectCallers_;
+    indirectCallers_.emplace();
+    const auto isIndirect = [](const llvm::Instruction& inst) {
+      const auto* const call = llvm::dyn_cast<llvm::CallBase>(&inst);
+      return call && !call->isInlineAsm() && !llvm::isa<llvm::Function>(call->getCalledOperand());
+    };
+    for (uint32_t at = 0; at < facts_.functions.size(); ++at)
+      if (llvm::any_of(*facts_.functions[at].source,
+                       [&](const llvm::BasicBlock& block) { return llvm::any_of(block, isIndirect); }))
+        indirectCallers_->push_back(at);
+    return *indirectCallers_;
+  }
+
+  uint64_t sharedAddress(const Variable& variable) const {
+    uint64_t address = 0;
+    for (const uint32_t kernel : variable.kernels) address = std::max(address, ends_[kernel]);
+    return llvm::alignTo(address, variable.alignBytes);
+  }
+
+  void place(const Variable& variable) {
+    const uint64_t shared = sharedAddress(variable);
+    if (variable.isUsedByCallee) facts_.ldsAddresses[{variable.source, nullptr}] = uint32_t(shared);
+    for (const uint32_t kernel : variable.kernels) {
+      const uint64_t address = variable.isUsedByCallee ? shared : llvm::alignTo(ends_[kernel], variable.alignBytes);
+      facts_.ldsAddresses[{variable.source, facts_.functions[kernel].source}] = uint32_t(address);
+      ends_[kernel] = address + variable.sizeBytes;
+      if (!largest_[kernel] || largest_[kernel]->sizeBytes < variable.sizeBytes) largest_[kernel] = &variable;
+    }
+  }
+
+  /// All of a kernel's dynamic variables start where its static ones end, so that end moves up to suit each of them.
+  void placeDynamic(const std::vector<Variable>& variables) {
+    Variable ofCallees{nullptr, 0, 1, 0};
+    for (const Variable& variable : variables) {
+      if (!variable.isDynamic()) continue;
+      ofCallees.alignBytes = std::max(ofCallees.alignBytes, variable.alignBytes);
+      for (const uint32_t kernel : variable.kernels) {
+        ends_[kernel] = llvm::alignTo(ends_[kernel], variable.alignBytes);
+        facts_.functions[kernel].usesDynamicLds = true;
+        if (variable.isUsedByCallee) ofCallees.kernels.push_back(kernel);
+      }
+    }
+    const uint64_t shared = sharedAddress(ofCallees);
+    for (const uint32_t kernel : ofCallees.kernels) ends_[kernel] = shared;
+    for (const Variable& variable : variables) {
+      if (!variable.isDynamic()) continue;
+      facts_.ldsAddresses[{variable.source, nullptr}] = uint32_t(shared);
+      for (const uint32_t kernel : variable.kernels)
+        facts_.ldsAddresses[{variable.source, facts_.functions[kernel].source}] = uint32_t(ends_[kernel]);
+    }
+  }
+
+  void finish(uint32_t kernel) const {
+    Function& function = *facts_.functions[kernel].function;
+    function.kernel.ldsBytes = uint32_t(ends_[kernel]);
+    if (ends_[kernel] <= facts_.target.maxLdsBytes) return;
+    Error error{.message = format("needs {} bytes of LDS, but {} has {}", ends_[kernel], facts_.target.name,
+                                  facts_.target.maxLdsBytes),
+                .function = function.description()};
+    if (const Variable* const largest = largest_[kernel])
+      error.notes.push_back(
+          format("the largest variable is '{}', with {} bytes", largest->source->getName().str(), largest->sizeBytes));
+    throw error;
+  }
+
+  ModuleFacts& facts_;
+  std::vector<uint64_t> ends_;
+  std::vector<const Variable*> largest_;
+  std::optional<std::vector<uint32_t>> indirectCallers_;
+};
+}  // namespace
+
+void layOutLds(ModuleFacts& facts) { LdsLayout(facts).run(); }
+}  // namespace swell

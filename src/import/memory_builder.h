@@ -1,0 +1,31 @@
+#pragma once
+
+#include "import/flow_builder.h"
+
+namespace swell {
+/// Where an access goes.
+struct Address {
+  Operand base;
+  MemoryAccess memory;
+  // Of an access to a buffer, whose base is the offset.
+  Operand descriptor, index, scalarOffset = Operand::c32(0);
+  uint8_t cachePolicy = 0;
+
+  /// The access `bytes` further on, with the alignment that remains.
+  MemoryAccess at(uint64_t bytes) const;
+};
+
+/// Appends the dwords of the `bytes` bytes at `offset` from the address.
+void loadBytes(FlowBuilder& b, const Address& address, uint32_t offset, unsigned bytes, OperandList& dwords);
+void storeBytes(FlowBuilder& b, const Address& address, uint32_t offset, unsigned bytes,
+                std::span<const Operand> dwords);
+
+/// `size` is one dword or two.
+void copyBytes(FlowBuilder& b, const Address& to, const Address& from, Operand size);
+/// `movesUp` tells whether `to` lies above `from`, in case they overlap.
+void moveBytes(FlowBuilder& b, const Address& to, const Address& from, Operand size, Operand movesUp);
+void fillBytes(FlowBuilder& b, const Address& to, Operand byte, Operand size);
+
+/// Appends a member of one of the buffer families. It has no result if `dwords` is 0, and no data if that is Off.
+Inst* accessBuffer(FlowBuilder& b, Intrinsic family, Op op, const Address& address, unsigned dwords, Operand data = {});
+}  // namespace swell

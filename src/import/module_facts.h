@@ -1,0 +1,64 @@
+#pragma once
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/IR/Module.h>
+
+#include "ir/module.h"
+#include "isa/target.h"
+
+namespace swell {
+/// A function that is compiled.
+struct FunctionFacts {
+  const llvm::Function* source = nullptr;
+  Function* function = nullptr;
+  std::vector<uint32_t> callers;  ///< entries of ModuleFacts::functions, by direct calls
+  bool usesDynamicLds = false;
+  uint32_t explicitKernargBytes = 0;  ///< up to the end of the last argument
+
+  // Found while its body is imported.
+  uint32_t usedInputs = 0;
+  /// For each of Function::signatures, the entry of the callee, or kUnknownCallee.
+  std::vector<uint32_t> callees;
+};
+constexpr uint32_t kUnknownCallee = ~0U;
+
+/// What the import of every function shares.
+struct ModuleFacts {
+  const llvm::Module& source;
+  const llvm::DataLayout& layout;
+  Module& module;
+  const Target& target;
+  bool keepsLocations = false;
+  unsigned unclobberedKind = 0;  ///< the number of `!amdgpu.noclobber`
+
+  std::vector<FunctionFacts> functions;
+  llvm::DenseMap<const llvm::Function*, uint32_t> functionEntries{0};
+  llvm::DenseMap<const llvm::GlobalValue*, SymbolId> symbols{0};
+  /// By variable and kernel. A variable that callable functions use has one address, under a null kernel.
+  llvm::DenseMap<std::pair<const llvm::GlobalVariable*, const llvm::Function*>, uint32_t> ldsAddresses{0};
+  llvm::DenseMap<const llvm::Metadata*, uint32_t> sourceFiles{0};
+
+  uint64_t sizeOf(llvm::Type* type) const;
+};
+
+/// Adds a symbol for each function and for each variable outside LDS, with its initial bytes.
+void importSymbols(ModuleFacts& facts);
+/// Gives each LDS variable its address, and each kernel its size.
+void layOutLds(ModuleFacts& facts);
+
+/// Fills in the convention and the attributes, and for a kernel its explicit arguments.
+void describeFunction(const ModuleFacts& facts, FunctionFacts& entry);
+/// Needs: Signature::neededInputs.
+void addHiddenArguments(const ModuleFacts& facts, FunctionFacts& entry);
+CallingConvention conventionOf(unsigned llvmConvention);
+/// Where a kernel's hidden arguments start.
+uint32_t implicitArgumentOffset(const ModuleFacts& facts, const FunctionFacts& entry);
+/// The offsets among the hidden arguments of what older chips keep in no register.
+constexpr unsigned kPrivateBaseOffset = 192, kSharedBaseOffset = 196, kQueuePointerOffset = 200;
+
+void importBody(ModuleFacts& facts, FunctionFacts& entry);
+
+[[noreturn]] void failUndefined(const llvm::GlobalValue& value);
+/// As LLVM IR spells it.
+std::string spellingOf(const llvm::Type& type);
+}  // namespace swell
