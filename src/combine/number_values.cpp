@@ -106,7 +106,7 @@ class ValueNumbering {
   }
 
   /// Whether its results follow from its sources alone, in each active lane.
-  static bool isPure(const Inst& inst) {
+  bool isPure(const Inst& inst) const {
     if (inst.resultCount == 0 || inst.has(InstFlag::Pinned | InstFlag::WholeWave)) return false;
     if (!inst.isHardware() && !inst.is(Pseudo::Copy) && !inst.is(Pseudo::Pack) && !inst.is(Pseudo::PcRelativeAddress))
       return false;
@@ -115,6 +115,9 @@ class ValueNumbering {
       const bool isAlu = row.unit == Unit::VectorAlu || row.unit == Unit::ScalarAlu;
       const bool crossesLanes =
           row.has(Trait::CrossLane) || (inst.encoding >= Encoding::Dpp16 && inst.encoding <= Encoding::LongDpp8);
+      // A ballot is a compare into a plain scalar, whose bits for inactive lanes must be 0.
+      if (row.has(Trait::Compare) && inst.result().isValue() && !function_[inst.result().value()].isLaneMask)
+        return false;
       if (!isAlu || row.has(Trait::SideEffects | Trait::WritesMode) || crossesLanes) return false;
     }
     for (const Operand& operand : inst.operands())

@@ -5,17 +5,42 @@
 #include "flow/divergence.h"
 #include "flow/linearize.h"
 #include "flow/order_blocks.h"
+#include "prepare/merge_accesses.h"
+#include "prepare/place_code.h"
+#include "prepare/simplify_flow.h"
 #include "select/select.h"
+#include "select/special/fold_dpp.h"
+#include "select/special/lower_calls.h"
+#include "select/special/preload_arguments.h"
+#include "select/special/wave_reductions.h"
+#include "select/special/whole_wave.h"
 
 namespace swell {
+namespace {
+void expandReductionsIntoLoops(Function& function, const Target& target) {
+  if (!expandWaveReductions(function, target)) return;
+  orderBlocks(function, target);
+  markDivergence(function, target);
+}
+}  // namespace
+
 std::span<const Pass> selectionPasses() {
   static constexpr Pass kPasses[] = {
+      {"lower-calls", lowerCalls},
+      {"preload-arguments", preloadArguments},
+      {"simplifycfg", simplifyFlow, Pass::When::Optimising},
       {"order-blocks", orderBlocks},
+      {"licm", hoistInvariants, Pass::When::Optimising},
+      {"sink", sinkInstructions, Pass::When::Optimising},
       {"uniformity", markDivergence},
+      {"wave-reductions", expandReductionsIntoLoops},
+      {"load-store-vectorizer", mergeAccesses, Pass::When::Optimising},
       {"keep-leaked-values", keepLeakedValues},
       {"amdgpu-isel", selectInstructions},
+      {"spread-wide-lanes", spreadWideLanes},
       {"si-load-store-opt", pairLdsAccesses, Pass::When::Optimising},
       {"machine-cse", numberMachineValues, Pass::When::Optimising},
+      {"gcn-dpp-combine", foldDppMoves, Pass::When::Optimising},
       {"linearize", linearize},
       {"dead-mi-elimination", removeDeadMachineCode, Pass::When::Optimising},
   };

@@ -1,0 +1,14 @@
+#pragma once
+
+namespace swell {
+class Function;
+struct Target;
+
+/// Moves what a loop always computes, and always alike, to its preheader.
+/// Needs: `orderBlocks`. Cost: linear, times the depth of the loops that an instruction leaves.
+void hoistInvariants(Function& function, const Target& target);
+
+/// Moves an instruction down to the block that needs it, within its loop, where that lets a branch skip it or shortens
+/// what is live. Needs: `orderBlocks`. Cost: linear; the search for a common dominator is bounded.
+void sinkInstructions(Function& function, const Target& target);
+}  // namespace swell
