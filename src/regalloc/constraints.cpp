@@ -73,9 +73,18 @@ class Gatherer {
     }
   }
 
-  void visitVectorAlu(const Inst& inst, const OpInfo& row) {
+  void holdUndefined(const Operand& source, uint32_t point) {
+  for (uint32_t dword = source.first; source.isValue() && dword < source.first + source.dwords; ++dword) {
+    if (!liveness_.segments(liveness_.dwordIndex(source.id(), dword)).empty()) continue;
+    found_.placeholders.push_back({{source.id(), dword}, point});
+    found_.definitionOrder.push_back(source.id());
+  }
+}
+
+void visitVectorAlu(const Inst& inst, const OpInfo& row) {
     if (row.unit == Unit::Matrix) {
       if (!row.has(Trait::Sparse)) {
+ holdUndefined(inst.source(kMatrixAddend), point_ - 1);
         link(inst.result(), inst.source(kMatrixAddend),
              hasMatrixOverlapRule(inst) ? Affinity::Kind::MatrixAddend : Affinity::Kind::Addend);
       }
@@ -98,7 +107,9 @@ class Gatherer {
     for (const Operand& source : inst.sources()) {
       if (source.isReg()) {
         visitRegister(source, false);
-      } else if (isPhi || source.has(OperandFlag::Tied)) {
+      } else if (source.has(OperandFlag::EarlyClobber)) {
+ holdUndefined(source, point_);
+} else if (isPhi || source.has(OperandFlag::Tied)) {
         link(inst.result(tiedResultOf(inst, source)), source, Affinity::Kind::Required);
       }
     }

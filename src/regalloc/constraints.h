@@ -41,11 +41,18 @@ struct RegisterUse {
   uint32_t start = 0, end = 0;
 };
 
+/// A dword that is undefined, and so never live, but that must keep clear of a result at `point`.
+struct Placeholder {
+  ValueDword of;
+  uint32_t point = 0;
+};
+
 /// All that coalescing and colouring need to know of the instructions, gathered in one sweep.
 struct Constraints {
   std::vector<uint32_t> definitionOrder;  ///< of values
   std::vector<Affinity> affinities;
-  std::vector<RegisterWish> wishes;
+  std::vector<Placeholder> placeholders;
+ std::vector<RegisterWish> wishes;
   std::vector<RegisterUse> registerUses;
   std::vector<uint32_t> callPoints;
   std::vector<uint32_t> vccWishes;  ///< lane masks with which an instruction has a short form if they are in VCC

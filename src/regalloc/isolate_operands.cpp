@@ -85,6 +85,7 @@ class Isolator {
       noteOperand(source);
       if (source.isUndef() || preds.size() == 1) continue;
       const Operand carrier = addCarrier(phi.result().dwords, bank);
+allocation_.roleOf(carrier).isWholeWave = phi.has(InstFlag::WholeWave) && bank != Bank::Scalar;
       uint32_t& last = lastEdgeCopy(index(preds[at]), bank != Bank::Scalar);
       edgeCopies_.push_back({carrier, source, last});
       last = uint32_t(edgeCopies_.size() - 1);
@@ -103,9 +104,11 @@ class Isolator {
     const Operand result = phi.result();
     const Bank bank = allocation_.bankOfValue(result);
     CopyList& copies = bank == Bank::Scalar ? before_ : vectorPhis_;
-    if (phi.sourceCount == 1) return copies.add(result, phi.source(0));
+    allocation_.roleOf(result).isWholeWave = phi.has(InstFlag::WholeWave) && bank != Bank::Scalar;
+if (phi.sourceCount == 1) return copies.add(result, phi.source(0));
     phi.result() = addCarrier(result.dwords, bank);
-    function_[phi.result().value()].definition = &phi;
+    allocation_.roleOf(phi.result()).isWholeWave = allocation_.roleOf(result).isWholeWave;
+function_[phi.result().value()].definition = &phi;
     copies.add(result, phi.result());
     out_.push_back(&phi);
   }

@@ -97,6 +97,18 @@ void Mover::moveAtOnce(std::vector<Move>& moves) {
   }
 }
 
+void Mover::moveInactiveLanes(std::vector<Move>& moves) {
+  const Operand exec = Operand::ofReg(Reg::Exec, allocation_.target.maskDwords());
+  const Op invert = exec.dwords == 2 ? Op::SNotB64 : Op::SNotB32;
+  const Place scc = Place::of(Reg::Scc), keeper = Place::of(scalarTemporary());
+  const bool keepsScc = isSccLive();
+  if (keepsScc) move(keeper, scc);
+  code_.add(invert, {exec, CodeBuilder::deadScc()}, {exec});
+  moveAtOnce(moves);
+  code_.add(invert, {exec, CodeBuilder::deadScc()}, {exec});
+  if (keepsScc) move(scc, keeper);
+}
+
 /// How many of the leading moves one access to scratch can do.
 unsigned Mover::runLength(std::span<const Move> moves) {
   const Move& first = moves[0];

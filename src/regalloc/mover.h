@@ -45,6 +45,9 @@ class Mover {
   /// Carries the moves out as if all at once. It uses up the list.
   void moveAtOnce(std::vector<Move>& moves);
 
+  /// The same for the lanes that are off.
+  void moveInactiveLanes(std::vector<Move>& moves);
+
   /// The registers that hold nothing before or after the instruction, and that have not been claimed.
   RegisterSet freeRegisters(Bank bank);
   void claim(Reg first, unsigned dwords);

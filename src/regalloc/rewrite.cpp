@@ -95,10 +95,21 @@ class Rewriter {
       if (from.isUndef()) return;
       for (unsigned dword = 0; dword < to.dwords; ++dword) {
         const Move move{placeOf(to, dword), placeOf(from, dword)};
-        if (move.to != move.from && isLive(to, dword) && isLive(from, dword)) moves_.push_back(move);
+        if (move.to != move.from && isLive(to, dword) && isLive(from, dword)) {
+ moves_.push_back(move);
+ if (movesAllLanes(move) && !inst.has(InstFlag::WholeWave)) wideMoves_.push_back(move); }
       }
     });
+    
+    if (!wideMoves_.empty()) mover_.moveInactiveLanes(wideMoves_);
     if (!moves_.empty()) mover_.moveAtOnce(moves_);
+  }
+
+  bool movesAllLanes(const Move& move) const {
+    const auto isWholeWave = [&](const Place& place) {
+      return place.isRegister(Bank::Vector) && colouring_.wholeWaveVgprs.has(numberInBank(place.reg()));
+    };
+    return isWholeWave(move.to) && isWholeWave(move.from);
   }
 
   void rewrite(Inst& inst, std::span<Inst* const> rest) {
@@ -223,7 +234,7 @@ class Rewriter {
   CodeBuilder code_;
   Mover mover_;
   std::vector<ValueHome> homes_;
-  std::vector<Move> moves_, results_, saves_;
+  std::vector<Move> moves_, wideMoves_, results_, saves_;
   ByBank<RegisterSet> borrowed_;
   unsigned pushedAside_[2] = {};
 };

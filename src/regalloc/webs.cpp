@@ -38,7 +38,12 @@ Webs::Webs(const Allocation& allocation, const Liveness& liveness, const Constra
     webs_[id] = {liveness.dwordIndex(id), value.dwords, align, 0, value.bank, role, {}};
   }
 
-  std::vector<uint64_t> ranked(constraints.affinities.size());
+  for (const Placeholder& placeholder : constraints.placeholders) {
+ const uint32_t dword = liveness.dwordIndex(placeholder.of.value, placeholder.of.dword);
+ insert(columns_[dword], {placeholder.point, placeholder.point + 1, dword});
+}
+
+std::vector<uint64_t> ranked(constraints.affinities.size());
   for (size_t at = 0; at < ranked.size(); ++at) ranked[at] = rankOf(constraints.affinities[at]) << 32 | at;
   std::sort(ranked.begin(), ranked.end());
   for (const uint64_t entry : ranked) {

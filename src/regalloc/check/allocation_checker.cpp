@@ -187,8 +187,7 @@ class Checker {
         const bool isAddend = row && row->unit == Unit::Matrix && at == 2 && !row->has(Trait::Sparse);
         if (isAddend && isAgpr(source.reg) != isAgpr(result.reg))
           reject("a matrix result and its addend are in different files");
-        if (isEarly && result.overlaps(source.reg, source.dwords) && !(isAddend && source.reg == result.reg) &&
-            before.isValue() && original_.contentOf(before, 0).kind != Kind::Anything)
+        if (isEarly && result.overlaps(source.reg, source.dwords) && !(isAddend && source.reg == result.reg) )
           reject(format("a result overwrites {} before it is read", Cell::of(source.reg).name()));
       }
     }
@@ -246,7 +245,7 @@ class Checker {
     const std::span<Inst* const> insts = function_.blocks[block].insts;
     size_t closersLeft = 0, left = passCopies(originals, originals.size(), addsNeeds);
     for (const Original& original : originals) closersLeft += original.closesBlock && !original.isCopy;
-    bool isBeforeOpener = false;
+    bool isBeforeOpener = false, isInverted = false;
     for (size_t end = insts.size(); end > 0 && (addsNeeds || !needs_.empty());) {
       Match match;
       if (const unsigned length = left ? matchLength(originals[left - 1], insts.first(end), match) : 0) {
@@ -258,7 +257,10 @@ class Checker {
       } else {
         const Inst& inst = *insts[end - 1];
         const AddedCode code = readMoves(insts.first(end), target_);
-        passAddedCode(inst, code,
+// Only the lanes that are on are followed.
+const bool invertsExec = (inst.is(Op::SNotB32) || inst.is(Op::SNotB64)) && inst.result().isReg(Reg::Exec);
+isInverted ^= invertsExec;
+if (invertsExec || !isInverted) passAddedCode(inst, code,
                       (!closersLeft && !isBeforeOpener) || inst.has(InstFlag::FrameSetup | InstFlag::FrameDestroy));
         end -= code.instructionCount;
       }
