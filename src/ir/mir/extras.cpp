@@ -70,6 +70,19 @@ void mergeProbabilities(Function& function, BlockId block, unsigned kept, unsign
   shares.erase(shares.begin() + removed);
 }
 
+void forgetProbabilities(Function& function, BlockId block) {
+  if (MirBlock* const note = noteOf(function, block)) note->probabilities.clear();
+}
+
+void setMirClass(Function& function, ValueId value, std::string_view name) {
+  if (!function.mirExtras) return;
+  std::vector<std::string>& classes = function.mirExtras->classes;
+  const size_t at = static_cast<size_t>(std::find(classes.begin(), classes.end(), name) - classes.begin());
+  if (at >= UINT8_MAX) fail("more than {} register classes are named", UINT8_MAX);
+  if (at == classes.size()) classes.emplace_back(name);
+  function[value].mirClass = static_cast<uint8_t>(at + 1);
+}
+
 void deriveLiveIns(Function& function, BlockId block) {
   MirBlock* const note = noteOf(function, block);
   if (!note || !function.mirExtras->tracksLiveness) return;
@@ -87,6 +100,7 @@ void deriveLiveIns(Function& function, BlockId block) {
       if (source.isReg() && !source.has(OperandFlag::Undef | OperandFlag::Internal) && !isReserved(source))
         addUnlessCovered(live, liveInOf(source));
   }
+  for (MirLiveIn& given : note->liveIns) addUnlessCovered(live, std::move(given));
   note->liveIns = std::move(live);
 }
 

@@ -60,6 +60,9 @@ void numberNewBlock(Function& function, BlockId block);
 void moveProbabilities(Function& function, BlockId head, BlockId tail);
 /// Adds the probability of the successor at `removed` to that at `kept`, before a pass erases the former.
 void mergeProbabilities(Function& function, BlockId block, unsigned kept, unsigned removed);
+void forgetProbabilities(Function& function, BlockId block);
+/// Names the register class of a new value, where llc's verifier needs a narrower one than its size suggests.
+void setMirClass(Function& function, ValueId value, std::string_view name);
 /// Lists the hardware registers that are live into a new block, from its code and the lists of its successors.
 void deriveLiveIns(Function& function, BlockId block);
 void addLiveIn(Function& function, BlockId block, const Operand& reg);
