@@ -50,8 +50,8 @@ void selectFromFp8(Selector& selector, const Inst& inst) {
                   Encoding::Sdwa);
     return;
   }
-  if (byte == 2) source = selector.toVector(source).withMods(OperandMod::High);
-  if (byte % 2) source = selector.valu(Op::VLshrrevB32, {Operand::c32(8 * byte), source});
+  // The two bits of op_sel name the byte.
+  if (byte) source = source.withMods((byte & 2 ? OperandMod::High : 0) | (byte & 1 ? OperandMod::HighFromHigh : 0));
   selector.valu(op, {inst.result()}, {source});
 }
 

@@ -43,20 +43,15 @@ BufferAddress bufferAddress(Selector& selector, Operand descriptor, Operand inde
 void selectBufferAccess(Selector& selector, const Inst& inst) {
   const BufferAddress address =
       bufferAddress(selector, inst.source(0), inst.source(1), inst.source(2), inst.source(3), inst.mods);
-  const OpInfo& row = info(hardwareOp(inst));
-  Operand sources[] = {address.vector, address.descriptor, address.scalarOffset, inst.source(4)};
+  std::vector<Operand> sources{address.vector, address.descriptor, address.scalarOffset};
   if (intrinsicOf(inst) == Intrinsic::BufferLoadToLds) {
     selector.setM0(inst.source(4));
-    sources[3] = implicitReg(Reg::M0);
-    Inst* const load = selector.emit(hardwareOp(inst), {}, std::span<const Operand>(sources));
-    load->mods = address.mods;
-    load->mods.lds = true;
-    load->memory = inst.memory;
-    return;
+    sources.push_back(implicitReg(Reg::M0));
+  } else if (intrinsicOf(inst) != Intrinsic::BufferLoad) {
+    sources.push_back(inst.source(4));
   }
-  const OperandInfo& data = row.has(Trait::Stores) ? row.sources[3] : row.results[0];
-  emitTypedAccess(selector, inst, std::span(sources, row.has(Trait::Stores) ? 4 : 3), 3,
-                  data.sizing == Sizing::Halves ? data.dwords : 0, address.mods);
+  emitDescribedAccess(selector, inst, std::move(sources), 3, address.mods)->mods.lds =
+      intrinsicOf(inst) == Intrinsic::BufferLoadToLds;
 }
 
 void selectGlobalLoadToLds(Selector& selector, const Inst& inst) {
@@ -80,9 +75,7 @@ void loadThroughVectorUnit(Selector& selector, const Inst& inst) {
     mods.offset += int32_t(4 * at);
     const BufferAddress address = bufferAddress(selector, inst.source(0), {}, inst.source(1), {}, mods);
     pieces.push_back(selector.newVector(std::min(dwords - at, 4U)));
-    const Op op = inst.type == Type::I8 && dwords == 1    ? Op::BufferLoadUbyte
-                  : inst.type == Type::I16 && dwords == 1 ? Op::BufferLoadUshort
-                                                          : kLoads[pieces.back().dwords - 1];
+    const Op op = kLoads[pieces.back().dwords - 1];
     Inst* const load = selector.emit(op, {pieces.back()}, {address.vector, address.descriptor, address.scalarOffset});
     load->mods = address.mods;
     load->memory = inst.memory;
@@ -94,15 +87,13 @@ Op scalarLoadOf(const Inst& inst, const Target& target) {
   constexpr Op kLoads[] = {Op::SBufferLoadDword, Op::SBufferLoadDwordx2, Op::SBufferLoadDwordx4, Op::SBufferLoadDwordx8,
                            Op::SBufferLoadDwordx16};
   const unsigned dwords = inst.result().dwords;
-  if (dwords == 1 && inst.type == Type::I8) return Op::SBufferLoadU8;
-  if (dwords == 1 && inst.type == Type::I16) return Op::SBufferLoadU16;
   return dwords == 3 && target.has(Op::SBufferLoadDwordx3) ? Op::SBufferLoadDwordx3
                                                            : kLoads[std::bit_width(dwords - 1)];
 }
 
 void selectScalarBufferLoad(Selector& selector, const Inst& inst) {
   const Op op = scalarLoadOf(inst, selector.target);
-  if (!selector.isUniform(inst.source(0)) || !selector.isUniform(inst.source(1)) || !selector.target.has(op))
+  if (!selector.isUniform(inst.source(0)) || !selector.isUniform(inst.source(1)))
     return loadThroughVectorUnit(selector, inst);
   Operand offset = inst.source(1);
   Modifiers mods = inst.mods;

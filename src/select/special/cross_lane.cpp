@@ -1,4 +1,5 @@
 #include "isa/inline_constants.h"
+#include "isa/operand_shapes.h"
 #include "select/special/families.h"
 #include "select/special/whole_wave.h"
 
@@ -59,6 +60,8 @@ void emitBallot(Selector& selector, Operand result, Operand boolean) {
 
 void selectUpdateDpp(Selector& selector, const Inst& inst) {
   constexpr unsigned kAll = 0xf;
+  if (!isValidDppControl(inst.source(2).id(), selector.target))
+    fail("{} has no DPP control {}", selector.target.name, inst.source(2).id());
   const Operand old = inst.source(0), source = selector.toVector(inst.source(1));
   DppControl control{inst.source(2).id(), inst.source(3).id(), inst.source(4).id(), inst.source(5).id()};
   const bool writesAllRows = control.rowMask == kAll && control.bankMask == kAll;

@@ -40,8 +40,7 @@ inline Operand sgprOrDivergent(Selector& selector, Operand operand) {
   return selector.isUniform(operand) ? selector.toSgpr(operand) : operand;
 }
 
-/// Emits a buffer or image access whose data has `halves` 16-bit elements, or 0 if it is not D16. The data, if any, is
-/// `sources[dataPlace]`. Deals with an atomic's old value, the status dword, and gfx803's one half to a register.
-void emitTypedAccess(Selector& selector, const Inst& inst, std::span<Operand> sources, unsigned dataPlace,
-                     unsigned halves, const Modifiers& mods);
+/// Emits a buffer or image access, with an atomic's old value or a load's status. Any data is `sources[dataPlace]`.
+Inst* emitDescribedAccess(Selector& selector, const Inst& inst, std::vector<Operand> sources, unsigned dataPlace,
+                          const Modifiers& mods);
 }  // namespace swell

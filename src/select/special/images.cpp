@@ -1,5 +1,3 @@
-#include <bit>
-
 #include "select/special/families.h"
 #include "select/special/whole_wave.h"
 
@@ -45,10 +43,7 @@ void selectImage(Selector& selector, const Inst& inst) {
   const unsigned pieces = addressPieces(address.size(), !sampler.isOff(), selector.target);
   for (unsigned at = 0; at + 1 < pieces; ++at) sources.push_back(selector.toVector(address[at]));
   sources.push_back(addressTuple(selector, address.subspan(pieces - 1)));
-  const unsigned channels = info(hardwareOp(inst)).has(Trait::Gathers) ? 4 : std::popcount(inst.mods.image.dmask);
-  emitTypedAccess(selector, inst, sources, kDataPlace, inst.mods.image.d16 ? channels : 0, inst.mods);
-  if (!takesDerivatives(selector, hardwareOp(inst))) return;
-  for (Inst* const emitted : selector.emitted)
-    if (emitted->is(hardwareOp(inst))) widenLanes(*emitted, LaneScope::Quads);
+  Inst* const access = emitDescribedAccess(selector, inst, std::move(sources), kDataPlace, inst.mods);
+  if (takesDerivatives(selector, access->op())) widenLanes(*access, LaneScope::Quads);
 }
 }  // namespace swell

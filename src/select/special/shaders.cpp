@@ -5,6 +5,8 @@ namespace {
 /// The arguments are the target, the enabled channels, the data, done, and then the valid mask or the row.
 void selectExport(Selector& selector, const Inst& inst) {
   const bool isCompressed = intrinsicOf(inst) == Intrinsic::ExportCompressed;
+  if (isCompressed && selector.target.generation >= Generation::Gfx11)
+    fail("{} has no compressed export", selector.target.name);
   const bool isRow = intrinsicOf(inst) == Intrinsic::ExportRow;
   const unsigned enabled = inst.source(1).id() & 0xf, count = isCompressed ? 2 : 4;
   Operand sources[5];
