@@ -168,11 +168,12 @@ class Colourer {
     for (const uint32_t id : singles_[bank]) place(id);
   }
 
+  /// The lanes that are off in a hole of such a value are not safe from another one.
   void colourWholeWave() {
     if (wholeWave_.empty()) return;
     const RegisterSet untouched = ~timeline(Bank::Vector).everTaken();
-    for (const uint32_t id : wholeWave_)
-      if (!tryLowest(webs_[id], Bank::Vector, usable_[Bank::Vector] & untouched))
+    for (const uint32_t id : wholeWave_) webs_.closeHoles(webs_[id]);
+ for (const uint32_t id : wholeWave_) if (!tryLowest(webs_[id], Bank::Vector, usable_[Bank::Vector] & untouched))
         fail("needs more than {} VGPRs for its whole-wave values", usable_[Bank::Vector].count());
     result_.wholeWaveVgprs = timeline(Bank::Vector).everTaken() & untouched;
     usable_[Bank::Vector] &= ~result_.wholeWaveVgprs;

@@ -165,6 +165,11 @@ void Webs::insert(Column& column, Segment segment) {
   column.count = uint32_t(column.count + 1 - (last - first));
 }
 
+void Webs::closeHoles(const Web& web) {
+  for (Column& column : std::span(columns_).subspan(web.firstColumn, web.width))
+    if (column.count > 1) insert(column, {column.data[0].start, column.data[column.count - 1].end});
+}
+
 void Webs::keepAddendAlive(const Affinity& affinity) {
   const Member from = find(affinity.from.value);
   for (unsigned dword = 0; dword < affinity.dwords; ++dword) {

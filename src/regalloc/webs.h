@@ -43,6 +43,8 @@ class Webs {
   std::span<const Segment> segments(const Web& web, unsigned column) const {
     return {columns_[web.firstColumn + column].data, columns_[web.firstColumn + column].count};
   }
+  /// Makes each column live from its first point to its last.
+ void closeHoles(const Web& web);
   /// The webs, in the order of their first definitions.
   const std::vector<uint32_t>& inOrder() const { return order_; }
 
