@@ -57,6 +57,11 @@ void chooseVectorRegisters(Allocation& allocation) {
   allocation.usable[Bank::Accumulator] = RegisterSet::range(0, budget.agprs);
 }
 
+uint32_t peakOf(const Liveness& liveness, Bank bank) {
+  const std::vector<uint32_t> pressure = liveness.pressureAtPoints(bank);
+  return *std::max_element(pressure.begin(), pressure.end());
+}
+
 void leaveSsa(Function& function) {
   function.isSsa = false;
   function.hasLogicalGraph = false;
@@ -80,6 +85,9 @@ void allocateRegisters(Function& function, const Target& target) {
   chooseVectorRegisters(allocation);
 
   std::optional<Liveness> current(function);
+  const bool explains = function.module && function.module->options.passRemarks == "regalloc";
+  const Pressure peak =
+      explains ? Pressure{peakOf(*current, Bank::Scalar), peakOf(*current, Bank::Vector)} : Pressure{};
   if (chooseAccumulators(allocation, *current)) current.emplace(function);
   if (spillToBudget(allocation, *current, {})) current.emplace(function);
   const Liveness& liveness = *current;
@@ -88,12 +96,19 @@ void allocateRegisters(Function& function, const Target& target) {
   const Colouring colouring = colourWebs(allocation, liveness, constraints, webs);
 
   Frame frame(allocation, colouring.scratchSlots);
-  rewriteOperands(allocation, liveness, webs, colouring, frame);
+  const uint32_t movedDwords = rewriteOperands(allocation, liveness, webs, colouring, frame);
   insertPrologue(allocation, colouring, frame);
   leaveSsa(function);
   countResources(function, target);
   function.resources.spilledSgprs = colouring.laneSlots;
   function.resources.spilledVgprs = colouring.scratchSlots;
   if (checker) checker->check();
+  if (!explains) return;
+  const Resources& used = function.resources;
+  function.remarks.push_back(format(
+      "{} SGPRs for {} live, {} spilled, {} crowded out; {} VGPRs and {} AGPRs for {} live, {} spilled, {} crowded "
+      "out; {} dwords moved between registers of one file",
+      used.sgprs, peak.scalar, used.spilledSgprs, colouring.homeless[Bank::Scalar], used.vgprs, used.agprs, peak.vector,
+      used.spilledVgprs, colouring.homeless[Bank::Vector] + colouring.homeless[Bank::Accumulator], movedDwords));
 }
 }  // namespace swell

@@ -48,7 +48,7 @@ class Rewriter {
     }
   }
 
-  void run() {
+  uint32_t run() {
     for (uint32_t block = 0; block < function_.blockCount(); ++block) {
       std::vector<Inst*>& insts = function_.blocks[block].insts;
       out_.clear();
@@ -65,6 +65,7 @@ class Rewriter {
       }
       insts = out_;
     }
+    return movedDwords_;
   }
 
  private:
@@ -96,11 +97,14 @@ class Rewriter {
       for (unsigned dword = 0; dword < to.dwords; ++dword) {
         const Move move{placeOf(to, dword), placeOf(from, dword)};
         if (move.to != move.from && isLive(to, dword) && isLive(from, dword)) {
- moves_.push_back(move);
- if (movesAllLanes(move) && !inst.has(InstFlag::WholeWave)) wideMoves_.push_back(move); }
+          moves_.push_back(move);
+          movedDwords_ +=
+              from.isValue() && move.from.kind == Place::Kind::Register && move.to.isRegister(bankOf(move.from.reg()));
+          if (movesAllLanes(move) && !inst.has(InstFlag::WholeWave)) wideMoves_.push_back(move);
+        }
       }
     });
-    
+
     if (!wideMoves_.empty()) mover_.moveInactiveLanes(wideMoves_);
     if (!moves_.empty()) mover_.moveAtOnce(moves_);
   }
@@ -237,11 +241,12 @@ class Rewriter {
   std::vector<Move> moves_, wideMoves_, results_, saves_;
   ByBank<RegisterSet> borrowed_;
   unsigned pushedAside_[2] = {};
+  uint32_t movedDwords_ = 0;
 };
 }  // namespace
 
-void rewriteOperands(const Allocation& allocation, const Liveness& liveness, const Webs& webs,
-                     const Colouring& colouring, Frame& frame) {
-  Rewriter(allocation, liveness, webs, colouring, frame).run();
+uint32_t rewriteOperands(const Allocation& allocation, const Liveness& liveness, const Webs& webs,
+                         const Colouring& colouring, Frame& frame) {
+  return Rewriter(allocation, liveness, webs, colouring, frame).run();
 }
 }  // namespace swell

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 namespace swell {
 struct Allocation;
 struct Colouring;
@@ -10,6 +12,7 @@ class Webs;
 /// Replaces each value by its registers, and each copy by the moves that are left of it. An operand whose web got no
 /// register is brought into one for that instruction alone, pushing another value aside if need be.
 /// Leaves: hardware registers only, and no Phi, Copy, Pack, LaneBranch, Entry, Call, Return or Frame operand.
-void rewriteOperands(const Allocation& allocation, const Liveness& liveness, const Webs& webs,
-                     const Colouring& colouring, Frame& frame);
+/// Returns how many dwords it moves between registers of one file.
+uint32_t rewriteOperands(const Allocation& allocation, const Liveness& liveness, const Webs& webs,
+                         const Colouring& colouring, Frame& frame);
 }  // namespace swell
