@@ -12,8 +12,8 @@ enum class R600Op : uint16_t {
 #include "isa/r600/alu_rows.inc"
 #undef ROW
   Fetch,       ///< a value or Off for each component <- address. `variant` is a FetchFormat, `mods.control` a Buffer
-  RatWrite,    ///< <- dword index, and a value or Off for each channel. `variant` is a RatOp
-  FrameRead,   ///< dword <- index or Off. Reads the register of the private frame at `mods.offset` plus the index
+  RatWrite,    ///< an atomic's old value <- dword index, and a value or Off for each channel. `variant` is a RatOp
+  FrameRead,   ///< dword <- index or Off. Reads channel `variant` of register `mods.offset` plus the index
   FrameWrite,  ///< <- index or Off, dword. Likewise
   Branch,      ///< <- a, b. To the first successor if the PRED_SET instruction in `variant` holds
 };

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+
+#include "isa/r600/instructions.h"
+
+namespace swell::r600 {
+/// One channel of one register.
+enum class Place : uint16_t { None = 0xffff };
+constexpr unsigned kPlaces = kRegisters * kChannels;
+constexpr unsigned kAllChannels = (1U << kChannels) - 1;
+
+constexpr Place placeAt(unsigned number, unsigned channel) { return Place(number * kChannels + channel); }
+constexpr unsigned registerOf(Place place) { return unsigned(place) / kChannels; }
+constexpr unsigned channelOf(Place place) { return unsigned(place) % kChannels; }
+
+/// Where lanes note the block that they are headed for: see r600/structure.h. No id arrives there.
+constexpr Place kHeadingPlace = placeAt(kWorkItemIdRegister, 3);
+
+/// A bit for each register.
+using RegisterMask = __uint128_t;
+
+struct PlaceSet {
+  RegisterMask byChannel[kChannels] = {};
+
+  bool has(Place place) const { return byChannel[channelOf(place)] >> registerOf(place) & 1; }
+  void add(Place place) { byChannel[channelOf(place)] |= RegisterMask{1} << registerOf(place); }
+  void remove(Place place) { byChannel[channelOf(place)] &= ~(RegisterMask{1} << registerOf(place)); }
+};
+
+/// Which places hold a value now, and which are best left for a phi and the values that reach it.
+class RegisterFile {
+ public:
+  const PlaceSet& taken() const { return taken_; }
+  unsigned takenCount() const { return takenCount_; }
+  /// How many registers have been in use.
+  unsigned extent() const { return extent_; }
+
+  void take(Place place) {
+    taken_.add(place);
+    ++takenCount_;
+    if (registerOf(place) >= extent_) extent_ = registerOf(place) + 1;
+  }
+  void release(Place place) {
+    taken_.remove(place);
+    --takenCount_;
+  }
+
+  /// Others get the place only as a last resort, up to and in block `lastBlock`.
+  void earmark(Place place, uint32_t lastBlock);
+  void startBlock(uint32_t block);
+
+  /// The free place in the lowest register among `channels`, which is a mask; or None.
+  Place findPlace(unsigned channels) const;
+  /// The lowest register with `count` free channels, all of `channels` among them; or kRegisters.
+  unsigned findRegister(unsigned channels, unsigned count) const;
+
+ private:
+  RegisterMask available(unsigned channel, bool sparesEarmarked) const {
+    return ~(taken_.byChannel[channel] | (sparesEarmarked ? earmarked_.byChannel[channel] : 0));
+  }
+
+  PlaceSet taken_, earmarked_;
+  uint32_t earmarkedUntil_[kPlaces] = {};
+  unsigned takenCount_ = 0, extent_ = 0;
+};
+}  // namespace swell::r600

@@ -1,0 +1,213 @@
+#include <algorithm>
+
+#include "ir/generic_traits.h"
+#include "r600/selector.h"
+
+namespace swell::r600 {
+namespace {
+constexpr int32_t kMaxFetchOffset = 0xffff;
+
+bool isInBuffer(AddressSpace space) { return space != AddressSpace::Local && space != AddressSpace::Private; }
+Operand lowBytesMask(unsigned bytes) { return c32((1U << 8 * bytes) - 1); }
+int32_t wrappingSum(int32_t a, uint64_t b) { return int32_t(uint32_t(a) + uint32_t(b)); }
+
+FetchFormat formatFor(unsigned bytes) {
+  using enum FetchFormat;
+  return bytes == 1 ? Byte : bytes == 2 ? Short : bytes == 4 ? Dword : bytes == 8 ? Dwordx2 : Dwordx4;
+}
+
+/// How many bytes of the `left` one instruction moves: there is no form for three dwords.
+unsigned nextPieceBytes(AddressSpace space, unsigned left, unsigned alignBytes) {
+  if (left <= 4) return left;
+  if (!isInBuffer(space) || alignBytes < 4) return 4;
+  return left >= 16 ? 16 : 8;
+}
+
+struct AtomicForms {
+  RatOp global;
+  R600Op local, localWithResult;
+};
+constexpr AtomicForms kAtomicForms[] = {
+    // in the order of AtomicOp
+    {RatOp::Exchange, R600Op::LdsWrite, R600Op::LdsWrxchgRet},
+    {RatOp::Add, R600Op::LdsAdd, R600Op::LdsAddRet},
+    {RatOp::Sub, R600Op::LdsSub, R600Op::LdsSubRet},
+    {RatOp::And, R600Op::LdsAnd, R600Op::LdsAndRet},
+    {RatOp::Or, R600Op::LdsOr, R600Op::LdsOrRet},
+    {RatOp::Xor, R600Op::LdsXor, R600Op::LdsXorRet},
+    {RatOp::MaxInt, R600Op::LdsMaxInt, R600Op::LdsMaxIntRet},
+    {RatOp::MinInt, R600Op::LdsMinInt, R600Op::LdsMinIntRet},
+    {RatOp::MaxUint, R600Op::LdsMaxUint, R600Op::LdsMaxUintRet},
+    {RatOp::MinUint, R600Op::LdsMinUint, R600Op::LdsMinUintRet},
+    {RatOp::Inc, R600Op::LdsInc, R600Op::LdsIncRet},
+    {RatOp::Dec, R600Op::LdsDec, R600Op::LdsDecRet},
+};
+}  // namespace
+
+Selector::Access Selector::wholeAccess(const Inst& inst, unsigned dwords) const {
+  const AddressSpace space = inst.memory.space;
+  if (space == AddressSpace::Region || space >= AddressSpace::BufferPointer) {
+    fail("address space {} is not supported on R600", unsigned(space));
+  }
+  const unsigned bytes = inst.type == Type::I8 ? 1 : inst.type == Type::I16 ? 2 : 4 * dwords;
+  return {inst, source(inst, 0), inst.mods.offset, bytes, 1U << inst.memory.alignLog2};
+}
+
+Selector::Access Selector::partOf(const Access& whole, unsigned offsetBytes, unsigned bytes) {
+  const unsigned bits = whole.alignBytes | offsetBytes;
+  return {whole.inst, whole.address, wrappingSum(whole.offsetBytes, offsetBytes), bytes, bits & -bits};
+}
+
+/// Where a narrow access starts in its dword, in the low five bits.
+Operand Selector::bitPositionOf(const Access& access) {
+  return access.alignBytes >= 4 ? kZero : alu_.shl(addressOf(access), c32(3));
+}
+
+void Selector::selectLoad(const Inst& inst) {
+  const Access whole = wholeAccess(inst, inst.result().dwords);
+  const bool signExtends = whole.bytes < 4 && inst.variant == 1;
+  for (unsigned done = 0; done < whole.bytes;) {
+    const Access piece = partOf(whole, done, nextPieceBytes(inst.memory.space, whole.bytes - done, whole.alignBytes));
+    Operand dwords[kChannels];
+    if (piece.alignBytes >= std::min(piece.bytes, 4U)) {
+      load(piece, signExtends, dwords);
+    } else {
+      dwords[0] = loadMisaligned(piece);
+      if (signExtends) dwords[0] = alu_.extract(dwords[0], kZero, 8 * piece.bytes, true);
+    }
+    for (unsigned at = 0; 4 * at < piece.bytes; ++at) define(inst, dwords[at], done / 4 + at);
+    done += piece.bytes;
+  }
+}
+
+Operand Selector::loadMisaligned(const Access& access) {
+  Operand assembled = kZero;
+  for (unsigned done = 0; done < access.bytes; done += access.alignBytes) {
+    Operand unit;
+    load(partOf(access, done, access.alignBytes), false, &unit);
+    assembled = alu_.bitOr(assembled, alu_.shl(unit, c32(8 * done)));
+  }
+  return assembled;
+}
+
+void Selector::load(const Access& access, bool signExtends, Operand* dwords) {
+  const MemoryAccess& memory = access.inst.memory;
+  const bool isNarrow = access.bytes < 4;
+  const auto narrowed = [&](Operand dword) {
+    return isNarrow ? alu_.extract(dword, bitPositionOf(access), 8 * access.bytes, signExtends) : dword;
+  };
+  if (memory.space == AddressSpace::Private) {
+    dwords[0] = narrowed(access.alignBytes < 4 ? frame_.read(addressOf(access), 0)
+                                               : frame_.read(access.address, access.offsetBytes));
+    return;
+  }
+  if (memory.space == AddressSpace::Local) {
+    const R600Op op = !isNarrow           ? R600Op::LdsReadRet
+                      : access.bytes == 1 ? (signExtends ? R600Op::LdsByteReadRet : R600Op::LdsUbyteReadRet)
+                                          : (signExtends ? R600Op::LdsShortReadRet : R600Op::LdsUshortReadRet);
+    Inst* const read = alu_.appendLds(op, addressOf(access));
+    read->memory = memory;
+    dwords[0] = read->result();
+    return;
+  }
+  const Buffer buffer = origins_.bufferOf(access.inst.source(0));
+  if (buffer == Buffer::Arguments && access.address.isConstant()) {
+    const uint64_t firstByte = addressOf(access).bits;
+    if (firstByte + access.bytes <= uint64_t{4} * kCachedArgumentDwords) {
+      for (unsigned at = 0; 4 * at < access.bytes; ++at)
+        dwords[at] = narrowed(argumentDword(unsigned(firstByte / 4) + at));
+      return;
+    }
+  }
+  fetch(access, buffer, dwords);
+  if (signExtends) dwords[0] = alu_.extract(dwords[0], kZero, 8 * access.bytes, true);
+}
+
+void Selector::fetch(const Access& access, Buffer buffer, Operand* dwords) {
+  const bool offsetFits = access.offsetBytes >= 0 && access.offsetBytes <= kMaxFetchOffset;
+  const Operand address = alu_.inRegister(offsetFits ? access.address : addressOf(access));
+  Inst* const inst = alu_.append(R600Op::Fetch, (access.bytes + 3) / 4, {address});
+  inst->variant = uint16_t(formatFor(access.bytes));
+  inst->mods.control = unsigned(buffer);
+  inst->mods.offset = offsetFits ? access.offsetBytes : 0;
+  inst->memory = access.inst.memory;
+  inst->memory.isInvariant |= buffer != Buffer::Global || inst->memory.space == AddressSpace::Constant;
+  std::copy(inst->results().begin(), inst->results().end(), dwords);
+}
+
+void Selector::selectStore(const Inst& inst) {
+  const Operand& data = inst.source(1);
+  origins_.checkStorable(data);
+  const Access whole = wholeAccess(inst, data.dwords);
+  for (unsigned done = 0; done < whole.bytes;) {
+    const Access piece = partOf(whole, done, nextPieceBytes(inst.memory.space, whole.bytes - done, whole.alignBytes));
+    Operand dwords[kChannels];
+    for (unsigned at = 0; 4 * at < piece.bytes; ++at) dwords[at] = dword(data, done / 4 + at);
+    done += piece.bytes;
+    if (piece.alignBytes >= std::min(piece.bytes, 4U)) {
+      store(piece, dwords);
+      continue;
+    }
+    for (unsigned byte = 0; byte < piece.bytes; byte += piece.alignBytes) {
+      const Operand unit[kChannels] = {alu_.lshr(dwords[0], c32(8 * byte))};
+      store(partOf(piece, byte, piece.alignBytes), unit);
+    }
+  }
+}
+
+void Selector::store(const Access& access, const Operand* dwords) {
+  const MemoryAccess& memory = access.inst.memory;
+  if (memory.space == AddressSpace::Local) {
+    const R600Op op = access.bytes == 1   ? R600Op::LdsByteWrite
+                      : access.bytes == 2 ? R600Op::LdsShortWrite
+                                          : R600Op::LdsWrite;
+    alu_.appendLds(op, addressOf(access), dwords[0])->memory = memory;
+    return;
+  }
+  const bool isPrivate = memory.space == AddressSpace::Private;
+  if (access.bytes >= 4) {
+    if (isPrivate) return frame_.write(access.address, access.offsetBytes, dwords[0]);
+    writeRat(access, RatOp::StoreRaw, {dwords[0], dwords[1], dwords[2], dwords[3]});
+    return;
+  }
+  const Operand position = bitPositionOf(access), mask = alu_.shl(lowBytesMask(access.bytes), position);
+  const Operand moved = alu_.shl(dwords[0], position);
+  if (!isPrivate) {
+    writeRat(access, RatOp::MaskedOr, {alu_.bitAnd(moved, mask), {}, {}, mask});
+    return;
+  }
+  const Operand address = addressOf(access);
+  frame_.write(address, 0, alu_.emit(R600Op::BfiInt, mask, moved, frame_.read(address, 0)));
+}
+
+Inst* Selector::writeRat(const Access& access, RatOp op, std::array<Operand, kChannels> channels) {
+  // Stores from one base share its shift. That base may be negative, and no address has its top bit set.
+  const bool splits = access.offsetBytes % 4 == 0;
+  const Operand base = alu_.ashr(splits ? access.address : addressOf(access), c32(2));
+  const Operand index = alu_.add(base, c32(splits ? uint32_t(access.offsetBytes / 4) : 0));
+  Inst* const inst = alu_.append(R600Op::RatWrite, access.inst.resultCount,
+                                 {index, channels[0], channels[1], channels[2], channels[3]});
+  inst->variant = uint16_t(op);
+  inst->memory = access.inst.memory;
+  return inst;
+}
+
+void Selector::selectAtomic(const Inst& inst) {
+  const bool swaps = inst.is(Generic::CmpXchg), isResultUsed = census_.uses[inst.result().id()] != 0;
+  const Access access = wholeAccess(inst, inst.result().dwords);
+  if (access.bytes != 4) fail("atomics of {} bytes are not supported on R600", access.bytes);
+  if (!swaps && inst.variant >= std::size(kAtomicForms))
+    fail("atomic '{}' is not supported on R600", variantNameOf(inst));
+  const AtomicForms forms = swaps ? AtomicForms{RatOp::CompareExchange, R600Op::LdsCmpstRet, R600Op::LdsCmpstRet}
+                                  : kAtomicForms[inst.variant];
+  const Operand first = source(inst, 1), second = swaps ? source(inst, 2) : Operand::off();
+  if (inst.memory.space == AddressSpace::Private) refuse(inst);
+  Inst* const atomic =
+      inst.memory.space == AddressSpace::Local
+          ? alu_.appendLds(isResultUsed ? forms.localWithResult : forms.local, addressOf(access), first, second)
+          : writeRat(access, forms.global, {swaps ? second : first, {}, {}, swaps ? first : Operand::off()});
+  atomic->memory = inst.memory;
+  atomic->memory.isVolatile = true;
+  if (isResultUsed) define(inst, atomic->result());
+}
+}  // namespace swell::r600

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <vector>
+
+#include "ir/function.h"
+#include "r600/register_file.h"
+
+namespace swell::r600 {
+/// What scheduling knows and decides of a value.
+struct ValueState {
+  static constexpr uint8_t kAnyChannel = 0xff;
+
+  const Inst* sharedWrite = nullptr;  ///< the RatWrite whose data it shares a register with
+  BlockId home = BlockId::None;
+  /// Twice the last block that needs it, plus 1 if that needs it to its very end. Writes leave inactive lanes alone, so
+  /// one stretch of the order of blocks covers every path.
+  uint32_t end = 0;
+  ValueId feeds = ValueId::None;      ///< a phi whose place it would best have
+  ValueId nextToEnd = ValueId::None;  ///< among those that last to the end of the same block
+  uint32_t node = 0;                  ///< its definition among the nodes of its block
+  uint32_t usesLeft = 0;              ///< in the block that it dies inside
+  Place place = Place::None;          ///< stays set after its death
+  Place wishedPlace = Place::None;    ///< of a phi: where the first value that feeds it went
+  uint8_t channel = kAnyChannel;
+
+  bool diesInside(BlockId block) const { return end == 2 * index(block); }
+  unsigned channelMask() const { return channel == kAnyChannel ? kAllChannels : 1U << channel; }
+};
+
+/// The live ranges of selected code, and the channels that its instructions demand.
+class ValueTable {
+ public:
+  /// Adds a MOV wherever a source cannot be computed in the channel or the register that its user needs.
+  /// Cost: linear, times the depth of loops for a use inside them.
+  explicit ValueTable(Function& function);
+
+  ValueState& operator[](ValueId value) { return states_[index(value) - firstValue_]; }
+  ValueState& operator[](const Operand& value) { return (*this)[value.value()]; }
+  const ValueState& operator[](const Operand& value) const { return states_[value.id() - firstValue_]; }
+  /// The head of the list of values that die at the very end of `block`.
+  ValueId firstToEnd(BlockId block) const { return firstToEnd_[index(block)]; }
+
+ private:
+  void bindChannels(BlockId block);
+  void bindSources(Inst& inst, BlockId block);
+  void bind(Operand& source, unsigned channel, const Inst* sharedWrite, BlockId block);
+  bool canBind(const Operand& source, unsigned channel, const Inst* sharedWrite, BlockId block) const;
+  void findEnds();
+  void noteUse(const Operand& source, BlockId block, bool isAtEnd);
+  void linkPhis();
+
+  Function& function_;
+  uint32_t firstValue_;  ///< the generic code's values come before it
+  std::vector<ValueState> states_;
+  std::vector<ValueId> firstToEnd_;
+  std::vector<Inst*> rewritten_;
+};
+}  // namespace swell::r600
