@@ -70,7 +70,7 @@ bool sendsMessage(const Inst& inst) {
 bool writesInOrder(const Inst& inst, const Target& target) {
   const OpInfo& row = info(inst.op());
   return row.unit == Unit::VectorMemory && !target.hasSplitCounters && row.format != Format::Image &&
-         !mayReachLds(inst, row);
+         row.format != Format::Flat;
 }
 
 Counter mainCounterOf(const Inst& inst, const Target& target) {
