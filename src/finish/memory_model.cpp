@@ -112,7 +112,7 @@ class MemoryModel {
   }
 
   void completeAll(const MemoryAccess& access, Scope scope, Memories memories) {
-    complete(access, scope, memories, {Counter::Load, Counter::Store, Counter::Sample});
+    complete(access, scope, memories, {Counter::Load, Counter::Store, Counter::Sample, Counter::Bvh});
   }
 
   void writeBack(Scope scope) {
@@ -178,8 +178,9 @@ class MemoryModel {
     }
     if (!inst.memory.isVolatile) return;
     inst.mods.cache |= stores ? rules_.volatileStore : rules_.volatileLoad;
-    static constexpr Counter kBeforeSystemStore[] = {Counter::Load, Counter::Sample, Counter::Scalar, Counter::Store};
-    static constexpr Counter kLoads[] = {Counter::Load, Counter::Sample}, kStores[] = {Counter::Store};
+    static constexpr Counter kBeforeSystemStore[] = {Counter::Load, Counter::Sample, Counter::Bvh, Counter::Scalar,
+                                                     Counter::Store};
+    static constexpr Counter kLoads[] = {Counter::Load, Counter::Sample, Counter::Bvh}, kStores[] = {Counter::Store};
     if (stores && hasHintField) addWait(kBeforeSystemStore);
     ++position_;
     addWait(stores ? std::span<const Counter>(kStores) : kLoads);

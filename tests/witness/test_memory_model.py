@@ -63,8 +63,8 @@ def events_of(body):
         name, _, operands = line.partition(" ")
         numbers = re.findall(r"(?<![\w$])\d+", operands)
         name = name.removesuffix("_soft")
-        # No instruction of Swell's counts on bvhcnt. The waits for loads into LDS are found by `si-insert-waitcnts`.
-        if name in ("S_WAIT_BVHCNT", "S_WAITCNT_lds_direct"):
+        # The waits for loads into LDS are found by `si-insert-waitcnts`.
+        if name == "S_WAITCNT_lds_direct":
             continue
         if name.startswith("S_WAIT"):
             if not events or not isinstance(events[-1], set):

@@ -80,6 +80,8 @@ class WaitInserter {
       }
       step(inst);
     }
+    // A shader that runs off its end goes on in an epilog.
+    if (function_[id].succs.empty() && fallsThrough(function_[id])) requireDrained(atCallBoundary_, wait);
     place(insts.size(), wait);
     plan.endWait = static_cast<uint32_t>(placed_.size());
     plan.endsWithOnlyStoresInFlight = scoreboard_.isBusy(Counter::Store) && !scoreboard_.hasScratchStore;

@@ -12,9 +12,13 @@ struct SplitWait {
   unsigned limit;
 };
 constexpr SplitWait kSplitWaits[] = {
-    {Op::SWaitLoadcnt, Counter::Load, kMaxLoadCount},       {Op::SWaitStorecnt, Counter::Store, kMaxStoreCount},
-    {Op::SWaitSamplecnt, Counter::Sample, kMaxSampleCount}, {Op::SWaitDscnt, Counter::Lds, kMaxDsCount},
-    {Op::SWaitKmcnt, Counter::Scalar, kMaxKmCount},         {Op::SWaitExpcnt, Counter::Export, kMaxExportCount},
+    {Op::SWaitLoadcnt, Counter::Load, kMaxLoadCount},
+    {Op::SWaitStorecnt, Counter::Store, kMaxStoreCount},
+    {Op::SWaitSamplecnt, Counter::Sample, kMaxSampleCount},
+    {Op::SWaitBvhcnt, Counter::Bvh, kMaxBvhCount},
+    {Op::SWaitDscnt, Counter::Lds, kMaxDsCount},
+    {Op::SWaitKmcnt, Counter::Scalar, kMaxKmCount},
+    {Op::SWaitExpcnt, Counter::Export, kMaxExportCount},
 };
 
 void createSplitWait(Function& function, Wait wait, SmallVector<Inst*, 6>& insts) {

@@ -9,8 +9,8 @@
 
 namespace swell {
 /// The counters of operations in flight, as gfx12 has them. Older chips fold some into others: see `counterOn`.
-enum class Counter : uint8_t { Load, Store, Sample, Lds, Scalar, Export };
-constexpr unsigned kCounterCount = 6;
+enum class Counter : uint8_t { Load, Store, Sample, Bvh, Lds, Scalar, Export };
+constexpr unsigned kCounterCount = 7;
 
 /// The counter that does the job of `counter` on the target.
 inline Counter counterOn(const Target& target, Counter counter) {
