@@ -71,17 +71,19 @@ uint32_t effectsOfPseudo(const Inst& inst) {
     case Pseudo::LiveMask: return kMask;
     case Pseudo::SiEndCf: return kMask | Effect::SideEffects;
     case Pseudo::Kill:
-    case Pseudo::Demote:
-    case Pseudo::EarlyTerminate: return kMask | Effect::SideEffects | Effect::KillsLanes;
+    case Pseudo::Demote: return kMask | Effect::SideEffects | Effect::KillsLanes;
+    case Pseudo::EarlyTerminate: return kMask | Effect::SideEffects | (inst.variant ? 0 : uint32_t{Effect::KillsLanes});
     case Pseudo::SiIndirectSrc:
     case Pseudo::SiIndirectDst:
     case Pseudo::IndirectRead:
     case Pseudo::IndirectWrite: return Effect::ReadsExec | Effect::VectorAlu;
+    // Until it is lowered, a chain call may have code after it, for the lanes that do not make it.
+    case Pseudo::ChainCall:
+    case Pseudo::ChainCallDynamic:
     case Pseudo::Call: return Effect::Call | kMemory | kMask | Effect::SideEffects | Effect::ReadsMode;
     case Pseudo::Return:
     case Pseudo::ReturnToEpilog:
-    case Pseudo::ChainCall:
-    case Pseudo::ChainCallDynamic:
+
     case Pseudo::TailCall: return kLeaves | Effect::ReadsExec;
     case Pseudo::Fence: return kMemory | Effect::SideEffects;
     case Pseudo::Unreachable: return kLeaves | Effect::Meta;

@@ -142,7 +142,10 @@ class Verifier {
       reached.push_back(target);
     }
     inst_ = nullptr;
-    if (isForeign_) return;
+    // From selection until the flow is made linear, a LaneBranch stands for the branches.
+    if (isForeign_ ||
+        (!function_.hasLogicalGraph && !block.insts.empty() && block.insts.back()->is(Pseudo::LaneBranch)))
+      return;
     if (fallsThrough(block) && !block.succs.empty()) {
       const BlockId next = BlockId(index(block_) + 1);
       if (!block.succs.contains(next)) reject("the block falls into the next, which is no successor");

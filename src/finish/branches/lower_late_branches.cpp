@@ -11,7 +11,7 @@
 
 namespace swell {
 namespace {
-bool isChainCall(const Inst& inst) { return inst.is(Pseudo::ChainCall) || inst.is(Pseudo::ChainCallDynamic); }
+bool isChainCall(const Inst* inst) { return inst->is(Pseudo::ChainCall) || inst->is(Pseudo::ChainCallDynamic); }
 
 class Lowering {
  public:
@@ -25,7 +25,12 @@ class Lowering {
       std::vector<Inst*>& insts = function_.blocks[at].insts;
       if (!insts.empty() && insts.back()->is(Op::SBranch) && index(branchTarget(*insts.back())) == at + 1)
         insts.pop_back();
-      if (!insts.empty() && isChainCall(*insts.back())) lowerChainCall(insts);
+      if (const auto call = std::find_if(insts.begin(), insts.end(), isChainCall); call != insts.end()) {
+        insts.erase(call + 1, insts.end());
+        while (!function_.blocks[at].succs.empty())
+          removeEdge(function_, BlockId(at), function_.blocks[at].succs.back());
+        lowerChainCall(insts);
+      }
       if (std::any_of(insts.begin(), insts.end(), [](const Inst* inst) { return inst->is(Pseudo::EarlyTerminate); }))
         terminating.push_back(BlockId(at));
     }
@@ -66,7 +71,7 @@ class Lowering {
     for (size_t at = 0; at < insts.size(); ++at) {
       if (!insts[at]->is(Pseudo::EarlyTerminate)) {
         blocks_.add(insts[at]);
-      } else if (mayEnd) {
+      } else if (mayEnd || insts[at]->variant) {
         build_.imitate(*insts[at]);
         blocks_.add(build_.branch(Op::SCbranchScc0, exit));
         addEdge(function_, blocks_.current(), exit);

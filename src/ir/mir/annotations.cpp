@@ -39,6 +39,9 @@ constexpr FlagWord kSwellFlags[] = {
     {"whole-wave", InstFlag::WholeWave}, {"denormals", InstFlag::NeedsDenormals},
 };
 
+constexpr char kModifiers[][8] = {"neg", "abs", "hi", "hihi", "neghi", "sext", "bit6", "bit7"};
+constexpr char kSymbolParts[][16] = {"",         "rel32-lo", "rel32-hi", "gotprel32-lo", "gotprel32-hi",
+                                     "abs32-lo", "abs32-hi"};
 constexpr char kOrderings[][10] = {"", "unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst"};
 constexpr char kScopes[][13] = {"singlethread", "wavefront", "workgroup", "agent", ""};
 
@@ -126,8 +129,9 @@ std::string commentWords(const Inst& inst, bool isInBraces) {
   if (inst.memory.skipsLocal) words += " skips-local";
   if (inst.memory.skipsGlobal) words += " skips-global";
   if (inst.memory.object) append(words, " object={}", inst.memory.object);
-  if (inst.isHardware() || inst.is(Pseudo::Opaque)) return words;
-  if (inst.isPseudo() && inst.variant) append(words, " variant={}", inst.variant);
+  if (inst.is(Pseudo::Opaque)) return words;
+  if (!inst.isGeneric() && inst.variant) append(words, " variant={}", inst.variant);
+  if (inst.isHardware()) return words;
   if (inst.mods.offset) append(words, " offset={}", inst.mods.offset);
   if (inst.mods.control) append(words, " control={}", inst.mods.control);
   if (inst.mods.cache) append(words, " cache={}", inst.mods.cache);
@@ -142,10 +146,44 @@ bool applyCommentWord(Inst& inst, std::string_view word) {
   if (word == "skips-global") return inst.memory.skipsGlobal = true;
   const uint32_t number = numberAfter(word, "=");
   if (word.starts_with("object=")) return (inst.memory.object = uint8_t(number)) == number;
-  if (!inst.isPseudo() || inst.is(Pseudo::Opaque)) return false;
+  if (inst.is(Pseudo::Opaque)) return false;
   if (word.starts_with("variant=")) return (inst.variant = uint16_t(number)) == number;
-  if (word.starts_with("control=")) return inst.mods.control = number, true;
+  if (word.starts_with("control=") && inst.isPseudo()) return inst.mods.control = number, true;
   return false;
+}
+
+std::string modifierWords(unsigned mods) {
+  std::string words;
+  for (unsigned bit = 0; bit < std::size(kModifiers); ++bit)
+    if (mods >> bit & 1) append(words, "{} ", kModifiers[bit]);
+  return words;
+}
+
+uint8_t findModifierWord(std::string_view word) {
+  for (unsigned bit = 0; bit < std::size(kModifiers); ++bit)
+    if (kModifiers[bit] == word) return uint8_t(1U << bit);
+  return 0;
+}
+
+std::string symbolPartWord(SymbolPart part) {
+  return part == SymbolPart::Whole
+             ? ""
+             : format("target-flags(amdgpu-{})", kSymbolParts[unsigned(part) % std::size(kSymbolParts)]);
+}
+
+std::string unquote(std::string_view written) {
+  if (written.size() < 2 || written.front() != '"') return std::string(written);
+  const std::string_view quoted = written.substr(1, written.size() - 2);
+  std::string name;
+  for (size_t at = 0; at < quoted.size(); ++at) {
+    uint8_t code = 0;
+    const char* const digits = quoted.data() + at + 1;
+    const bool isEscape =
+        quoted[at] == '\\' && at + 2 < quoted.size() && std::from_chars(digits, digits + 2, code, 16).ptr == digits + 2;
+    name += isEscape ? static_cast<char>(code) : quoted[at];
+    if (isEscape) at += 2;
+  }
+  return name;
 }
 
 std::string quoteIfNeeded(std::string_view name) {

@@ -21,6 +21,13 @@ std::string commentWords(const Inst& inst, bool isInBraces);
 /// False for an unknown word or a number out of range.
 bool applyCommentWord(Inst& inst, std::string_view word);
 
+/// "neg abs ": an operand's modifiers, where an instruction has no slot for them. Finding one gives its bit, or 0.
+std::string modifierWords(unsigned mods);
+uint8_t findModifierWord(std::string_view word);
+/// "target-flags(amdgpu-rel32-lo)", or nothing for the whole address.
+std::string symbolPartWord(SymbolPart part);
+
 /// A name as MIR and LLVM IR write it, in quotes if it needs them.
 std::string quoteIfNeeded(std::string_view name);
+std::string unquote(std::string_view written);
 }  // namespace swell

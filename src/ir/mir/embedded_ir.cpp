@@ -54,14 +54,6 @@ std::string attributeText(const Function& function) {
   return text;
 }
 
-std::string_view attributeValue(std::string_view attributes, std::string_view key) {
-  const std::string opening = format("\"{}\"=\"", key);
-  const size_t at = attributes.find(opening);
-  if (at == kNowhere) return {};
-  const std::string_view rest = attributes.substr(at + opening.size());
-  return rest.substr(0, rest.find('"'));
-}
-
 /// Reads "A" or "A,B", and leaves alone what is not there.
 void readNumbers(std::string_view text, uint32_t& first, uint32_t* second = nullptr) {
   const char* const end = text.data() + text.size();
@@ -88,23 +80,18 @@ std::string definedName(std::string_view line) {
   if (at == kNowhere) return {};
   line.remove_prefix(at + 1);
   if (!line.starts_with('"')) return std::string(line.substr(0, line.find('(')));
-  return unescapeName(line.substr(1, line.find('"', 1) - 1));
+  return unquote(line.substr(0, line.find('"', 1) + 1));
 }
 
 std::string_view groupName(std::string_view text) { return text.substr(0, text.find_first_not_of("0123456789", 1)); }
 }  // namespace
 
-std::string unescapeName(std::string_view quoted) {
-  std::string name;
-  for (size_t at = 0; at < quoted.size(); ++at) {
-    uint8_t code = 0;
-    const char* const digits = quoted.data() + at + 1;
-    const bool isEscape =
-        quoted[at] == '\\' && at + 2 < quoted.size() && std::from_chars(digits, digits + 2, code, 16).ptr == digits + 2;
-    name += isEscape ? static_cast<char>(code) : quoted[at];
-    if (isEscape) at += 2;
-  }
-  return name;
+std::string_view attributeValue(std::string_view text, std::string_view key) {
+  const std::string opening = format("\"{}\"=\"", key);
+  const size_t at = text.find(opening);
+  if (at == kNowhere) return {};
+  const std::string_view rest = text.substr(at + opening.size());
+  return rest.substr(0, rest.find('"'));
 }
 
 std::string describeAsIr(const Module& module, const Target& target) {

@@ -15,6 +15,6 @@ std::string describeAsIr(const Module& module, const Target& target);
 /// Gives the module's functions the conventions and attributes that `ir` has for them.
 void applyEmbeddedIr(std::string_view ir, Module& module);
 
-/// The text of a quoted name of LLVM IR, without its quotes.
-std::string unescapeName(std::string_view quoted);
+/// The value of the first `"key"="value"` in `text`, or nothing.
+std::string_view attributeValue(std::string_view text, std::string_view key);
 }  // namespace swell

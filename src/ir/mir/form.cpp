@@ -148,6 +148,19 @@ void describeHardware(MirForm& form, const Inst& inst, const Function& function,
 }
 }  // namespace
 
+Pseudo findPseudo(std::string_view name) {
+  if (name.starts_with("DBG_")) return Pseudo::DebugValue;
+  if (name.starts_with("S_INDIRECT_REG_WRITE_")) return Pseudo::IndirectWrite;
+  if (name.starts_with("SI_CS_CHAIN_TC_W") && name.ends_with("_DVGPR")) return Pseudo::ChainCallDynamic;
+  for (const PseudoForm& row : kPseudoForms) {
+    // These names go on with a size or a variant.
+    const std::string_view stem = row.name;
+    const bool isStem = stem.ends_with('_') || stem.ends_with("_V") || stem.ends_with("_W");
+    if (isStem ? name.starts_with(stem) : name == stem) return row.pseudo;
+  }
+  return Pseudo::Opaque;
+}
+
 unsigned explicitSourceCount(const Inst& inst) {
   unsigned count = 0;
   while (count < inst.sourceCount && !inst.source(count).has(OperandFlag::Implicit)) ++count;

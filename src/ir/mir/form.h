@@ -75,6 +75,9 @@ MirForm formOf(const Inst& inst, const Function& function, const Target& target)
 void describeVectorAlu(MirForm& form, const Inst& inst, const Function& function, const Target& target);
 void describeMemoryAccess(MirForm& form, const Inst& inst, const Function& function, const Target& target);
 
+/// Opaque for a name that is no pseudo of Swell's.
+Pseudo findPseudo(std::string_view name);
+
 /// The sources before the first Implicit one.
 unsigned explicitSourceCount(const Inst& inst);
 bool hasExplicitResult(const Inst& inst, unsigned at = 0);

@@ -1,5 +1,7 @@
 #include "ir/mir/print.h"
 
+#include <algorithm>
+
 #include "ir/effects.h"
 #include "ir/mir/annotations.h"
 #include "ir/mir/embedded_ir.h"
@@ -13,7 +15,9 @@ namespace {
 constexpr uint64_t kCertain = 1U << 31;
 
 std::string yamlText(std::string_view text) {
-  if (quoteIfNeeded(text) == text) return std::string(text);
+  std::string plain(text);
+  std::replace(plain.begin() + !plain.empty(), plain.end(), '-', '_');
+  if (quoteIfNeeded(plain) == plain) return std::string(text);
   std::string quoted = "'";
   for (const char letter : text) quoted.append(letter == '\'' ? 2 : 1, letter);
   return quoted + '\'';
@@ -97,7 +101,8 @@ class FunctionPrinter {
            showsAlignment ? format(" (align {})", 1U << block.alignLog2) : "");
     const size_t headerStart = out_.size();
     // Without the line, a reader takes a block that does not end in a jump to fall through.
-    const bool seemsToGoOn = index(id) + 1 < function_.blockCount() && function_.isSelected && fallsThrough(block);
+    const bool seemsToGoOn = index(id) + 1 < function_.blockCount() && function_.isSelected &&
+                             (fallsThrough(block) || block.insts.back()->is(Pseudo::Unreachable));
     if (!block.succs.empty() || seemsToGoOn) printSuccessors(block, note);
     if (note && !note->liveIns.empty()) {
       for (size_t at = 0; at < note->liveIns.size(); ++at)

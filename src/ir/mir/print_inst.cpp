@@ -12,14 +12,6 @@
 
 namespace swell {
 namespace {
-constexpr char kSymbolParts[][24] = {"",
-                                     "amdgpu-rel32-lo",
-                                     "amdgpu-rel32-hi",
-                                     "amdgpu-gotprel32-lo",
-                                     "amdgpu-gotprel32-hi",
-                                     "amdgpu-abs32-lo",
-                                     "amdgpu-abs32-hi"};
-
 std::string addendText(int32_t addend) {
   if (addend == 0) return {};
   return addend > 0 ? format(" + {}", addend) : format(" - {}", -int64_t{addend});
@@ -41,14 +33,6 @@ bool isIdentical(const Operand& one, const Operand& other) { return one == other
 Operand widenMask(Operand operand) {
   if (operand.isReg(Reg::Exec) || operand.isReg(Reg::Vcc)) operand.dwords = 2;
   return operand;
-}
-
-std::string modsText(unsigned mods) {
-  static constexpr char kNames[][8] = {"neg", "abs", "hi", "hihi", "neghi", "sext", "bit6", "bit7"};
-  std::string text;
-  for (unsigned bit = 0; bit < 8; ++bit)
-    if (mods >> bit & 1) append(text, "{} ", kNames[bit]);
-  return text;
 }
 }  // namespace
 
@@ -111,7 +95,7 @@ std::string InstPrinter::bareOperandText(const Operand& operand, bool isDefiniti
     case Operand::Kind::Symbol: {
       const Module* const module = function_.module;
       const bool isKnown = module && operand.id() < module->symbols.size();
-      return format("{}@{}{}", operand.first ? format("target-flags({}) ", kSymbolParts[operand.first % 7]) : "",
+      return format("{}@{}{}", operand.first ? symbolPartWord(SymbolPart(operand.first)) + ' ' : "",
                     isKnown ? quoteIfNeeded(module->symbols[operand.id()].name) : "?", addendText(operand.addend()));
     }
     case Operand::Kind::Value: break;
@@ -222,13 +206,13 @@ void InstPrinter::addExplicit(Line& line, const Inst& inst, const MirForm& form)
   if (!form.isVariadic) return;
   for (const Operand& result : inst.results())
     if (!result.has(OperandFlag::Implicit))
-      line.results.push_back(modsText(result.mods) + operandText(result, Role::Result));
+      line.results.push_back(modifierWords(result.mods) + operandText(result, Role::Result));
   for (const Operand& source : inst.sources()) {
     if (source.has(OperandFlag::Implicit)) continue;
     const bool isAsmText = source.kind == Operand::Kind::Text && inst.is(Pseudo::InlineAsm);
     const std::string text =
         isAsmText ? '&' + quoteIfNeeded(bareOperandText(source, false)) : operandText(source, Role::Use);
-    line.operands.push_back((source.has(OperandFlag::Tied) ? "tied " : "") + modsText(source.mods) + text);
+    line.operands.push_back((source.has(OperandFlag::Tied) ? "tied " : "") + modifierWords(source.mods) + text);
   }
 }
 
