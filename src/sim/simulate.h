@@ -50,7 +50,7 @@ struct Options {
   uint64_t instructionLimit = 50'000'000;
   std::optional<uint64_t> shuffleSeed;  ///< interleaves the waves at random
   std::optional<uint64_t> tracedWave;   ///< counted through the whole launch
-  unsigned threads = 1;                 ///< the result is the same for any number
+  unsigned threads = 1;                 ///< 0 is one for each core; the result is the same for any number
   bool modelsTime = false;
   double memoryLatencyScale = 1;
   bool profiles = false;

@@ -1,0 +1,141 @@
+#include "sim/checks/waits.h"
+
+#include <algorithm>
+
+#include "isa/immediates.h"
+#include "isa/print.h"
+#include "sim/fault.h"
+
+namespace swell::sim {
+namespace {
+/// An export guards what it has yet to read, and a load what it has yet to write.
+std::span<const RegisterUse> guardedBy(Counter counter, const Step& step) {
+  return counter == Counter::Export ? std::span<const RegisterUse>(step.reads)
+                                    : std::span<const RegisterUse>(step.writes);
+}
+
+std::string_view nameOf(Counter counter, bool hasSplitCounters) {
+  constexpr std::string_view kNames[2][kCounters] = {{"vmcnt", "lgkmcnt", "lgkmcnt", "expcnt"},
+                                                     {"loadcnt", "dscnt", "kmcnt", "expcnt"}};
+  return kNames[hasSplitCounters][static_cast<unsigned>(counter)];
+}
+
+/// A later load may overwrite an earlier one's register where their data is sure to arrive in that order.
+bool overwritesInOrder(const Step& later, Stream earlier, bool hasSplitCounters) {
+  if (earlier == Stream::Lds) return later.info->format == Format::Ds;
+  return earlier == Stream::VectorMemory && !hasSplitCounters && later.isVectorMemory() &&
+         later.info->format != Format::Flat;
+}
+}  // namespace
+
+WaitRequest waitRequestOf(const Step& step, const Target& target) {
+  WaitRequest request;
+  auto& [vectorMemory, lds, scalar, exports] = request.counts;
+  const uint16_t bits = step.inst.sourceCount ? step.immediate(step.inst.sourceCount - 1U) : 0;
+  const auto count = static_cast<uint8_t>(std::min<uint16_t>(bits, WaitRequest::kAny));
+  switch (step.inst.op) {
+    case Op::SWaitcnt: {
+      if (target.hasSplitCounters) return {{0, 0, 0, 0}, 0};
+      const WaitCounts counts = unpackWaitCounts(bits, target.generation);
+      return {{counts.vm, counts.lgkm, WaitRequest::kAny, counts.exp}};
+    }
+    case Op::SWaitIdle: return {{0, 0, 0, 0}, 0};
+    case Op::SWaitcntVmcnt:
+    case Op::SWaitLoadcnt: vectorMemory = count; break;
+    case Op::SWaitcntVscnt:
+    case Op::SWaitStorecnt: request.stores = count; break;
+    case Op::SWaitcntLgkmcnt:
+    case Op::SWaitDscnt: lds = count; break;
+    case Op::SWaitKmcnt: scalar = count; break;
+    case Op::SWaitcntExpcnt:
+    case Op::SWaitExpcnt: exports = count; break;
+    case Op::SWaitLoadcntDscnt:
+    case Op::SWaitStorecntDscnt:
+      (step.is(Op::SWaitLoadcntDscnt) ? vectorMemory : request.stores) = CombinedWait::unpack(bits).memory;
+      lds = CombinedWait::unpack(bits).ds;
+      break;
+    default: break;
+  }
+  return request;
+}
+
+Waits::Waits(const Target& target) : hasSplitCounters_(target.hasSplitCounters) {
+  const WaitCounts limits = waitCountLimits(target.generation);
+  const uint8_t capacities[kCounters] = {limits.vm, limits.lgkm, kMaxKmCount, limits.exp};
+  for (unsigned counter = 0; counter < kCounters; ++counter) queues_[counter].capacity = capacities[counter];
+}
+
+void Waits::reset() { wait({{0, 0, 0, 0}}); }
+
+void Waits::mark(Counter counter, const Step& step, int change) {
+  guardedAccesses_ += static_cast<unsigned>(change);
+  for (const RegisterUse& use : guardedBy(counter, step))
+    for (unsigned reg = use.first; reg < use.end(); ++reg) guards_[reg] = static_cast<uint8_t>(guards_[reg] + change);
+}
+
+void Waits::issue(Counter counter, Stream stream, const Step& step, bool guards) {
+  counter = merged(counter);
+  Queue& queue = queues_[static_cast<unsigned>(counter)];
+  const uint64_t sequence = stream == Stream::Unordered ? 0 : queue.issued[static_cast<unsigned>(stream)]++;
+  if (guards && !guardedBy(counter, step).empty()) {
+    queue.guarded.push_back({&step, stream, sequence});
+    mark(counter, step, 1);
+  }
+  // The hardware holds a wave back rather than let a counter overflow.
+  if (stream != Stream::Unordered && !queue.guarded.empty() && sequence - queue.guarded[0].sequence >= queue.capacity)
+    retire(counter, queue.capacity);
+}
+
+/// An access is complete if the counter could not be so low with it, and all after it in its stream, still in flight.
+void Waits::retire(Counter counter, unsigned count) {
+  Queue& queue = queues_[static_cast<unsigned>(counter)];
+  std::erase_if(queue.guarded, [&](const Access& access) {
+    const bool isOrdered = access.stream != Stream::Unordered;
+    if (isOrdered ? queue.issued[static_cast<unsigned>(access.stream)] - access.sequence <= count : count > 0)
+      return false;
+    mark(counter, *access.step, -1);
+    return true;
+  });
+}
+
+void Waits::wait(const WaitRequest& request) {
+  for (unsigned counter = 0; guardedAccesses_ && counter < kCounters; ++counter)
+    if (request.counts[counter] < queues_[counter].capacity)
+      retire(static_cast<Counter>(counter), request.counts[counter]);
+}
+
+void Waits::checkUses(const Step& step) const {
+  const auto isGuarded = [&](const RegisterUse& use) {
+    unsigned guards = 0;
+    for (unsigned reg = use.first; reg < use.end(); ++reg) guards |= guards_[reg];
+    return guards != 0;
+  };
+  for (const RegisterUse& use : step.reads)
+    if (isGuarded(use)) examine(step, use, false);
+  for (const RegisterUse& use : step.writes)
+    if (isGuarded(use)) examine(step, use, true);
+}
+
+void Waits::examine(const Step& step, const RegisterUse& use, bool isWrite) const {
+  for (unsigned index = 0; index < kCounters; ++index) {
+    const auto counter = static_cast<Counter>(index);
+    const bool isExport = counter == Counter::Export;
+    if (isExport && !isWrite) continue;
+    for (const Access& access : queues_[index].guarded) {
+      const RegisterUse* const guarded = findOverlap(guardedBy(counter, *access.step), use);
+      if (!guarded || (isExport && use.isScalar()) ||
+          (isWrite && overwritesInOrder(step, access.stream, hasSplitCounters_)))
+        continue;
+      const uint64_t needed = access.stream == Stream::Unordered
+                                  ? 0
+                                  : queues_[index].issued[static_cast<unsigned>(access.stream)] - access.sequence - 1;
+      throw Fault{.message = format("{} {}, whose {} has not been waited for; that needs {}({})",
+                                    isWrite ? "overwrites" : "reads",
+                                    registerName(static_cast<Reg>(std::max(use.first, guarded->first)), 1),
+                                    isExport ? "export" : "load", nameOf(counter, hasSplitCounters_), needed),
+                  .relatedAddress = access.step->address,
+                  .relation = isExport ? "the export" : "the load"};
+    }
+  }
+}
+}  // namespace swell::sim

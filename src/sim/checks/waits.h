@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "sim/step.h"
+
+namespace swell::sim {
+/// Accesses of one stream complete in the order of their issue; Unordered ones in any order.
+enum class Stream : uint8_t { VectorMemory, Lds, Gws, Export, Unordered };
+constexpr unsigned kOrderedStreams = 4;
+
+/// `step` has the trait Wait.
+WaitRequest waitRequestOf(const Step& step, const Target& target);
+
+/// The accesses of one wave that may still be in flight. Their effects happen at once in the simulator; this follows
+/// what the hardware guarantees, and faults where code relies on more.
+class Waits {
+ public:
+  explicit Waits(const Target& target);
+  void reset();
+
+  /// Counts an access. With `guards`, its result, or an export's data, is off limits until it is known to be complete.
+  void issue(Counter counter, Stream stream, const Step& step, bool guards);
+  void wait(const WaitRequest& request);
+  /// Throws a Fault if the step touches a register that is off limits.
+  void check(const Step& step) const {
+    if (guardedAccesses_) checkUses(step);
+  }
+
+ private:
+  struct Access {
+    const Step* step;
+    Stream stream;
+    uint64_t sequence;  ///< how many of its stream and counter came before it
+  };
+  struct Queue {
+    std::vector<Access> guarded;
+    uint64_t issued[kOrderedStreams] = {};
+    uint8_t capacity = 0;
+  };
+
+  void checkUses(const Step& step) const;
+  void examine(const Step& step, const RegisterUse& use, bool isWrite) const;
+  void retire(Counter counter, unsigned count);
+  void mark(Counter counter, const Step& step, int change);
+  Counter merged(Counter counter) const {
+    return counter == Counter::Scalar && !hasSplitCounters_ ? Counter::Lds : counter;
+  }
+
+  bool hasSplitCounters_;
+  unsigned guardedAccesses_ = 0;
+  Queue queues_[kCounters];
+  uint8_t guards_[kRegCount] = {};  ///< how many accesses guard each register
+};
+}  // namespace swell::sim

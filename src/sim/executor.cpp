@@ -1,0 +1,90 @@
+#include "sim/executor.h"
+
+#include "isa/print.h"
+#include "sim/workgroup.h"
+
+namespace swell::sim {
+namespace {
+[[noreturn]] void faultOnVgprLimit(const Wave& wave, const Step& step) {
+  const std::string name = registerName(vgpr(step.vgprsNeeded - 1U), 1);
+  if (!wave.vgprLimit) fault("uses {} after the wave has given its VGPRs back", name);
+  fault("uses {}, but {} gives the wave {} VGPRs", name,
+        wave.device.dispatch.kernel ? "the descriptor" : "its allocation", wave.vgprLimit);
+}
+
+bool isIndexed(const Wave& wave, const Step& step) {
+  return step.info->has(Trait::IndexedByM0) || (wave.mode.has(Mode::kIndexesRegisters) && step.isValu());
+}
+}  // namespace
+
+void throwFault(int lane, std::string_view pattern, std::initializer_list<FormatArg> args) {
+  Fault fault{.lane = lane};
+  appendFormatted(fault.message, pattern, args);
+  throw fault;
+}
+
+void Executor::execute(Wave& wave, const Step& step) {
+  if (step.vgprsNeeded > wave.vgprLimit) faultOnVgprLimit(wave, step);
+  wave.waits.check(step);
+  if (step.readsZeroFlags) {
+    wave.scalar(Reg::Vccz) = !wave.mask(Reg::Vcc);
+    wave.scalar(Reg::Execz) = !wave.exec();
+  }
+  step.run(wave, step);
+}
+
+uint64_t Executor::run(Wave& wave, uint64_t budget) {
+  const Options& options = device_.options;
+  const bool isTraced =
+      options.observer && options.tracedWave == wave.workgroup.number * wave.workgroup.waves.size() + wave.index;
+  const uint64_t start = wave.clock;
+  wave.yields = false;
+  try {
+    for (; wave.state == Wave::State::Running && !wave.yields && wave.clock - start < budget; ++wave.clock) {
+      if (wave.pc == wave.epilogAddress && wave.pc) {
+        wave.workgroup.endWave(wave);
+        continue;
+      }
+      wave.lastAddress = wave.pc;
+      Step& step = program_.at(wave.pc);
+      const uint64_t exec = wave.exec();
+      ++step.executions;
+      if (options.profiles) step.activeLanes += static_cast<unsigned>(std::popcount(exec));
+      if (wave.tape) wave.tape->push_back(TapeWord::make(TapeWord::Instruction, wave.pc / 4));
+      wave.hazards.check(step, hazardMemo_);
+      wave.pc += step.sizeBytes;
+      if (isIndexed(wave, step)) [[unlikely]] {
+        const Step indexed = program_.withIndexApplied(step, wave);
+        execute(wave, indexed);
+        if (isTraced) options.observer->trace(traceLine(program_, wave, indexed, exec));
+      } else {
+        execute(wave, step);
+        if (isTraced) options.observer->trace(traceLine(program_, wave, step, exec));
+      }
+    }
+  } catch (const Fault& fault) {
+    throw errorAt(wave, fault);
+  }
+  return wave.clock - start;
+}
+
+Error Executor::errorAt(const Wave& wave, const Fault& fault) const {
+  const std::array<uint32_t, 3>&id = wave.workgroup.id, &block = device_.dispatch.launch.block;
+  const unsigned lane = fault.lane == Fault::kNoLane ? wave.firstActiveLane() : static_cast<unsigned>(fault.lane);
+  const bool hasLane = fault.lane != Fault::kNoLane || wave.exec();
+  Error error{.message = format("at {}, {}: '{}' {}", program_.placeOf(wave.lastAddress),
+                                hasLane ? format("lane {}", lane) : "with no lane active",
+                                program_.textAt(wave.lastAddress), fault.message)};
+  if (!fault.relation.empty()) {
+    const auto address = static_cast<uint32_t>(fault.relatedAddress);
+    error.notes.push_back(
+        format("{} is at {}: '{}'", fault.relation, program_.placeOf(address), program_.textAt(address)));
+  }
+  std::string& note =
+      error.notes.emplace_back(format("in wave {} of workgroup ({}, {}, {})", wave.index, id[0], id[1], id[2]));
+  const unsigned item = wave.index * wave.laneCount + lane;
+  if (hasLane)
+    append(note, ", work-item ({}, {}, {})", item % block[0], item / block[0] % block[1], item / block[0] / block[1]);
+  return error;
+}
+}  // namespace swell::sim

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+
+#include "support/text.h"
+
+namespace swell::sim {
+/// What is wrong with the instruction that a wave is at. The executor turns it into an Error that says where that is.
+struct Fault {
+  static constexpr int kNoLane = -1;
+  std::string message;  ///< with the instruction as its subject: "reads v1 before..."
+  int lane = kNoLane;
+  uint64_t relatedAddress = 0;  ///< of an earlier instruction that has a part in it, if `relation` is set
+  std::string relation;         ///< what that one is: "the load"
+};
+
+[[noreturn]] void throwFault(int lane, std::string_view pattern, std::initializer_list<FormatArg> args);
+
+template <class... Args>
+[[noreturn]] void fault(std::string_view pattern, const Args&... args) {
+  throwFault(Fault::kNoLane, pattern, {FormatArg(args)...});
+}
+
+template <class... Args>
+[[noreturn]] void faultInLane(unsigned lane, std::string_view pattern, const Args&... args) {
+  throwFault(static_cast<int>(lane), pattern, {FormatArg(args)...});
+}
+
+[[noreturn]] inline void refuseInstruction() { fault("is an instruction that the simulator does not run"); }
+}  // namespace swell::sim

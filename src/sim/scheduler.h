@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "sim/executor.h"
+#include "sim/workgroup.h"
+
+namespace swell::sim {
+/// Runs workgroups on one thread: one after another, but several at once where they wait for each other, or where
+/// the order is to be shuffled.
+class Scheduler {
+ public:
+  Scheduler(Dispatch& dispatch, const Options& options);
+  ~Scheduler();
+
+  /// Runs the workgroups from `first` up to `end` to their end, or throws an Error.
+  void run(uint64_t first, uint64_t end);
+  /// Adds what has run so far.
+  void addTo(Statistics& statistics);
+
+  Device& device() { return device_; }
+  uint64_t stepsRun() const { return stepsRun_; }
+
+ private:
+  void admit(uint64_t number);
+  uint64_t runRoundInOrder();
+  uint64_t runRoundShuffled();
+  bool retireEnded();
+  void reportProgress();
+  [[noreturn]] void failStuck() const;
+  [[noreturn]] void failAtLimit() const;
+  std::vector<const Wave*> wavesIn(Wave::State state) const;
+  void noteBlockedWaves(Error& error) const;
+
+  Device device_;
+  Executor executor_;
+  std::vector<std::unique_ptr<Workgroup>> resident_, spare_;
+  uint64_t random_ = 0;
+  uint64_t stepsRun_ = 0, stepsAtLastEnd_ = 0, stepsAtLastReport_ = 0, workgroupsDone_ = 0;
+};
+
+void reportProgress(const Options& options, uint64_t workgroupsDone, uint64_t workgroups);
+}  // namespace swell::sim

@@ -1,0 +1,215 @@
+#include <algorithm>
+
+#include "isa/immediates.h"
+#include "sim/address_map.h"
+#include "sim/device.h"
+#include "sim/semantics/handlers.h"
+#include "sim/workgroup.h"
+
+namespace swell::sim {
+namespace {
+constexpr unsigned kDebugTrap = 3, kMostVgprBlocks = 8;
+
+void doNothing(Wave&, const Step&) {}
+
+void runWait(Wave& wave, const Step& step) { wave.waits.wait(step.waitRequest); }
+
+void jumpBy(Wave& wave, const Step& step) { wave.pc += static_cast<uint32_t>(4 * step.inst.sources[0].constant); }
+
+void runBranch(Wave& wave, const Step& step) {
+  bool isTaken = false;  // also where the condition is a debugger's
+  switch (step.inst.op) {
+    case Op::SBranch: isTaken = true; break;
+    case Op::SCbranchScc0: isTaken = !wave.scc(); break;
+    case Op::SCbranchScc1: isTaken = wave.scc(); break;
+    case Op::SCbranchVccz: isTaken = !wave.mask(Reg::Vcc); break;
+    case Op::SCbranchVccnz: isTaken = wave.mask(Reg::Vcc); break;
+    case Op::SCbranchExecz: isTaken = !wave.exec(); break;
+    case Op::SCbranchExecnz: isTaken = wave.exec(); break;
+    default: break;
+  }
+  if (isTaken) jumpBy(wave, step);
+}
+
+/// The function after a shader may start just where the shader ends, so a jump there is not a return to the epilog.
+void trackShader(Wave& wave) {
+  const Dispatch& dispatch = wave.device.dispatch;
+  const bool isInside = wave.pc >= dispatch.entryAddress && wave.pc < dispatch.shaderEndAddress;
+  const bool isAtEpilog = wave.pc == dispatch.shaderEndAddress && !dispatch.object.functionAt(wave.pc);
+  wave.epilogAddress = isInside || isAtEpilog ? dispatch.shaderEndAddress : 0;
+}
+
+/// s_getpc, s_setpc, s_swappc and s_call.
+void runJump(Wave& wave, const Step& step) {
+  const Dispatch& dispatch = wave.device.dispatch;
+  const uint64_t next = dispatch.imageBase + wave.pc;
+  if (step.is(Op::SCallB64)) {
+    jumpBy(wave, step);
+  } else if (!step.is(Op::SGetpcB64)) {
+    const uint64_t destination = wave.scalarValue(step.inst.sources[0]);
+    if (destination - dispatch.imageBase > dispatch.image.size() || destination % 4)
+      fault("jumps to 0x{x}, which is not in the code", destination);
+    wave.pc = static_cast<uint32_t>(destination - dispatch.imageBase);
+  }
+  if (step.inst.resultCount) wave.setScalars(step.inst.results[0].reg, 2, next);
+  if (dispatch.shaderEndAddress) trackShader(wave);
+}
+
+void runEnd(Wave& wave, const Step&) {
+  const Launch& launch = wave.device.dispatch.launch;
+  // From gfx10 on, the hardware expects an export only of a shader that has outputs.
+  const bool owesExport =
+      wave.target.generation < Generation::Gfx11 || !launch.shader.exports.empty() || !launch.shader.survivors.empty();
+  if (launch.isShader && launch.shader.isPixelShader && owesExport && !wave.hasFinalExport)
+    fault("ends a pixel shader that has made no export with 'done', which hangs the hardware");
+  wave.workgroup.endWave(wave);
+}
+
+void runTrap(Wave&, const Step& step) {
+  if (!step.is(Op::STrap)) {
+    if (step.immediate() & 1) fault("halts the wave, and nothing will wake it");
+  } else if ((step.immediate() & 0xff) != kDebugTrap) {
+    fault("traps");
+  }
+}
+
+void runSleep(Wave& wave, const Step&) { wave.yields = wave.device.hasPolled = true; }
+
+void signalBarrier(Wave& wave) {
+  if (wave.hasSignalledBarrier) fault("signals the barrier a second time before it has completed");
+  wave.hasSignalledBarrier = true;
+  wave.workgroup.settleBarrier();
+}
+
+void awaitBarrier(Wave& wave) {
+  if (!wave.hasBarrierCompleted && wave.workgroup.waves.size() > 1) wave.state = Wave::State::AtBarrier;
+  wave.hasBarrierCompleted = false;
+}
+
+void runBarrier(Wave& wave, const Step& step) {
+  if (!step.is(Op::SBarrier) && static_cast<int16_t>(wave.scalarValue(step.inst.sources[0])) != -1)
+    fault("names a barrier other than the workgroup's, which the simulator does not have");
+  if (step.is(Op::SBarrierSignalIsfirst))
+    wave.setScc(std::ranges::none_of(wave.workgroup.waves, &Wave::hasSignalledBarrier));
+  if (!step.is(Op::SBarrierWait)) signalBarrier(wave);
+  if (step.is(Op::SBarrierWait) || step.is(Op::SBarrier)) awaitBarrier(wave);
+}
+
+void runMessage(Wave& wave, const Step& step) {
+  const bool isRdna = wave.target.generation >= Generation::Gfx11;
+  const unsigned message = step.immediate() & (isRdna ? 0xff : 0xf);
+  if (isRdna && message == Message::DeallocateVgprs) {
+    wave.vgprLimit = 0;
+  } else if (message == Message::Interrupt) {
+    wave.device.requireOrder();
+    wave.device.dispatch.hostcall.serve(wave.device.options.observer);
+    wave.device.hasChangedMemory = true;
+  } else {
+    fault("sends a message that the simulator does not know");
+  }
+}
+
+void runMessageWithReply(Wave& wave, const Step& step) {
+  const unsigned message = static_cast<uint8_t>(wave.scalarValue(step.inst.sources[0]));
+  if (message != Message::GetDoorbell && message != Message::GetRealTime)
+    fault("sends a message that the simulator does not know");
+  wave.setScalars(step.inst.results[0].reg, step.inst.results[0].dwords,
+                  message == Message::GetRealTime ? wave.clock : 0);
+  wave.waits.issue(Counter::Scalar, Stream::Unordered, step, true);
+}
+
+/// All of a wave's registers are on unit 0 of one compute unit, and its clocks count its instructions.
+uint32_t readHardwareRegister(const Wave& wave, unsigned id) {
+  constexpr unsigned kHwId1 = 23, kHwId2 = 24, kShaderCycles = 29, kShaderCyclesHigh = 30, kXccId = 20;
+  const Generation generation = wave.target.generation;
+  const bool isRdna = generation >= Generation::Gfx11;
+  if (id == HwregField::Mode) return wave.mode.bits;
+  if (id == HwregField::TrapStatus && generation < Generation::Gfx12) return wave.trapStatus;
+  if (id == HwregField::Status)
+    return uint32_t{generation < Generation::Gfx12 && wave.scc()} | uint32_t{!wave.exec()} << 9 |
+           uint32_t{!wave.mask(Reg::Vcc)} << 10;
+  if (id == HwregField::MemoryBases && generation != Generation::Gfx8)
+    return kLdsAperture >> 48 << 16 | kScratchAperture >> 48;
+  if (isRdna ? id == kHwId1 : id == HwregField::HwId) return wave.index;
+  if (isRdna ? id == kHwId2 : id == kXccId) return 0;
+  if (isRdna && id == kShaderCycles) return static_cast<uint32_t>(wave.clock);
+  if (generation == Generation::Gfx12 && id == kShaderCyclesHigh) return static_cast<uint32_t>(wave.clock >> 32);
+  fault("reads hardware register {}, which the simulator does not have", id);
+}
+
+void insertField(uint32_t& bits, HwregField field, uint64_t value) {
+  const uint64_t mask = lowBits(field.size) << field.offset;
+  bits = static_cast<uint32_t>((bits & ~mask) | (value << field.offset & mask));
+}
+
+void runGetreg(Wave& wave, const Step& step) {
+  const HwregField field = HwregField::unpack(step.immediate());
+  wave.setScalars(step.inst.results[0].reg, 1,
+                  readHardwareRegister(wave, field.id) >> field.offset & lowBits(field.size));
+}
+
+void runSetreg(Wave& wave, const Step& step) {
+  const HwregField field = step.is(Op::SRoundMode)    ? kRoundModeField
+                           : step.is(Op::SDenormMode) ? kDenormalModeField
+                                                      : HwregField::unpack(step.immediate(1));
+  const bool isTrapStatus = field.id == HwregField::TrapStatus && wave.target.generation < Generation::Gfx12;
+  if (field.id != HwregField::Mode && !isTrapStatus)
+    fault("writes hardware register {}, which the simulator does not have", field.id);
+  insertField(isTrapStatus ? wave.trapStatus : wave.mode.bits, field, wave.scalarValue(step.inst.sources[0]));
+  if (!wave.target.hasGprIndexMode) wave.mode.bits &= ~Mode::kIndexesRegisters;
+}
+
+void runGprIndex(Wave& wave, const Step& step) {
+  constexpr HwregField kIndex{.offset = 0, .size = 8}, kIndexedOperands{.offset = 12, .size = 4};
+  const bool turnsOn = step.is(Op::SSetGprIdxOn);
+  if (turnsOn) wave.mode.bits |= Mode::kIndexesRegisters;
+  if (step.is(Op::SSetGprIdxOff)) wave.mode.bits &= ~Mode::kIndexesRegisters;
+  if (turnsOn || step.is(Op::SSetGprIdxIdx))
+    insertField(wave.scalar(Reg::M0), kIndex, wave.scalarValue(step.inst.sources[0]));
+  if (turnsOn || step.is(Op::SSetGprIdxMode))
+    insertField(wave.scalar(Reg::M0), kIndexedOperands, step.immediate(turnsOn));
+}
+
+void runAllocVgpr(Wave& wave, const Step& step) {
+  Device& device = wave.device;
+  const uint32_t block = device.dispatch.launch.isShader ? device.dispatch.launch.shader.dynamicVgprBlock : 0;
+  if (!block) fault("needs a shader launched with 'dynamic_vgpr_block'");
+  const uint64_t blocks = std::max<uint64_t>((wave.scalarValue(step.inst.sources[0]) + block - 1) / block, 1);
+  const bool isInjected = device.faultsLeft.allocVgprFailures > 0;
+  device.faultsLeft.allocVgprFailures -= isInjected;
+  wave.setScc(!isInjected && blocks <= kMostVgprBlocks);
+  if (!wave.scc()) return;
+  const auto limit = static_cast<uint32_t>(blocks * block);
+  for (unsigned index = limit; index < wave.vgprLimit; ++index)
+    fillWithGarbage({reinterpret_cast<uint8_t*>(wave.row(vgpr(index)).lanes), sizeof(Row)}, wave.clock + index);
+  wave.vgprLimit = limit;
+}
+}  // namespace
+
+// clang-format off
+Handler prepareControl(Step& step, const Target& target) {
+  using enum Op;
+  if (step.info->has(Trait::Wait) && !step.is(SWaitcntDepctr)) {
+    step.waitRequest = waitRequestOf(step, target);
+    return runWait;
+  }
+  switch (step.inst.op) {
+    case SNop: case SDelayAlu: case SClause: case SWaitcntDepctr: case SSetprio: case SWakeup: case SIcacheInv:
+    case SIncperflevel: case SDecperflevel: case STtracedata: case STtracedataImm: case SInstPrefetch: case SWaitEvent:
+    case SVersion: return doNothing;
+    case SGetpcB64: case SSetpcB64: case SSwappcB64: case SCallB64: return runJump;
+    case SEndpgm: case SEndpgmOrderedPsDone: return runEnd;
+    case STrap: case SSethalt: return runTrap;
+    case SSleep: case SSleepVar: return runSleep;
+    case SBarrier: case SBarrierSignal: case SBarrierSignalIsfirst: case SBarrierWait: return runBarrier;
+    case SSendmsg: return runMessage;
+    case SSendmsgRtnB32: case SSendmsgRtnB64: return runMessageWithReply;
+    case SGetregB32: return runGetreg;
+    case SSetregB32: case SSetregImm32B32: case SRoundMode: case SDenormMode: return runSetreg;
+    case SSetGprIdxOn: case SSetGprIdxOff: case SSetGprIdxIdx: case SSetGprIdxMode: return runGprIndex;
+    case SAllocVgpr: return runAllocVgpr;
+    default: return step.info->has(Trait::Branch) ? runBranch : nullptr;
+  }
+}
+// clang-format on
+}  // namespace swell::sim

@@ -1,0 +1,105 @@
+#include "sim/address_map.h"
+#include "sim/device.h"
+#include "sim/semantics/bits.h"
+#include "sim/semantics/handlers.h"
+#include "sim/semantics/lane_access.h"
+
+// Flat, global and scratch instructions.
+namespace swell::sim {
+namespace {
+constexpr unsigned kVectorAddress = 0, kScalarAddress = 1, kData = 2;
+
+void placeGlobal(Wave& wave, const Step& step, LaneAccess& access, int64_t offset) {
+  const MachineOperand& vector = step.inst.sources[kVectorAddress];
+  const uint64_t base = wave.scalarValue(step.inst.sources[kScalarAddress]) + static_cast<uint64_t>(offset);
+  if (!Wave::isVector(vector)) {
+    for (const unsigned lane : LanesOf(wave.exec())) access.placeInGlobal(lane, base + 4 * lane);
+    return;
+  }
+  const Row &low = wave.row(vector.reg), &high = wave.row(vector.reg + (vector.dwords - 1U));
+  const uint64_t highWeight = vector.dwords > 1 ? uint64_t{1} << 32 : 0;
+  for (const unsigned lane : LanesOf(wave.exec()))
+    access.placeInGlobal(lane, base + low[lane] + high[lane] * highWeight);
+}
+
+/// The registers count as signed only from gfx12 on.
+void placeScratch(Wave& wave, const Step& step, LaneAccess& access, int64_t offset) {
+  const auto part = [&](unsigned source, unsigned lane) {
+    const uint64_t value = wave.laneValue(step.inst.sources[source], lane);
+    return wave.target.generation >= Generation::Gfx12 ? static_cast<uint64_t>(signExtend(value, 32)) : value;
+  };
+  for (const unsigned lane : LanesOf(wave.exec()))
+    access.placeInScratch(lane,
+                          part(kVectorAddress, lane) + part(kScalarAddress, lane) + static_cast<uint64_t>(offset));
+}
+
+void place(Wave& wave, const Step& step, LaneAccess& access, int64_t offset) {
+  (step.info->format == Format::Global ? placeGlobal : placeScratch)(wave, step, access, offset);
+}
+
+void runSegmentAccess(Wave& wave, const Step& step) {
+  LaneAccess access(wave, step, step.info->memoryBytes);
+  place(wave, step, access, step.inst.mods.offset);
+  if (step.info->has(Trait::LoadsToLds)) {
+    access.loadIntoLds((wave.scalar(Reg::M0) & 0xffff) + static_cast<uint32_t>(step.inst.mods.offset));
+  } else {
+    access.transfer(kData);
+  }
+  issueVectorMemory(wave, step);
+}
+
+/// M0 has a bit for each of the 32 registers that takes part.
+void runBlockAccess(Wave& wave, const Step& step) {
+  std::vector<LaneAccess> dwords;
+  for (const unsigned dword : LanesOf(wave.scalar(Reg::M0)))
+    place(wave, step, dwords.emplace_back(wave, step, 4), step.inst.mods.offset + 4 * int64_t{dword});
+  size_t next = 0;
+  for (const unsigned dword : LanesOf(wave.scalar(Reg::M0))) dwords[next++].transfer(kData, dword);
+  issueVectorMemory(wave, step);
+}
+
+void checkFlatScratchSetUp(const Wave& wave, unsigned lane, uint32_t offset) {
+  const uint32_t base = kFlatScratchOffset + wave.device.dispatch.scratchOffsetOf(wave.index);
+  if (wave.scalar(Reg::FlatScratchHi) != base >> 8 || offset >= wave.scalar(Reg::FlatScratch))
+    faultInLane(lane, "accesses scratch offset {}, out of the bounds that flat_scratch is set to", offset);
+}
+
+/// A flat access counts on two counters, but only the unit that serves it delivers its result. Before gfx10, the other
+/// counter may fall early.
+void issueFlat(Wave& wave, const Step& step, const LaneAccess& access) {
+  const bool isInOrder = wave.target.generation >= Generation::Gfx11;
+  const bool memory = access.touchesMemory(), lds = access.touchesLds();
+  if (countsAsLoad(step, wave.target))
+    wave.waits.issue(Counter::VectorMemory, isInOrder || !lds ? Stream::VectorMemory : Stream::Unordered, step, memory);
+  wave.waits.issue(Counter::Lds, isInOrder || (lds && !memory) ? Stream::Lds : Stream::Unordered, step, lds);
+}
+
+/// The aperture is chosen before the offset is added.
+void runFlatAccess(Wave& wave, const Step& step) {
+  LaneAccess access(wave, step, step.info->memoryBytes);
+  for (const unsigned lane : LanesOf(wave.exec())) {
+    const uint64_t base = wave.laneValue(step.inst.sources[kVectorAddress], lane);
+    const uint64_t address = base + static_cast<uint64_t>(int64_t{step.inst.mods.offset});
+    if (base >> 32 == kLdsAperture >> 32) {
+      access.placeInLds(lane, static_cast<uint32_t>(address));
+    } else if (base >> 32 == kScratchAperture >> 32) {
+      if (!wave.target.hasArchitectedScratch) checkFlatScratchSetUp(wave, lane, static_cast<uint32_t>(address));
+      access.placeInScratch(lane, static_cast<uint32_t>(address));
+    } else {
+      access.placeInGlobal(lane, address);
+    }
+  }
+  access.recordLdsPasses();
+  access.transfer(kData);
+  issueFlat(wave, step, access);
+}
+}  // namespace
+
+Handler prepareFlat(Step& step) {
+  const OpInfo& row = *step.info;
+  if (row.has(Trait::CacheControl)) return issueVectorMemory;
+  if (row.has(Trait::CrossLane) || row.atomic == AtomicKind::Other) return nullptr;
+  if (row.format == Format::Flat) return runFlatAccess;
+  return row.memoryBytes > 16 ? runBlockAccess : runSegmentAccess;
+}
+}  // namespace swell::sim

@@ -1,0 +1,209 @@
+#include "sim/semantics/lane_access.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "sim/address_map.h"
+#include "sim/device.h"
+#include "sim/footprint.h"
+#include "sim/semantics/bits.h"
+#include "sim/workgroup.h"
+
+namespace swell::sim {
+namespace {
+constexpr unsigned kLdsBanks = 32;
+
+uint64_t readRows(const Wave& wave, Reg first, unsigned bytes, unsigned lane) {
+  if (first == Reg::None) return 0;
+  return wave.row(first)[lane] | (bytes > 4 ? uint64_t{wave.row(first + 1)[lane]} << 32 : 0);
+}
+}  // namespace
+
+LaneAccess::LaneAccess(Wave& wave, const Step& step, unsigned bytes)
+    : wave_(wave),
+      step_(step),
+      bytes_(bytes),
+      isAtomic_(step.info->has(Trait::Atomic)),
+      isWrite_(step.info->has(Trait::Stores) && !step.info->has(Trait::LoadsToLds)),
+      isObserved_(wave.tape || wave.device.footprint || isAtomic_),
+      tapeStart_(wave.tape ? wave.tape->size() : 0) {}
+
+void LaneAccess::enterRegion(unsigned lane, uint64_t address) {
+  Device& device = wave_.device;
+  const Memory& memory = device.dispatch.memory;
+  if (!memory.translate(address, bytes_, isWrite_)) faultInLane(lane, "{}", memory.explain(address, bytes_, isWrite_));
+  region_ = memory.find(address);
+  regionData_ = region_->data;
+  regionAddress_ = region_->address;
+  regionLimit_ = region_->size - bytes_ + 1;
+  if (isAtomic_) device.requireOrder();
+  if (isAtomic_ || (!isWrite_ && step_.inst.mods.cache)) device.hasPolled = true;
+  if (isWrite_ && !isAtomic_) device.hasChangedMemory = true;
+}
+
+void LaneAccess::observeGlobal(unsigned lane, uint64_t address) {
+  if (isAtomic_ && address % bytes_)
+    faultInLane(lane, "is an atomic of {} bytes at 0x{x}, which is misaligned", bytes_, address);
+  if (Footprint* const footprint = wave_.device.footprint)
+    footprint->mark(*region_, address - regionAddress_, bytes_, isWrite_);
+  if (wave_.tape) recordLine(address);
+}
+
+void LaneAccess::recordLine(uint64_t address) {
+  Tape& tape = *wave_.tape;
+  const uint32_t word = TapeWord::line(address);
+  for (size_t at = tape.size(); at > tapeStart_; --at)
+    if (tape[at - 1] == word) return;
+  tape.push_back(word);
+}
+
+void LaneAccess::placeInLds(unsigned lane, uint32_t offset) {
+  std::vector<uint8_t>& lds = wave_.workgroup.lds;
+  const Target& target = wave_.target;
+  const uint64_t end = uint64_t{offset} + bytes_;
+  const char* const verb = isWrite_ ? "writes" : "reads";
+  if (end > lds.size())
+    faultInLane(lane, "{} {} bytes out of bounds at LDS offset {}; the workgroup has {} bytes", verb, bytes_,
+                static_cast<int32_t>(offset), lds.size());
+  if (target.ldsNeedsM0 && step_.info->format == Format::Ds && end > wave_.scalar(Reg::M0))
+    faultInLane(lane, "{} {} bytes at LDS offset {}, beyond the limit of {} in M0", verb, bytes_, offset,
+                wave_.scalar(Reg::M0));
+  if ((isAtomic_ || !target.hasUnalignedLds) && offset & (std::bit_ceil(bytes_) - 1))
+    faultInLane(lane, "{} {} bytes at LDS offset {}, which is misaligned", verb, bytes_, offset);
+  inLds_ |= laneBit(lane);
+  set(lane, lds.data() + offset);
+}
+
+void LaneAccess::placeInScratch(unsigned lane, uint64_t offset) {
+  if (isAtomic_) faultInLane(lane, "is an atomic on scratch memory, which the hardware does not have");
+  uint8_t* const place = wave_.scratch.find(lane, offset, bytes_);
+  if (!place)
+    faultInLane(lane, "{} {} bytes out of bounds at scratch offset {}; each lane has {} bytes",
+                isWrite_ ? "writes" : "reads", bytes_, static_cast<int64_t>(offset), wave_.scratch.bytesPerLane());
+  if (!wave_.target.hasArchitectedScratch && offset % 4 + bytes_ > 4)
+    faultInLane(lane, "accesses {} bytes at scratch offset {}, but on {} the next dword is another lane's", bytes_,
+                offset, wave_.target.name);
+  set(lane, place);
+  if (!wave_.tape) return;
+  // Lanes are interleaved, and a later workgroup uses the memory of an earlier one.
+  const uint64_t waveSlot = wave_.workgroup.number % 32 * wave_.workgroup.waves.size() + wave_.index;
+  const uint64_t first = waveSlot * wave_.scratch.bytesPerLane() + offset / bytes_ * bytes_;
+  recordLine(kScratchBacking + first * wave_.laneCount + uint64_t{lane} * std::max(bytes_, 4U));
+}
+
+void LaneAccess::placeByDescriptor(unsigned lane, uint64_t address) {
+  if (address >> 44 != kScratchBacking >> 44) return placeInGlobal(lane, address);
+  const uint64_t offset = address - kScratchBacking - wave_.device.dispatch.scratchOffsetOf(wave_.index);
+  if (offset >> 63 || offset / 4 % kMaxLanes != lane)
+    faultInLane(lane, "accesses scratch memory out of bounds, in another lane's or wave's part");
+  placeInScratch(lane, offset / (4 * kMaxLanes) * 4 + offset % 4);
+}
+
+void LaneAccess::recordLdsPasses() const {
+  if (!wave_.tape || !inLds_) return;
+  // One pass serves a row of banks, for as many lanes as fill it. Lanes that read the same word share it.
+  const unsigned width = std::bit_ceil(std::max(bytes_, 4U)), group = 4 * kLdsBanks / width;
+  unsigned passes = 0;
+  for (unsigned first = 0; first < wave_.laneCount; first += group) {
+    uint32_t lastWord[kLdsBanks];
+    uint8_t words[kLdsBanks] = {}, most = 0;
+    for (const unsigned lane : LanesOf(inLds_ & lowBits(group) << first)) {
+      const auto word = static_cast<uint32_t>(places_[lane] - wave_.workgroup.lds.data()) >> std::countr_zero(width);
+      const unsigned bank = word & (group - 1);
+      if (!words[bank] || lastWord[bank] != word || isAtomic_) most = std::max(most, ++words[bank]);
+      lastWord[bank] = word;
+    }
+    passes += most;
+  }
+  wave_.tape->push_back(TapeWord::make(TapeWord::LdsPasses, passes));
+}
+
+uint32_t LaneAccess::narrowValue(unsigned lane) const {
+  uint32_t value = 0;
+  if (placed_ & laneBit(lane)) value = bytes_ == 1 ? places_[lane][0] : places_[lane][0] | places_[lane][1] << 8;
+  return step_.info->has(Trait::SignExtends) ? static_cast<uint32_t>(signExtend(value, 8 * bytes_)) : value;
+}
+
+void LaneAccess::load(Reg first) {
+  const uint64_t exec = wave_.exec();
+  if (bytes_ >= 4) {
+    for (unsigned dword = 0; dword < bytes_ / 4; ++dword) {
+      Row& row = wave_.row(first + dword);
+      for (const unsigned lane : LanesOf(placed_)) std::memcpy(&row[lane], places_[lane] + 4 * dword, 4);
+      for (const unsigned lane : LanesOf(exec & ~placed_)) row[lane] = 0;
+    }
+    return;
+  }
+  const OpInfo& info = *step_.info;
+  const unsigned shift = info.has(Trait::D16High) ? 16 : 0;
+  const uint32_t written = info.has(Trait::D16) ? 0xffffU << shift : UINT32_MAX;
+  // With ECC on, a register is only ever written whole.
+  const bool hasEcc = wave_.target.sramecc == Setting::On || wave_.target.sramecc == Setting::Any;
+  const uint32_t kept = hasEcc ? 0 : ~written;
+  Row& row = wave_.row(first);
+  for (const unsigned lane : LanesOf(exec)) row[lane] = (row[lane] & kept) | (narrowValue(lane) << shift & written);
+}
+
+void LaneAccess::store(Reg first) {
+  if (bytes_ >= 4) {
+    for (const unsigned lane : LanesOf(placed_))
+      for (unsigned dword = 0; dword < bytes_ / 4; ++dword)
+        std::memcpy(places_[lane] + 4 * dword, &wave_.row(first + dword)[lane], 4);
+    return;
+  }
+  const unsigned shift = step_.info->has(Trait::D16High) ? 16 : 0;
+  for (const unsigned lane : LanesOf(placed_))
+    for (unsigned byte = 0; byte < bytes_; ++byte)
+      places_[lane][byte] = static_cast<uint8_t>(wave_.row(first)[lane] >> (shift + 8 * byte));
+}
+
+void LaneAccess::update(Reg data, Reg second, Reg result) {
+  for (const unsigned lane : LanesOf(wave_.exec())) {
+    uint64_t old = 0;
+    if (uint8_t* const at = place(lane)) {
+      const bool isInLds = inLds_ & laneBit(lane);
+      std::memcpy(&old, at, bytes_);
+      const uint64_t updated =
+          applyAtomic(*step_.info, old, readRows(wave_, data, bytes_, lane), readRows(wave_, second, bytes_, lane),
+                      isInLds ? wave_.mode : Mode{Mode::kKeepsAllDenormals});
+      wave_.device.hasChangedMemory |= !isInLds && std::memcmp(at, &updated, bytes_) != 0;
+      std::memcpy(at, &updated, bytes_);
+    }
+    if (result == Reg::None) continue;
+    for (unsigned dword = 0; dword < bytes_ / 4; ++dword)
+      wave_.row(result + dword)[lane] = static_cast<uint32_t>(old >> 32 * dword);
+  }
+}
+
+void LaneAccess::transfer(unsigned data, unsigned skippedDwords) {
+  const MachineInst& inst = step_.inst;
+  if (isAtomic_) {
+    const Reg value = inst.sources[data].reg;
+    const bool compares = step_.info->atomic == AtomicKind::CompareSwap;
+    update(value, compares ? value + bytes_ / 4 : Reg::None, inst.resultCount ? inst.results[0].reg : Reg::None);
+  } else if (isWrite_) {
+    store(inst.sources[data].reg + skippedDwords);
+  } else {
+    load(inst.results[0].reg + skippedDwords);
+  }
+}
+
+void LaneAccess::loadIntoLds(uint32_t offset) {
+  LaneAccess destination(wave_, step_, 4);
+  destination.isWrite_ = true;
+  for (const unsigned lane : LanesOf(wave_.exec())) {
+    destination.placeInLds(lane, offset + 4 * lane);
+    uint32_t value = bytes_ < 4 ? narrowValue(lane) : 0;
+    if (bytes_ >= 4 && place(lane)) std::memcpy(&value, places_[lane], 4);
+    std::memcpy(destination.places_[lane], &value, 4);
+  }
+}
+
+bool countsAsLoad(const Step& step, const Target& target) {
+  return !target.hasStoreCounter || step.inst.resultCount || step.is(Op::GlobalInv);
+}
+
+void issueVectorMemory(Wave& wave, const Step& step) {
+  if (countsAsLoad(step, wave.target)) wave.waits.issue(Counter::VectorMemory, Stream::VectorMemory, step, true);
+}
+}  // namespace swell::sim

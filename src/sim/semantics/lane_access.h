@@ -1,0 +1,71 @@
+#pragma once
+
+#include "sim/memory.h"
+#include "sim/wave.h"
+
+namespace swell::sim {
+/// One access of a vector memory or LDS instruction: first a place for each lane, checked against the bounds of its
+/// address space, then the transfer. An active lane that is given no place reads zero and writes nothing.
+class LaneAccess {
+ public:
+  LaneAccess(Wave& wave, const Step& step, unsigned bytes);
+
+  void placeInGlobal(unsigned lane, uint64_t address) {
+    if (address - regionAddress_ >= regionLimit_) [[unlikely]]
+      enterRegion(lane, address);
+    set(lane, regionData_ + (address - regionAddress_));
+    if (isObserved_) observeGlobal(lane, address);
+  }
+  void placeInLds(unsigned lane, uint32_t offset);
+  void placeInScratch(unsigned lane, uint64_t offset);
+  /// Takes an address in gfx803's interleaved scratch as well as a global one.
+  void placeByDescriptor(unsigned lane, uint64_t address);
+
+  /// Loads, stores or updates, as the instruction does. `data` is its source with the data, and `skippedDwords` says
+  /// how far into its registers this access starts.
+  void transfer(unsigned data, unsigned skippedDwords = 0);
+  void load(Reg first);
+  void store(Reg first);
+  /// `second` is the comparand or the like, where the operation has one; `result` may be None.
+  void update(Reg data, Reg second, Reg result);
+  /// Null for a lane without a place.
+  uint8_t* place(unsigned lane) const { return placed_ & laneBit(lane) ? places_[lane] : nullptr; }
+  /// Copies what each lane would load to the LDS at `offset`, a dword apart.
+  void loadIntoLds(uint32_t offset);
+
+  bool touchesLds() const { return inLds_ != 0; }
+  bool touchesMemory() const { return (placed_ & ~inLds_) != 0; }
+  /// Tells the timing model how the access spreads over the banks of the LDS.
+  void recordLdsPasses() const;
+
+ private:
+  void set(unsigned lane, uint8_t* place) {
+    places_[lane] = place;
+    placed_ |= laneBit(lane);
+  }
+  void enterRegion(unsigned lane, uint64_t address);
+  void observeGlobal(unsigned lane, uint64_t address);
+  void recordLine(uint64_t address);
+  uint32_t narrowValue(unsigned lane) const;
+
+  Wave& wave_;
+  const Step& step_;
+  const unsigned bytes_;
+  const bool isAtomic_;
+  bool isWrite_, isObserved_;
+  const Region* region_ = nullptr;
+  uint8_t* regionData_ = nullptr;
+  uint64_t regionAddress_ = 0, regionLimit_ = 0;  ///< the limit is past the last offset at which the access fits
+  size_t tapeStart_ = 0;
+  uint64_t placed_ = 0, inLds_ = 0;
+  uint8_t* places_[kMaxLanes];
+};
+
+/// Counts a vector memory instruction that is no flat one.
+void issueVectorMemory(Wave& wave, const Step& step);
+/// Whether the hardware counts the instruction with the loads; otherwise it has a counter for stores.
+bool countsAsLoad(const Step& step, const Target& target);
+
+/// The value that an atomic leaves in memory. `second` is a comparand or a mask's bits.
+uint64_t applyAtomic(const OpInfo& info, uint64_t old, uint64_t data, uint64_t second, Mode mode);
+}  // namespace swell::sim

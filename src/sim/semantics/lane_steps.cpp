@@ -1,0 +1,80 @@
+#include "sim/semantics/handlers.h"
+#include "sim/semantics/lane_operands.h"
+
+namespace swell::sim {
+namespace {
+const LaneOperation* findOperation(Op op) {
+  const OpInfo& row = info(op);
+  if (row.isScalarAlu() && row.latency != Latency::ScalarFloat && !isFloat(row.sources[0].type) &&
+      !isFloat(row.results[0].type))
+    return nullptr;
+  if (row.has(Trait::Compare)) return findCompare(row);
+  for (const auto table :
+       {integerOperations(), floatOperations(), conversionOperations(), divisionOperations(), dotOperations()})
+    for (const LaneOperation& operation : table)
+      for (unsigned index = 0; index < operation.ops.count; ++index)
+        if (operation.ops.ops[index] == op) return &operation;
+  return nullptr;
+}
+
+void runOne(Wave& wave, const Step& step) { LaneEvaluation(wave, step.inst, *step.operations[0]).commit(wave); }
+
+/// Both halves read their sources before either writes.
+void runTwo(Wave& wave, const Step& step) {
+  const LaneEvaluation first(wave, step.inst, *step.operations[0]), second(wave, step.second, *step.operations[1]);
+  first.commit(wave);
+  second.commit(wave);
+}
+
+/// Makes an operand name one of its two elements.
+void selectElement(MachineOperand& operand, bool isUpper, bool hasDwordElements) {
+  if (!hasDwordElements) {
+    if (isUpper) operand.mods |= OperandMod::High;
+    return;
+  }
+  operand.dwords = 1;
+  if (operand.kind == MachineOperand::Kind::Register) operand.reg = operand.reg + isUpper;
+  operand.constant = static_cast<uint32_t>(operand.constant >> 32 * isUpper);
+}
+
+/// The instruction that computes one element of a packed one.
+MachineInst elementOf(MachineInst inst, bool isUpper) {
+  const OpInfo& row = info(inst.op);
+  const bool hasDwordElements = inst.results[0].dwords == 2;
+  if (inst.op == Op::VPkMovB32) {  // each result comes from a source of its own, by op_sel
+    inst.sources[0] = inst.sources[isUpper];
+    inst.sources[0].mods = inst.sources[0].mods & OperandMod::High ? OperandMod::High | OperandMod::HighFromHigh : 0;
+  }
+  for (MachineOperand& source : std::span(inst.sources, inst.sourceCount)) {
+    const unsigned mods = row.has(Trait::Packed) ? source.mods : unsigned{OperandMod::HighFromHigh};
+    source.mods = mods & (isUpper ? OperandMod::NegHigh : OperandMod::Neg) ? OperandMod::Neg : 0;
+    selectElement(source, mods & (isUpper ? OperandMod::HighFromHigh : OperandMod::High), hasDwordElements);
+  }
+  inst.results[0].mods = 0;
+  selectElement(inst.results[0], isUpper, hasDwordElements);
+  return inst;
+}
+
+void spellOutImplicitOperands(MachineInst& inst, const Target& target) {
+  if (info(inst.op).has(Trait::ReadsVcc))
+    inst.sources[inst.sourceCount++] = {
+        .kind = MachineOperand::Kind::Register, .dwords = uint8_t(target.maskDwords()), .reg = Reg::Vcc};
+  if (inst.op == Op::VFmaMixhiF16) inst.results[0].mods |= OperandMod::High;
+  if (inst.op == Op::SCvtHiF32F16) inst.sources[0].mods |= OperandMod::High;
+}
+}  // namespace
+
+Handler prepareLaneOperation(Step& step, const Target& target) {
+  if (step.info->unit == Unit::Control) return nullptr;
+  step.operations[0] = findOperation(step.inst.op);
+  step.operations[1] = step.hasSecond ? findOperation(step.second.op) : step.operations[0];
+  if (!step.operations[0] || !step.operations[1]) return nullptr;
+  spellOutImplicitOperands(step.inst, target);
+  if ((step.info->has(Trait::Packed) && !step.info->has(Trait::Dot)) || step.is(Op::VPkFmacF16)) {
+    step.second = elementOf(step.inst, true);
+    step.inst = elementOf(step.inst, false);
+    step.hasSecond = true;
+  }
+  return step.hasSecond ? runTwo : runOne;
+}
+}  // namespace swell::sim

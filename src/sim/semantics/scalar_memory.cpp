@@ -1,0 +1,106 @@
+#include <algorithm>
+#include <cstring>
+
+#include "sim/device.h"
+#include "sim/footprint.h"
+#include "sim/semantics/bits.h"
+#include "sim/semantics/buffer_descriptor.h"
+#include "sim/semantics/handlers.h"
+#include "sim/semantics/lane_access.h"
+
+namespace swell::sim {
+namespace {
+constexpr unsigned kBase = 0, kOffset = 1, kData = 2, kMostDwords = 16;
+
+struct Extent {
+  uint64_t address;
+  unsigned bytes;  ///< that the range check lets through
+};
+
+Extent extentOf(const Wave& wave, const Step& step) {
+  const MachineOperand& base = step.inst.sources[kBase];
+  const uint64_t offset =
+      wave.scalarValue(step.inst.sources[kOffset]) + static_cast<uint64_t>(int64_t{step.inst.mods.offset});
+  const unsigned bytes = step.info->memoryBytes, unit = std::min(bytes, 4U);
+  if (base.dwords == 2) return {wave.scalarValue(base) + offset, bytes};
+  const BufferDescriptor descriptor(wave, base.reg);
+  const uint64_t size =
+      uint64_t{descriptor.records} * (descriptor.generation == Generation::Gfx8 ? 1 : std::max(descriptor.stride, 1U));
+  return {descriptor.base + offset,
+          offset < size ? static_cast<unsigned>(std::min<uint64_t>(size - offset, bytes)) / unit * unit : 0};
+}
+
+/// Compilers widen a load to a naturally aligned size, which is safe because that cannot cross a page. This gives how
+/// many of the bytes exist.
+unsigned bytesBeforeEnd(const Memory& memory, Extent extent) {
+  const Region* const region = memory.find(extent.address);
+  if (!region || extent.address % std::bit_ceil(extent.bytes)) return extent.bytes;
+  return static_cast<unsigned>(std::min<uint64_t>(extent.bytes, region->address + region->size - extent.address));
+}
+
+uint8_t* locate(Wave& wave, uint64_t address, unsigned bytes, bool isWrite) {
+  const Memory& memory = wave.device.dispatch.memory;
+  uint8_t* const place = memory.translate(address, bytes, isWrite);
+  if (!place) fault("{}", memory.explain(address, bytes, isWrite));
+  if (Footprint* const footprint = wave.device.footprint) {
+    const Region& region = *memory.find(address);
+    footprint->mark(region, address - region.address, bytes, isWrite);
+  }
+  if (wave.tape) wave.tape->push_back(TapeWord::line(address));
+  return place;
+}
+
+void load(Wave& wave, const Step& step, Extent extent) {
+  uint32_t dwords[kMostDwords] = {};
+  if (extent.bytes) {
+    const unsigned existing = bytesBeforeEnd(wave.device.dispatch.memory, extent);
+    std::memcpy(dwords, locate(wave, extent.address, existing, false), existing);
+    if (existing < extent.bytes)
+      fillWithGarbage({reinterpret_cast<uint8_t*>(dwords) + existing, extent.bytes - existing}, extent.address);
+  }
+  if (step.info->has(Trait::SignExtends))
+    dwords[0] = static_cast<uint32_t>(signExtend(dwords[0], 8U * step.info->memoryBytes));
+  std::copy_n(dwords, step.inst.results[0].dwords, &wave.scalar(step.inst.results[0].reg));
+  wave.device.hasPolled |= step.inst.mods.cache != 0;
+}
+
+void update(Wave& wave, const Step& step, Extent extent) {
+  const unsigned bytes = step.info->memoryBytes;
+  const uint32_t* const data = &wave.scalar(step.inst.sources[kData].reg);
+  uint64_t old = 0, value = 0, comparand = 0;
+  std::memcpy(&value, data, bytes);
+  std::memcpy(&comparand, data + bytes / 4, bytes);
+  wave.device.requireOrder();
+  if (extent.bytes == bytes) {
+    uint8_t* const place = locate(wave, extent.address, bytes, true);
+    std::memcpy(&old, place, bytes);
+    const uint64_t updated = applyAtomic(*step.info, old, value, comparand, wave.mode);
+    std::memcpy(place, &updated, bytes);
+    wave.device.hasChangedMemory |= updated != old;
+  }
+  wave.device.hasPolled = true;
+  if (step.inst.resultCount) wave.setScalars(step.inst.results[0].reg, bytes / 4, old);
+}
+
+void access(Wave& wave, const Step& step) {
+  const Extent extent = extentOf(wave, step);
+  if (extent.bytes && extent.address % std::min(extent.bytes, 4U))
+    fault("accesses 0x{x}, which is misaligned; the hardware would ignore the low bits", extent.address);
+  if (step.info->has(Trait::Atomic)) return update(wave, step, extent);
+  if (step.info->has(Trait::Loads)) return load(wave, step, extent);
+  if (extent.bytes)
+    std::memcpy(locate(wave, extent.address, extent.bytes, true), &wave.scalar(step.inst.sources[kData].reg),
+                extent.bytes);
+  wave.device.hasChangedMemory = true;
+}
+}  // namespace
+
+void runScalarMemory(Wave& wave, const Step& step) {
+  if (step.is(Op::SMemtime) || step.is(Op::SMemrealtime)) {
+    wave.setScalars(step.inst.results[0].reg, 2, wave.clock);
+  } else if (!step.info->has(Trait::CacheControl)) {
+    access(wave, step);
+  }
+  wave.waits.issue(Counter::Scalar, Stream::Unordered, step, true);
+}
+}  // namespace swell::sim

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "isa/machine_inst.h"
+#include "isa/op_info.h"
+#include "sim/counters.h"
+#include "sim/semantics/matrix_shape.h"
+#include "support/small_vector.h"
+
+namespace swell::sim {
+struct LaneOperation;
+struct Step;
+struct Wave;
+
+using Handler = void (*)(Wave&, const Step&);
+
+/// Registers in a row that an instruction reads or writes.
+struct RegisterUse {
+  enum Halves : uint8_t { Low = 1, High = 2, Both = 3 };
+  static constexpr uint8_t kImplicit = 0xff;
+  uint16_t first = 0;
+  uint8_t count = 0;
+  uint8_t halves = Both;
+  uint8_t operand = kImplicit;  ///< its place among the sources or the results
+  bool isMask = false;          ///< a lane mask or a carry
+
+  Reg reg() const { return static_cast<Reg>(first); }
+  unsigned end() const { return first + count; }
+  bool isScalar() const { return swell::isScalar(reg()); }
+  bool overlaps(const RegisterUse& other) const {
+    return first < other.end() && other.first < end() && (halves & other.halves);
+  }
+  bool covers(Reg reg) const { return number(reg) - first < count; }
+};
+
+/// Takes what is written to the null register.
+constexpr Reg kDiscarded = static_cast<Reg>(192);
+
+/// An instruction, decoded once and made ready to run many times.
+struct Step {
+  Handler run = nullptr;
+  const OpInfo* info = nullptr;
+  uint32_t address = 0;  ///< in the code object
+  uint8_t sizeBytes = 0;
+  bool isCounted = true;  ///< in Statistics::instructions
+  bool readsZeroFlags = false;
+  bool hasSecond = false;
+  uint16_t vgprsNeeded = 0;
+  WaitRequest waitRequest;
+  MatrixShape shape;
+  uint64_t executions = 0, activeLanes = 0;
+  const LaneOperation* operations[2] = {};
+  SmallVector<RegisterUse, 6> reads;
+  SmallVector<RegisterUse, 3> writes;
+  /// Special registers with a fixed value have become constants, and signed fields are extended to 64 bits.
+  MachineInst inst;
+  /// The other half of a VOPD pair, or the upper element of a packed instruction.
+  MachineInst second;
+
+  bool is(Op op) const { return inst.op == op; }
+  bool hasDpp() const { return inst.encoding >= Encoding::Dpp16 && inst.encoding <= Encoding::LongDpp8; }
+  bool isValu() const { return info->isVectorAlu(); }
+  bool isVectorMemory() const { return info->unit == Unit::VectorMemory; }
+  uint16_t immediate(unsigned source = 0) const { return static_cast<uint16_t>(inst.sources[source].constant); }
+};
+
+/// The first of `uses` that overlaps `registers`, or null.
+inline const RegisterUse* findOverlap(std::span<const RegisterUse> uses, const RegisterUse& registers) {
+  for (const RegisterUse& use : uses)
+    if (use.overlaps(registers)) return &use;
+  return nullptr;
+}
+
+/// Builds the step of one instruction, or of the halves of a VOPD pair.
+Step makeStep(std::span<const MachineInst> decoded, uint32_t address, const Target& target);
+}  // namespace swell::sim

@@ -1,0 +1,176 @@
+#include "sim/workgroup.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "sim/device.h"
+
+namespace swell::sim {
+namespace {
+template <class T>
+void fillWithGarbage(std::span<T> items, uint64_t seed) {
+  sim::fillWithGarbage({reinterpret_cast<uint8_t*>(items.data()), items.size_bytes()}, seed);
+}
+
+void setSystemSgprs(Wave& wave) {
+  const Dispatch& dispatch = wave.device.dispatch;
+  const KernelDescriptor& descriptor = dispatch.kernel->descriptor;
+  const std::array<uint32_t, 3>& id = wave.workgroup.id;
+  uint32_t* next = &wave.scalars[descriptor.userSgprs];
+  if (descriptor.workgroupIdX) *next++ = id[0];
+  if (descriptor.workgroupIdY) *next++ = id[1];
+  if (descriptor.workgroupIdZ) *next++ = id[2];
+  if (descriptor.workgroupInfo)
+    *next++ = uint32_t{wave.index == 0} << 31 | wave.index << 20 | dispatch.wavesPerWorkgroup;
+  if (descriptor.enablesScratch && !wave.target.hasArchitectedScratch) *next = dispatch.scratchOffsetOf(wave.index);
+}
+
+void setArchitectedIds(Wave& wave) {
+  const LoadedKernel* const kernel = wave.device.dispatch.kernel;
+  const std::array<uint32_t, 3>& id = wave.workgroup.id;
+  const bool hasZ = !kernel || kernel->descriptor.workgroupIdZ, hasY = hasZ || kernel->descriptor.workgroupIdY;
+  if (hasY) wave.scalar(Reg::Ttmp0 + 7) = hasZ ? id[2] << 16 | (id[1] & 0xffff) : id[1];
+  wave.scalar(Reg::Ttmp0 + 8) = wave.index << 25;
+  wave.scalar(Reg::Ttmp0 + 9) = id[0];
+}
+
+void setWorkItemIds(Wave& wave) {
+  const Dispatch& dispatch = wave.device.dispatch;
+  const std::array<uint32_t, 3>& block = dispatch.launch.block;
+  const unsigned axes = std::min(dispatch.kernel->descriptor.workItemIds + 1, 3);
+  const unsigned first = wave.index * wave.laneCount;
+  uint32_t id[3] = {first % block[0], first / block[0] % block[1], first / block[0] / block[1]};
+  for (const unsigned lane : LanesOf(wave.exec())) {
+    if (wave.target.hasPackedWorkItemIds) {
+      wave.row(vgpr(0))[lane] = static_cast<uint32_t>((id[0] | id[1] << 10 | id[2] << 20) & lowBits(10 * axes));
+    } else {
+      for (unsigned axis = 0; axis < axes; ++axis) wave.row(vgpr(axis))[lane] = id[axis];
+    }
+    for (unsigned axis = 0; ++id[axis] == block[axis] && axis < 2; ++axis) id[axis] = 0;
+  }
+}
+
+void setShaderVgprs(Wave& wave) {
+  const ShaderSetup& shader = wave.device.dispatch.launch.shader;
+  for (unsigned index = 0; index < shader.vgprs.size(); ++index) {
+    const std::span<const uint8_t> bytes = shader.vgprs[index];
+    uint64_t workItem = 0;
+    for (unsigned lane = 0; wave.findWorkItem(lane, workItem); ++lane)
+      std::memcpy(&wave.row(vgpr(index))[lane], &bytes[bytes.size() > 4 ? 4 * workItem : 0], 4);
+  }
+  wave.setMask(Reg::Exec, wave.exec() & shader.exec);
+}
+
+void saveFinalRegisters(const Wave& wave) {
+  const Launch& launch = wave.device.dispatch.launch;
+  const ShaderSetup& shader = launch.shader;
+  if (!shader.finalSgprs.empty() && wave.workgroup.number + 1 == launch.workgroupCount() &&
+      wave.index + 1 == wave.workgroup.waves.size())
+    std::memcpy(shader.finalSgprs.data(), wave.scalars, shader.finalSgprs.size());
+  const uint64_t workItems = launch.workgroupCount() * launch.workgroupSize();
+  for (unsigned index = 0; index < shader.finalVgprs.size() / 4 / workItems; ++index) {
+    uint64_t workItem = 0;
+    for (unsigned lane = 0; wave.findWorkItem(lane, workItem); ++lane)
+      std::memcpy(&shader.finalVgprs[4 * (index * workItems + workItem)], &wave.row(vgpr(index))[lane], 4);
+  }
+}
+
+void startWave(Wave& wave) {
+  const Dispatch& dispatch = wave.device.dispatch;
+  const uint64_t seed = scramble(wave.workgroup.number * 64 + wave.index);
+  fillWithGarbage(std::span<uint32_t>(wave.scalars, number(Reg::FlatScratchHi) + 1), seed);
+  fillWithGarbage(std::span(wave.vectors).first(dispatch.kernel ? dispatch.vgprs : 256), seed + 1);
+  fillWithGarbage(std::span(wave.vectors).last(dispatch.agprs), seed + 2);
+  wave.scratch.reset(wave.laneCount, dispatch.scratchBytes, seed + 3);
+  wave.setScc(seed & 1);
+
+  wave.state = Wave::State::Running;
+  wave.hasSignalledBarrier = wave.hasBarrierCompleted = wave.hasFinalExport = false;
+  wave.pc = wave.lastAddress = dispatch.entryAddress;
+  wave.epilogAddress = dispatch.shaderEndAddress;
+  wave.mode = {dispatch.mode};
+  wave.trapStatus = 0;
+  wave.vgprLimit = dispatch.vgprs;
+  wave.clock = 0;
+  wave.waits.reset();
+  wave.hazards.reset();
+
+  const auto workItemsLeft = static_cast<unsigned>(dispatch.launch.workgroupSize()) - wave.index * wave.laneCount;
+  wave.setScalars(Reg::Exec, 2, lowBits(workItemsLeft) & wave.allLanes);
+  std::ranges::copy(dispatch.userSgprs, wave.scalars);
+  if (wave.target.hasArchitectedWorkgroupIds) setArchitectedIds(wave);
+  if (!dispatch.kernel) return setShaderVgprs(wave);
+  if (!wave.target.hasArchitectedWorkgroupIds) setSystemSgprs(wave);
+  setWorkItemIds(wave);
+}
+}  // namespace
+
+void Scratch::reset(unsigned lanes, uint32_t bytesPerLane, uint64_t seed) {
+  lanes_ = lanes;
+  bytesPerLane_ = bytesPerLane;
+  filledBytes_ = 0;
+  seed_ = seed;
+}
+
+bool Scratch::fillFor(uint64_t offset, unsigned bytes) {
+  if (offset > bytesPerLane_ || bytes > bytesPerLane_ - offset) return false;
+  if (!bytes_) bytes_ = std::make_unique_for_overwrite<uint8_t[]>(size_t{lanes_} * bytesPerLane_);
+  const uint32_t filled = std::min(std::bit_ceil(static_cast<uint32_t>(offset) + bytes + 63), bytesPerLane_);
+  for (size_t lane = 0; lane < lanes_; ++lane)
+    sim::fillWithGarbage({&bytes_[lane * bytesPerLane_ + filledBytes_], filled - filledBytes_}, seed_ + lane + filled);
+  filledBytes_ = filled;
+  return true;
+}
+
+Wave::Wave(Device& device, Workgroup& workgroup, unsigned index)
+    : device(device),
+      workgroup(workgroup),
+      target(device.dispatch.target),
+      index(index),
+      laneCount(target.waveSize),
+      allLanes(lowBits(laneCount)),
+      vectors(device.dispatch.agprs || !device.dispatch.kernel ? 256 + device.dispatch.agprs : device.dispatch.vgprs),
+      waits(target),
+      hazards(target) {}
+
+bool Wave::findWorkItem(unsigned lane, uint64_t& workItem) const {
+  const uint64_t size = device.dispatch.launch.workgroupSize(), inWorkgroup = index * laneCount + lane;
+  workItem = workgroup.number * size + inWorkgroup;
+  return lane < laneCount && inWorkgroup < size;
+}
+
+Workgroup::Workgroup(Device& device) : device(device), lds(device.dispatch.ldsBytes) {
+  waves.reserve(device.dispatch.wavesPerWorkgroup);
+  for (unsigned index = 0; index < device.dispatch.wavesPerWorkgroup; ++index) waves.emplace_back(device, *this, index);
+}
+
+void Workgroup::start(uint64_t newNumber) {
+  const std::array<uint32_t, 3>& grid = device.dispatch.launch.grid;
+  number = newNumber;
+  id = {uint32_t(number % grid[0]), uint32_t(number / grid[0] % grid[1]), uint32_t(number / grid[0] / grid[1])};
+  liveWaves = static_cast<unsigned>(waves.size());
+  sim::fillWithGarbage(lds, ~number);
+  tapes.assign(device.options.modelsTime ? waves.size() : 0, {});
+  for (Wave& wave : waves) {
+    startWave(wave);
+    wave.tape = tapes.empty() ? nullptr : &tapes[wave.index];
+  }
+}
+
+void Workgroup::settleBarrier() {
+  for (const Wave& wave : waves)
+    if (wave.state != Wave::State::Ended && !wave.hasSignalledBarrier) return;
+  for (Wave& wave : waves) {
+    wave.hasSignalledBarrier = false;
+    wave.hasBarrierCompleted = wave.state != Wave::State::AtBarrier;
+    if (wave.state == Wave::State::AtBarrier) wave.state = Wave::State::Running;
+  }
+}
+
+void Workgroup::endWave(Wave& wave) {
+  if (!device.dispatch.kernel) saveFinalRegisters(wave);
+  wave.state = Wave::State::Ended;
+  --liveWaves;
+  settleBarrier();
+}
+}  // namespace swell::sim
