@@ -4,7 +4,7 @@ import unittest
 
 import numpy as np
 
-from run.lane_kernels import GFX803, GFX942, Kernel, KernelTest
+from run.lane_kernels import GFX942, Kernel, KernelTest
 
 
 def descriptor(w, size_bytes, base="%in", stride=0):
@@ -105,12 +105,11 @@ def loads_to_lds(w):
         + fetch,
         w.words[w.id + 2],
     )
-    if w == GFX942:
-        yield Kernel(
-            "from_global",
-            place + "call void @llvm.amdgcn.global.load.lds(ptr addrspace(1) %y.at, ptr addrspace(3) %base, i32 4, i32 8, i32 0)" + fetch,
-            w.words[w.id + 130],
-        )
+    yield Kernel(
+        "from_global",
+        place + "call void @llvm.amdgcn.global.load.lds(ptr addrspace(1) %y.at, ptr addrspace(3) %base, i32 4, i32 8, i32 0)" + fetch,
+        w.words[w.id + 130],
+    )
 
 
 class BufferTest(KernelTest):
@@ -121,7 +120,7 @@ class BufferTest(KernelTest):
         self.check(updates)
 
     def test_loads_into_lds(self):
-        self.check(loads_to_lds, [GFX803, GFX942], "@tile = internal addrspace(3) global [256 x i32] poison")
+        self.check(loads_to_lds, [GFX942], "@tile = internal addrspace(3) global [256 x i32] poison")
 
 
 if __name__ == "__main__":

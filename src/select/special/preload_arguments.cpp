@@ -47,6 +47,7 @@ class Preloader {
       kernel_.preloadedDwords = end;
       if (argument.sizeBytes == 8 && argument.offsetBytes % 8 == 0) pairs |= 1U << argument.offsetBytes / 4;
     }
+    function_.signature.parameters.assign(kernel_.preloadedDwords, {.inScalarRegisters = true});
     while (dwords_.size() < kernel_.preloadedDwords) {
       Inst* const argument = builder_.make(Generic::Argument, Type::I32, pairs >> dwords_.size() & 1 ? 2 : 1, {});
       argument->variant = uint16_t(dwords_.size());
