@@ -156,8 +156,12 @@ std::string quotedName(std::string_view name) {
     return isDigit(letter) || ((letter | 0x20) >= 'a' && (letter | 0x20) <= 'z') || letter == '_' || letter == '.' || letter == '$';
   };
   if (!name.empty() && !isDigit(name[0]) && std::all_of(name.begin(), name.end(), isPlain)) return std::string(name);
-  std::string quoted = "\"";
-  for (const char letter : name) {
+  return quotedString(name);
+}
+
+std::string quotedString(std::string_view text) {
+std::string quoted = "\"";
+for (const char letter : text) {
     if (letter == '"' || letter == '\\' || letter == '\n') quoted += '\\';
     quoted += letter == '\n' ? 'n' : letter;
   }

@@ -11,4 +11,5 @@ std::string disassemble(const CodeObject& object, bool showsAddresses = false);
 
 /// A symbol's name as the assembler reads it: in quotes unless it is an identifier.
 std::string quotedName(std::string_view name);
+std::string quotedString(std::string_view text);
 }  // namespace swell

@@ -12,8 +12,6 @@ struct PalRegister {
     PixelResources1 = 0x2c0a,
     DispatchInitiator = 0x2e00,
     ComputeResources1 = 0x2e12,
-    PixelInputsEnabled = 0xa1b3,
-    PixelInputsAddressed = 0xa1b4,
     PixelInputControl = 0xa1b6,
     Wave32Bit = 0x8000,
   };
