@@ -1,6 +1,7 @@
 #include "object/encode_function.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "ir/effects.h"
 #include "ir/kernel_inputs.h"
@@ -17,7 +18,9 @@ namespace swell {
 namespace {
 using Kind = MachineOperand::Kind;
 
-MachineOperand registers(Reg reg, unsigned dwords) { return {.kind = Kind::Register, .dwords = uint8_t(dwords), .reg = reg}; }
+MachineOperand registers(Reg reg, unsigned dwords) {
+  return {.kind = Kind::Register, .dwords = uint8_t(dwords), .reg = reg};
+}
 MachineOperand constant(uint64_t bits) { return {.kind = Kind::Constant, .dwords = 1, .constant = bits}; }
 
 /// Registers that the place takes, for a source whose content does not matter.
@@ -27,7 +30,8 @@ MachineOperand anyRegisters(const MachineInst& inst, unsigned at, unsigned dword
   const OperandInfo& place = row.sources[std::min(at, row.sourceCount - 1U)];
   if (place.takes(Accepts::Tied)) return {};
   if (place.type == OperandType::Mask) return registers(Reg::Vcc, dwords);
-  const bool followsResult = inst.resultCount && place.takes(Accepts::Agpr) && (isAgpr(inst.results[0].reg) || row.isBuffer());
+  const bool followsResult =
+      inst.resultCount && place.takes(Accepts::Agpr) && (isAgpr(inst.results[0].reg) || row.isBuffer());
   if (followsResult) return registers(inst.results[0].reg, dwords);
   return registers(place.takes(Accepts::Vgpr) ? vgpr(0) : place.takes(Accepts::Agpr) ? agpr(0) : sgpr(0), dwords);
 }
@@ -46,7 +50,8 @@ class FunctionEncoder {
     blockStarts_.reserve(function_.blockCount());
     for (const Block& block : function_.blocks) {
       if (block.alignLog2 > 2) align(block.alignLog2);
-      if (writesText_ && needsLabel[blockStarts_.size()]) append(out_.assembly, "{}:\n", label(BlockId(blockStarts_.size())));
+      if (writesText_ && needsLabel[blockStarts_.size()])
+        append(out_.assembly, "{}:\n", label(BlockId(blockStarts_.size())));
       blockStarts_.push_back(position());
       emitBlock(block);
     }
@@ -90,11 +95,18 @@ class FunctionEncoder {
     const unsigned first = sgprsBefore(kernel, KernelInput::WorkgroupIdX, target_) - kernel.preloadedDwords;
     const MachineOperand pointer = registers(scalarInputRegister(kernel, KernelInput::KernargPointer, target_), 2);
     for (unsigned done = 0, sizeLog2 = 0; done < kernel.preloadedDwords; done += 1U << sizeLog2) {
-      for (sizeLog2 = 3; done + (1U << sizeLog2) > kernel.preloadedDwords || (first + done) % std::min(4U, 1U << sizeLog2);) --sizeLog2;
-      emit({.op = kLoads[sizeLog2], .resultCount = 1, .sourceCount = 2, .mods = {.offset = int32_t(4 * done)},
-            .results = {registers(sgpr(first + done), 1U << sizeLog2)}, .sources = {pointer}});
+      for (sizeLog2 = 3;
+           done + (1U << sizeLog2) > kernel.preloadedDwords || (first + done) % std::min(4U, 1U << sizeLog2);)
+        --sizeLog2;
+      emit({.op = kLoads[sizeLog2],
+            .resultCount = 1,
+            .sourceCount = 2,
+            .mods = {.offset = int32_t(4 * done)},
+            .results = {registers(sgpr(first + done), 1U << sizeLog2)},
+            .sources = {pointer}});
     }
-    emit({.op = Op::SWaitcnt, .sourceCount = 1, .sources = {constant(packWaitCounts({.lgkm = 0}, target_.generation))}});
+    emit(
+        {.op = Op::SWaitcnt, .sourceCount = 1, .sources = {constant(packWaitCounts({.lgkm = 0}, target_.generation))}});
     emit({.op = Op::SBranch, .sourceCount = 1, .sources = {constant(kPreloadPrologueBytes / 4 - position() - 1)}});
     align(std::countr_zero(kPreloadPrologueBytes));
   }
@@ -146,19 +158,24 @@ class FunctionEncoder {
 
   void noteReference(const Operand& operand, const OpInfo& row) {
     const auto part = static_cast<SymbolPart>(operand.first);
-    if (!operand.isBlock()) return out_.symbolUses.push_back({position() - 1, operand.symbol(), operand.addend(), part});
-    if (row.sources[0].type == OperandType::Label) return blockUses_.push_back({BlockUse::Kind::Branch, position() - 1, position(), operand.block()});
+    if (!operand.isBlock())
+      return out_.symbolUses.push_back({position() - 1, operand.symbol(), operand.addend(), part});
+    if (row.sources[0].type == OperandType::Label)
+      return blockUses_.push_back({BlockUse::Kind::Branch, position() - 1, position(), operand.block()});
     SWELL_CHECK(afterGetPc_);
-    blockUses_.push_back({part == SymbolPart::Rel32Hi ? BlockUse::Kind::HighHalf : BlockUse::Kind::LowHalf, position() - 1, afterGetPc_, operand.block()});
+    blockUses_.push_back({part == SymbolPart::Rel32Hi ? BlockUse::Kind::HighHalf : BlockUse::Kind::LowHalf,
+                          position() - 1, afterGetPc_, operand.block()});
   }
 
   std::string spell(const Operand& operand) const {
     if (operand.isBlock()) {
       const BlockUse::Kind kind = blockUses_.back().kind;
       if (kind == BlockUse::Kind::Branch) return label(operand.block());
-      return format("({}-{}){}", label(operand.block()), originLabel(), kind == BlockUse::Kind::HighHalf ? ">>32" : "&4294967295");
+      return format("({}-{}){}", label(operand.block()), originLabel(),
+                    kind == BlockUse::Kind::HighHalf ? ">>32" : "&4294967295");
     }
-    constexpr std::string_view kParts[] = {"@abs32@lo", "@rel32@lo", "@rel32@hi", "@gotpcrel32@lo", "@gotpcrel32@hi", "@abs32@lo", "@abs32@hi"};
+    constexpr std::string_view kParts[] = {"@abs32@lo",      "@rel32@lo", "@rel32@hi", "@gotpcrel32@lo",
+                                           "@gotpcrel32@hi", "@abs32@lo", "@abs32@hi"};
     std::string text = quotedName(function_.module->symbols[operand.id()].name) += kParts[operand.first];
     if (operand.addend()) append(text, operand.addend() > 0 ? "+{}" : "{}", operand.addend());
     return text;
@@ -179,7 +196,8 @@ class FunctionEncoder {
   void resolve(const BlockUse& use) {
     const int64_t dwords = int64_t{blockStarts_[index(use.block)]} - use.origin;
     uint32_t& word = out_.words[use.dword];
-    if (use.kind != BlockUse::Kind::Branch) return void(word = static_cast<uint32_t>(4 * dwords >> (use.kind == BlockUse::Kind::HighHalf ? 32 : 0)));
+    if (use.kind != BlockUse::Kind::Branch)
+      return void(word = static_cast<uint32_t>(4 * dwords >> (use.kind == BlockUse::Kind::HighHalf ? 32 : 0)));
     if (dwords != static_cast<int16_t>(dwords)) fail("a branch over {} bytes is out of reach", 4 * dwords);
     word |= static_cast<uint16_t>(dwords);
   }
@@ -200,7 +218,8 @@ MachineInst toMachineInst(const Inst& inst, const Target&) {
   for (const Operand& result : inst.results()) {
     if (result.has(OperandFlag::Implicit)) break;
     SWELL_CHECK(result.isReg() && machine.resultCount < std::size(machine.results));
-    machine.results[machine.resultCount++] = {.kind = Kind::Register, .mods = result.mods, .dwords = result.dwords, .reg = result.reg};
+    machine.results[machine.resultCount++] = {
+        .kind = Kind::Register, .mods = result.mods, .dwords = result.dwords, .reg = result.reg};
   }
   for (const Operand& source : inst.sources()) {
     if (source.has(OperandFlag::Implicit)) break;
@@ -234,5 +253,7 @@ unsigned encodedBytes(const Inst& inst, const Target& target) {
   return 4U * encode(machine, target).dwords;
 }
 
-EncodedFunction encodeFunction(const Function& function, const Target& target) { return FunctionEncoder(function, target).run(); }
+EncodedFunction encodeFunction(const Function& function, const Target& target) {
+  return FunctionEncoder(function, target).run();
+}
 }  // namespace swell
