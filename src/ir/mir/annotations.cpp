@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "ir/mir/form.h"
 #include "ir/pseudo.h"
 #include "isa/op_info.h"
 
@@ -138,6 +139,17 @@ std::string commentWords(const Inst& inst, bool isInBraces) {
   return words;
 }
 
+std::string hiddenModifierWords(const Inst& inst, std::string_view slots) {
+  std::string words;
+  for (unsigned at = 0; at < inst.operands().size(); ++at) {
+    // The result's modifier lies among those of the first source.
+    const unsigned source = at < inst.resultCount ? 0 : at - inst.resultCount;
+    const bool hasSlot = source < 3 && slots.find(char(Slot::Mods0 + source)) != std::string_view::npos;
+    if (const unsigned mods = inst.operands()[at].mods; mods && !hasSlot) append(words, " mods{}={}", at, mods);
+  }
+  return words;
+}
+
 bool applyCommentWord(Inst& inst, std::string_view word) {
   for (const FlagWord& row : kSwellFlags)
     if (row.word == word) return inst.flags |= row.flag, true;
@@ -145,6 +157,8 @@ bool applyCommentWord(Inst& inst, std::string_view word) {
   if (word == "skips-local") return inst.memory.skipsLocal = true;
   if (word == "skips-global") return inst.memory.skipsGlobal = true;
   const uint32_t number = numberAfter(word, "=");
+  if (const uint32_t at = numberAfter(word, "mods"); word.starts_with("mods") && at < inst.operands().size())
+    return (inst.operands()[at].mods = uint8_t(number)) == number;
   if (word.starts_with("object=")) return (inst.memory.object = uint8_t(number)) == number;
   if (inst.is(Pseudo::Opaque)) return false;
   if (word.starts_with("variant=")) return (inst.variant = uint16_t(number)) == number;

@@ -18,6 +18,8 @@ MemoryAccess readMemoryOperand(std::string_view text);
 
 /// "exec-setup pinned": what MIR cannot say. `isInBraces` tells that MIR itself shows the bundle.
 std::string commentWords(const Inst& inst, bool isInBraces);
+/// " mods1=4": the modifiers of operands, counted from the first result, for which `slots` has no place.
+std::string hiddenModifierWords(const Inst& inst, std::string_view slots);
 /// False for an unknown word or a number out of range.
 bool applyCommentWord(Inst& inst, std::string_view word);
 

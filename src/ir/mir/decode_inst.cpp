@@ -247,7 +247,7 @@ class Decoder {
       return placed;
     }
     scope_.source.reject(parsed_.name, "missing operand 'implicit{} {}'", isDefinition ? "-def" : "",
-                         registerName(reg, dwords));
+                         mirRegisterName(reg, dwords));
   }
 
   Inst* decodePseudo(Opcode opcode) {
@@ -363,7 +363,7 @@ class Decoder {
       const auto isIt = [&](const Placed& placed) { return placed.operand.isReg(reg); };
       if (row.has(trait) && std::none_of(list.begin(), list.end(), isIt))
         scope_.source.reject(parsed_.name, "missing operand 'implicit{} {}'", &list == &results_ ? "-def" : "",
-                             registerName(reg, reg == Reg::Exec ? 2 : 1));
+                             mirRegisterName(reg, reg == Reg::Exec ? 2 : 1));
     };
     expect(Trait::WritesScc, results_, Reg::Scc);
     expect(Trait::WritesExec, results_, Reg::Exec);

@@ -31,7 +31,7 @@ void addUnlessCovered(std::vector<MirLiveIn>& liveIns, MirLiveIn added) {
 }
 
 MirLiveIn liveInOf(const Operand& reg) {
-  return {Operand::ofReg(reg.reg, reg.dwords), registerName(reg.reg, reg.dwords)};
+  return {Operand::ofReg(reg.reg, reg.dwords), mirRegisterName(reg.reg, reg.dwords)};
 }
 }  // namespace
 

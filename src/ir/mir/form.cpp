@@ -113,6 +113,10 @@ void describeScalar(MirForm& form, const Inst& inst) {
       form.definitions = 0;
       break;
     case Op::SEndpgm: form.slots = "0"; break;
+    case Op::SSendmsg:
+    case Op::SSendmsghalt: form.usesExec = true; break;
+    case Op::SBarrierSignalIsfirst: form.usesScc = true; [[fallthrough]];
+    case Op::SBarrierSignal: form.name += "_IMM"; break;
     default: break;
   }
   if (inst.has(InstFlag::Terminator) && !row.has(Trait::Terminator)) form.name += "_term";

@@ -28,6 +28,7 @@ void describeScalarAccess(MirForm& form, const Inst& inst, const Target& target)
     form.name += "_SGPR_IMM";
     form.slots += "1oh";
   }
+  if (row.has(Trait::Atomic) && form.definitions) form.name += "_RTN";
 }
 
 void describeDs(MirForm& form, const Inst& inst, const Function& function, const Target& target) {
@@ -37,12 +38,15 @@ void describeDs(MirForm& form, const Inst& inst, const Function& function, const
   const unsigned untied = row.sourceCount - row.has(Trait::TiedResult);
   for (unsigned at = 0; at < untied; ++at) form.slots += char('0' + at);
   form.slots += row.has(Trait::TwoAddresses) ? "op" : "o";
-  const bool permutes = inst.is(Op::DsPermuteB32) || inst.is(Op::DsBpermuteB32);
-  if (!permutes && !row.has(Trait::Gws)) form.slots += Slot::Gds;
+  const bool permutes = form.name.find("PERMUTE") != std::string::npos;
+  if (!permutes && !row.has(Trait::Gws) && !inst.is(Op::DsOrderedCount)) form.slots += Slot::Gds;
   if (row.has(Trait::TiedResult)) form.slots += lastSourceSlot(row);
 
   // The forms that do not read M0 have a suffix, but for those that gfx803 lacks.
-  const bool hasBothForms = !permutes && !inst.is(Op::DsSwizzleB32) && !row.has(Trait::ReadsM0 | Trait::D16);
+  const auto names = [&](std::string_view part) { return form.name.find(part) != std::string::npos; };
+  const bool isLaterAtomic = names("_ADD_F64") || names("_ADD_RTN_F64") || names("_PK_ADD") || names("_COND_SUB") || names("_SUB_CLAMP");
+  const bool hasBothForms = !permutes && !isLaterAtomic && !inst.is(Op::DsSwizzleB32) && !row.has(Trait::ReadsM0 | Trait::D16);
+  form.usesM0 |= isLaterAtomic || inst.is(Op::DsBpermuteFiB32);
   const bool takesAgprs = (hasExplicitResult(inst) && untied > 1 && isAccumulator(function, inst.result())) ||
                           (untied > 2 && isAccumulator(function, inst.source(1)));
   if (takesAgprs) {
@@ -52,7 +56,7 @@ void describeDs(MirForm& form, const Inst& inst, const Function& function, const
   }
 }
 
-void describeFlat(MirForm& form, const Inst& inst, const Function& function) {
+void describeFlat(MirForm& form, const Inst& inst, const Function& function, const Target& target) {
   const OpInfo& row = info(inst.op());
   if (!row.accessesMemory() || row.has(Trait::CacheControl)) return void(form.slots = "h");
   addResult(form, inst);
@@ -63,7 +67,8 @@ void describeFlat(MirForm& form, const Inst& inst, const Function& function) {
     form.name += hasScalar ? (hasVector ? "_SVS" : "_SADDR") : hasVector ? "" : "_ST";
     form.slots += data + vaddr + saddr;
   } else {
-    if (hasScalar) form.name += "_SADDR";
+    if (form.name.starts_with("GLOBAL_LOAD_TR_")) append(form.name, "_w{}", target.waveSize);
+ if (hasScalar) form.name += "_SADDR";
     form.slots += hasData ? vaddr + data + saddr : saddr + vaddr;
   }
   form.slots += "oh";
@@ -85,7 +90,7 @@ void describeBuffer(MirForm& form, const Inst& inst, const Target& target) {
   if (mods.offen || mods.idxen) form.slots += '0';
   form.slots += row.format == Format::TypedBuffer ? "12ofh" : "12oh";
   if (!row.has(Trait::Atomic)) form.slots += Slot::Zero;
-  if (row.has(Trait::TiedResult) && !row.has(Trait::Atomic)) form.slots += lastSourceSlot(row);
+  if (row.has(Trait::TiedResult) && !row.has(Trait::Atomic | Trait::Formatted)) form.slots += lastSourceSlot(row);
 
   if (target.generation == Generation::Gfx8 && row.has(Trait::D16)) form.name += "_gfx80";
   if (mods.tfe) form.name += "_TFE";
@@ -113,7 +118,7 @@ void describeImage(MirForm& form, const Inst& inst, const Target& target) {
   }
   form.slots += row.has(Trait::Samples) ? "01" : "0";
   form.slots += imageFields(row, target);
-  if (!row.has(Trait::Atomic) && form.name != "IMAGE_GET_RESINFO" && form.name != "IMAGE_GET_LOD")
+  if (!row.has(Trait::Atomic) && !form.name.starts_with("IMAGE_GET_") && form.name.find("_PCK") == std::string::npos)
     form.slots += Slot::D16;
 
   const unsigned dataDwords = form.definitions && !row.has(Trait::Atomic) ? inst.result().dwords
@@ -136,7 +141,7 @@ void describeMemoryAccess(MirForm& form, const Inst& inst, const Function& funct
   if (row.format == Format::Smem) return describeScalarAccess(form, inst, target);
   form.usesExec = true;
   if (row.format == Format::Ds) return describeDs(form, inst, function, target);
-  if (row.isFlatFamily()) return describeFlat(form, inst, function);
+  if (row.isFlatFamily()) return describeFlat(form, inst, function, target);
   if (row.isBuffer()) return describeBuffer(form, inst, target);
   describeImage(form, inst, target);
 }

@@ -19,6 +19,38 @@ constexpr Exception kExceptions[] = {
 #include "ir/mir/long_form_exceptions.inc"
 };
 
+struct Renaming {
+  char usual[24], special[28];
+  Generation first, last = Generation::Gfx12;
+};
+constexpr Renaming kRenamings[] = {
+    {"V_MAD_F16", "V_MAD_F16_gfx9", Generation::Gfx9},
+    {"V_MAD_U16", "V_MAD_U16_gfx9", Generation::Gfx9},
+    {"V_MAD_I16", "V_MAD_I16_gfx9", Generation::Gfx9},
+    {"V_FMA_F16", "V_FMA_F16_gfx9", Generation::Gfx9},
+    {"V_DIV_FIXUP_F16", "V_DIV_FIXUP_F16_gfx9", Generation::Gfx9},
+    {"V_MAD_LEGACY_F16", "V_MAD_F16", Generation::Gfx9},
+    {"V_MAD_LEGACY_U16", "V_MAD_U16", Generation::Gfx9},
+    {"V_MAD_LEGACY_I16", "V_MAD_I16", Generation::Gfx9},
+    {"V_FMA_LEGACY_F16", "V_FMA_F16", Generation::Gfx9},
+    {"V_DIV_FIXUP_LEGACY_F16", "V_DIV_FIXUP_F16", Generation::Gfx9},
+    {"V_MAD_U64_U32", "V_MAD_U64_U32_gfx11", Generation::Gfx11, Generation::Gfx11},
+    {"V_MAD_I64_I32", "V_MAD_I64_I32_gfx11", Generation::Gfx11, Generation::Gfx11},
+    {"V_ADD_U16", "V_ADD_NC_U16", Generation::Gfx11},
+    {"V_SUB_U16", "V_SUB_NC_U16", Generation::Gfx11},
+    {"V_ADD_F64", "V_ADD_F64_pseudo", Generation::Gfx12},
+    {"V_MUL_F64", "V_MUL_F64_pseudo", Generation::Gfx12},
+    {"V_LSHLREV_B64", "V_LSHLREV_B64_pseudo", Generation::Gfx12},
+    {"V_MAX_F64", "V_MAX_NUM_F64", Generation::Gfx12},
+    {"V_MIN_F64", "V_MIN_NUM_F64", Generation::Gfx12},
+    {"V_CVT_F32_FP8", "V_CVT_F32_FP8_OP_SEL", Generation::Gfx12},
+    {"V_CVT_F32_BF8", "V_CVT_F32_BF8_OP_SEL", Generation::Gfx12},
+    {"V_CVT_PK_F32_FP8", "V_CVT_PK_F32_FP8_fake16", Generation::Gfx12},
+    {"V_CVT_PK_F32_BF8", "V_CVT_PK_F32_BF8_fake16", Generation::Gfx12},
+    {"V_CVT_SR_FP8_F32", "V_CVT_SR_FP8_F32_gfx12", Generation::Gfx12},
+    {"V_CVT_SR_BF8_F32", "V_CVT_SR_BF8_F32_gfx12", Generation::Gfx12},
+};
+
 bool anyOperand(const OpInfo& row, bool (*holds)(OperandType)) {
   bool found = row.resultCount && holds(row.results[0].type);
   for (unsigned at = 0; at < row.sourceCount; ++at) found |= holds(row.sources[at].type);
@@ -46,7 +78,7 @@ LongFields longFieldsOf(const std::string& name, const Inst& inst, const Target&
   for (const Exception& exception : kExceptions)
     if (exception.name == name) return {exception.mods, exception.tail};
   const OpInfo& row = info(inst.op());
-  if (isClassTest(row)) return {name.ends_with("_fake16") ? 3U : 1U, ""};
+  if (isClassTest(row)) return {name.ends_with("_fake16") || name.ends_with("_nosdst") ? 3U : 1U, ""};
   if (isCompare(row)) return hasFloatSource(row) ? LongFields{3, "C"} : LongFields{};
   const bool isLongOnly = !hasEncoding(inst.op(), Encoding::Short, target);
   const bool hasOpSel = isLongOnly && row.has(Trait::OpSel) && target.generation != Generation::Gfx8;
@@ -82,7 +114,8 @@ void describeShort(MirForm& form, const Inst& inst, const Target& target) {
   addResults(form, inst, false);
   addSources(form, countWithoutMask(row), 0);
   if (inst.is(Op::VSwapB32)) form.slots = "DE10";
-  if (hasEncoding(inst.op(), Encoding::Default, target) && !inst.is(Op::VAccvgprMovB32)) form.name += "_e32";
+  const bool hasLongForm = hasEncoding(inst.op(), Encoding::Default, target) || row.has(Trait::Dot) || inst.is(Op::VPkFmacF16);
+  if (hasLongForm && !inst.is(Op::VAccvgprMovB32)) form.name += "_e32";
 }
 
 void describeLong(MirForm& form, const Inst& inst, const Target& target) {
@@ -106,9 +139,10 @@ void describeDpp(MirForm& form, const Inst& inst, const Target& target) {
   } else {
     addSources(form, countWithoutMask(row), fields.mods & 3);
   }
-  // LLVM has no MIR for DPP8, so that spelling is Swell's.
+  
   form.name += isLong ? "_e64_dpp" : isCompare(row) ? "_e32_dpp" : "_dpp";
-  if (isDpp8) form.name += '8';
+  // For DPP8 LLVM has only the opcodes of each generation's encoding.
+  if (isDpp8) form.name += target.generation == Generation::Gfx11 ? "8_gfx11" : "8_gfx12";
   form.slots += isDpp8 ? "XF" : "xrkn";
 }
 
@@ -139,7 +173,7 @@ void describeWmma(MirForm& form, const Inst& inst, const Target& target) {
     return;
   }
   if (row.has(Trait::Sparse)) {
-    form.slots = has("_IU") ? "Da0b132zCz" : has("8_") ? "D0132z" : "Da0b132zzz";
+    form.slots = has("X64_IU") && target.waveSize == 32 ? "Da0b132Cz" : has("_IU") ? "Da0b132zCz" : has("8_") ? "D0132z" : "Da0b132zzz";
   } else {
     form.slots = has("_IU") ? "Da0b12Cz" : has("8_") ? "D01c2zz" : "Da0b1c2zz";
   }
@@ -194,18 +228,21 @@ bool describeIndexedMove(MirForm& form, const Inst& inst) {
 /// LLVM keeps several instructions under one mnemonic where generations differ in the fields.
 void addGenerationSuffix(MirForm& form, const Inst& inst, const Target& target) {
   const OpInfo& row = info(inst.op());
-  if (inst.is(Op::VMadU64U32) || inst.is(Op::VMadI64I32)) {
-    if (target.generation == Generation::Gfx11) form.name += "_gfx11";
-    return;
+  for (const Renaming& renaming : kRenamings) {
+    if (form.name != renaming.usual || target.generation < renaming.first || target.generation > renaming.last) continue;
+    form.name = renaming.special;
+    break;
   }
-  static constexpr std::string_view kRedefinedByGfx9[] = {"V_MAD_F16", "V_MAD_U16", "V_MAD_I16", "V_FMA_F16",
-                                                          "V_DIV_FIXUP_F16"};
-  for (const std::string_view name : kRedefinedByGfx9)
-    if (form.name == name && target.generation != Generation::Gfx8) form.name += "_gfx9";
-  if (target.hasTrue16 && anyOperand(row, is16Bit)) form.name += "_fake16";
+  if (target.hasTrue16 && anyOperand(row, is16Bit) && !form.name.ends_with("_fake16")) form.name += "_fake16";
   if (isCompare(row) && row.has(Trait::WritesExec) && !hasExplicitResult(inst)) form.name += "_nosdst";
 }
 }  // namespace
+
+std::string_view usualName(std::string_view name) {
+  for (const Renaming& renaming : kRenamings)
+    if (name == renaming.special) return renaming.usual;
+  return name;
+}
 
 void describeVectorAlu(MirForm& form, const Inst& inst, const Function& function, const Target& target) {
   const OpInfo& row = info(inst.op());

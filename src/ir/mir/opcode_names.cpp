@@ -11,7 +11,7 @@ namespace {
 constexpr std::string_view kSuffixes =
     " e32 e64 dpp dpp8 sdwa term fake16 gfx80 gfx9 gfx11 gfx12 vi nsa nosdst vgprcd mac agpr ec twoaddr threeaddr w32 "
     "w64"
-    " indirect read write soft return mode IMM SGPR SADDR SVS ST RTN NORTN OFFSET OFFEN IDXEN BOTHEN VBUFFER TFE LDS "
+    " indirect read write soft return mode  M0 IMM SGPR SADDR SVS ST RTN NORTN OFFSET OFFEN IDXEN BOTHEN VBUFFER TFE LDS "
     "ROW DONE"
     " V1 V2 V3 V4 V5 V6 V7 V8 V9 V10 V11 V12 V16 ";
 
@@ -64,7 +64,8 @@ OpcodeName splitOpcodeName(std::string_view name) {
   if (const Pseudo pseudo = findPseudo(name); pseudo != Pseudo::Opaque) return {pseudo};
   OpcodeName split;
   while (true) {
-    if (const Op op = findOpByMirName(name); op != Op::None) return split.opcode = op, split;
+    for (const std::string_view known : {name, usualName(name)})
+      if (const Op op = findOpByMirName(known); op != Op::None) return split.opcode = op, split;
     const size_t cut = name.rfind('_');
     if (cut == std::string_view::npos || kSuffixes.find(format(" {} ", name.substr(cut + 1))) == std::string_view::npos)
       return {Pseudo::Opaque};

@@ -6,6 +6,7 @@
 #include "ir/mir/annotations.h"
 #include "ir/mir/embedded_ir.h"
 #include "ir/mir/extras.h"
+#include "ir/mir/form.h"
 #include "ir/mir/print_inst.h"
 #include "ir/module.h"
 #include "isa/target.h"
@@ -26,7 +27,7 @@ std::string yamlText(std::string_view text) {
 class FunctionPrinter {
  public:
   FunctionPrinter(std::string& out, const Function& function, const Target& target)
-      : out_(out), function_(function), extras_(function.mirExtras), insts_(function, target) {}
+      : out_(out), function_(function), target_(target), extras_(function.mirExtras), insts_(function, target) {}
 
   void print() {
     append(out_, "---\nname:            {}\n", yamlText(function_.name));
@@ -130,7 +131,8 @@ class FunctionPrinter {
       const bool isPair = inst.isHardware() && inst.encoding == Encoding::DualFirst && at + 1 < insts.size() &&
                           insts[at + 1]->isHardware() && insts[at + 1]->encoding == Encoding::DualSecond;
       isPair ? insts_.printDualPair(out_, inst, *insts[++at]) : insts_.print(out_, inst, &block);
-      const std::string comment = commentWords(inst, isInBraces);
+      std::string comment = commentWords(inst, isInBraces);
+      if (inst.isHardware() && !isPair) comment += hiddenModifierWords(inst, formOf(inst, function_, target_).slots);
       const MirSpelling* const spelling = insts_.spellingOf(inst);
       if (!isInBraces && spelling && spelling->opensBraces && isBundled(at + 1)) {
         out_ += " {";
@@ -146,7 +148,8 @@ class FunctionPrinter {
 
   std::string& out_;
   const Function& function_;
-  const MirExtras* extras_;
+  const Target& target_;
+ const MirExtras* extras_;
   InstPrinter insts_;
 };
 }  // namespace

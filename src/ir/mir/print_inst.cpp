@@ -86,7 +86,7 @@ std::string InstPrinter::bareOperandText(const Operand& operand, bool isDefiniti
     case Operand::Kind::Off: return "off";
     case Operand::Kind::Undef: return format("undef.{}", operand.dwords);
     case Operand::Kind::Register:
-      return target_.isR600() ? format("$const{}", number(operand.reg)) : registerName(operand.reg, operand.dwords);
+      return target_.isR600() ? format("$const{}", number(operand.reg)) : mirRegisterName(operand.reg, operand.dwords);
     case Operand::Kind::Constant:
       return format("{}{}", operand.dwords == 2 ? "i64 " : "", constantNumber(operand, OperandType::None));
     case Operand::Kind::Block: return '%' + blockName(operand.block());
@@ -122,7 +122,7 @@ std::string InstPrinter::operandText(const Operand& operand, Role role, bool isI
     if (operand.isReg() && operand.has(OperandFlag::Renamable)) text += "renamable ";
   }
   if (!operand.isReg() && operand.has(OperandFlag::Fixed))
-    append(text, "fixed({}) ", registerName(operand.reg, operand.dwords));
+    append(text, "fixed({}) ", mirRegisterName(operand.reg, operand.dwords));
   return text + bareOperandText(operand, role != Role::Use);
 }
 
@@ -136,7 +136,7 @@ std::string InstPrinter::sourceText(const Inst& inst, unsigned at) const {
   if (row && (source.isOff() || (source.isUndef() && !function_.isSsa))) {
     const bool isTied = place.takes(Accepts::Tied) && inst.result().isReg();
     const Reg any = isTied ? inst.result().reg : place.takes(Accepts::Vgpr) || !place.accepts ? vgpr(0) : sgpr(0);
-    return "undef " + registerName(any, std::max<unsigned>(source.dwords, 1));
+    return "undef " + mirRegisterName(any, std::max<unsigned>(source.dwords, 1));
   }
   return operandText(source, Role::Use);
 }

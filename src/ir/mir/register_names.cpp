@@ -88,7 +88,7 @@ std::string_view withoutHalf(std::string_view name) {
 }
 }  // namespace
 
-std::string registerName(Reg reg, unsigned dwords) {
+std::string mirRegisterName(Reg reg, unsigned dwords) {
   for (const SpecialRegister& special : kSpecialRegisters)
     if (special.reg == reg && special.dwords == dwords) return format("${}", special.name);
   for (const RegisterFile& file : kRegisterFiles)

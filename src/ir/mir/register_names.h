@@ -10,7 +10,7 @@ namespace swell {
 struct Target;
 
 /// "$sgpr4_sgpr5", "$exec_lo".
-std::string registerName(Reg reg, unsigned dwords);
+std::string mirRegisterName(Reg reg, unsigned dwords);
 /// The Register operand for a name without its dollar sign, or Off. A 16-bit half stands for its whole register.
 Operand findRegister(std::string_view name);
 
