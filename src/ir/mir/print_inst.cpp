@@ -178,7 +178,9 @@ void InstPrinter::addAsWritten(Line& line, const Inst& inst, const MirSpelling& 
     }
     const Operand& operand = inst.operands()[piece.operand];
     const bool isNumbered = operand.isValue() || operand.isBlock();
-    if (!isNumbered && isIdentical(operand, piece.original)) {
+    if (operand.isReg(Reg::Vcc) && piece.isImplicit) {
+      list.push_back(operandText(widenMask(operand), piece.isDefinition ? Role::Result : Role::Use, true));
+    } else if (!isNumbered && isIdentical(operand, piece.original)) {
       list.push_back(piece.text);
     } else if (operand.isConstant() && piece.operand >= inst.resultCount) {
       list.push_back(sourceText(inst, piece.operand - inst.resultCount));
