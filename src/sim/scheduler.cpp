@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/timing/model.h"
+
 namespace swell::sim {
 namespace {
 constexpr uint64_t kTurnSteps = 4096, kLongestShuffledTurn = 48;
@@ -16,7 +18,9 @@ void reportProgress(const Options& options, uint64_t workgroupsDone, uint64_t wo
 }
 
 Scheduler::Scheduler(Dispatch& dispatch, const Options& options)
-    : device_(dispatch, options), executor_(device_), random_(scramble(options.shuffleSeed.value_or(0))) {}
+    : device_(dispatch, options), executor_(device_), random_(scramble(options.shuffleSeed.value_or(0))) {
+  if (options.modelsTime) timing_ = std::make_unique<TimingModel>(dispatch, options, executor_.program());
+}
 
 Scheduler::~Scheduler() = default;
 
@@ -28,6 +32,7 @@ void Scheduler::run(uint64_t first, uint64_t end) {
     device_.hasPolled = device_.hasChangedMemory = false;
     const uint64_t steps = shuffles ? runRoundShuffled() : runRoundInOrder();
     stepsRun_ += steps;
+    if (timing_) timing_->checkTapeSize(resident_);
     reportProgress();
     if (retireEnded()) continue;
 
@@ -76,6 +81,7 @@ bool Scheduler::retireEnded() {
   const size_t before = resident_.size();
   for (auto& workgroup : resident_) {
     if (workgroup->liveWaves) continue;
+    if (timing_) timing_->add(std::move(workgroup->tapes));
     spare_.push_back(std::move(workgroup));
     stepsAtLastEnd_ = stepsRun_;
     ++workgroupsDone_;
@@ -138,5 +144,6 @@ void Scheduler::addTo(Statistics& statistics) {
     row->executions += step->executions;
     row->activeLanes += step->activeLanes;
   }
+  if (timing_) timing_->finish(statistics);
 }
 }  // namespace swell::sim

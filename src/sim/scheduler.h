@@ -7,6 +7,8 @@
 #include "sim/workgroup.h"
 
 namespace swell::sim {
+class TimingModel;
+
 /// Runs workgroups on one thread: one after another, but several at once where they wait for each other, or where
 /// the order is to be shuffled.
 class Scheduler {
@@ -35,6 +37,7 @@ class Scheduler {
 
   Device device_;
   Executor executor_;
+  std::unique_ptr<TimingModel> timing_;
   std::vector<std::unique_ptr<Workgroup>> resident_, spare_;
   uint64_t random_ = 0;
   uint64_t stepsRun_ = 0, stepsAtLastEnd_ = 0, stepsAtLastReport_ = 0, workgroupsDone_ = 0;
