@@ -10,15 +10,13 @@ It defines %r, which is stored at the work-item's place in %out.
 
 import json
 import os
-import subprocess
 import tempfile
 import unittest
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-
-SWELL = os.environ.get("SWELL", "build/swell")
+from harness import SWELL, compile_ir, execute
 
 
 @dataclass(frozen=True)
@@ -32,7 +30,7 @@ class Wave:
 
     @property
     def flags(self):
-        return [f"-mcpu={self.cpu}", f"-mattr=+wavefrontsize{self.size}"]
+        return [f"-mattr=+wavefrontsize{self.size}"]
 
     @property
     def generation(self):
@@ -111,21 +109,11 @@ entry:
         return expected.reshape(-1).view(np.uint32)
 
 
-def run(command):
-    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=120, check=False)
-    if done.returncode:
-        raise AssertionError(f"{' '.join(map(str, command))} gave {done.returncode}\n{done.stdout}{done.stderr}")
-    return done.stdout
-
-
-def compile_module(compiler, source, flags):
-    """`compiler` is "llc", or the optimisation flag for Swell."""
+def compile_module(compiler, source, cpu, flags):
+    """`compiler` is "llc", or the optimisation flag for Swell. Returns the path of the code object."""
+    tool, more = ("llc", []) if compiler == "llc" else ("swell", [compiler, "-verify-machineinstrs"])
     code = source.with_suffix(f".{compiler}.co")
-    if compiler == "llc":
-        run(["llc-22", "-O3", *flags, "-filetype=obj", source, "-o", source.with_suffix(".o")])
-        run(["ld.lld-22", "-shared", source.with_suffix(".o"), "-o", code])
-    else:
-        run([SWELL, "compile", source, *flags, compiler, "-verify-machineinstrs", "-o", code])
+    code.write_bytes(compile_ir(source.read_text(), cpu, tool, [*flags, *more]))
     return code
 
 
@@ -144,7 +132,7 @@ class KernelTest(unittest.TestCase):
                 for compiler in ("llc", "-O3", "-O0"):
                     with self.subTest(wave=str(wave), compiler=compiler):
                         runnable = [kernel for kernel in kernels if compiler != "llc" or kernel.llc_is_right]
-                        self.run_all(compile_module(compiler, source, wave.flags), runnable, wave)
+                        self.run_all(compile_module(compiler, source, wave.cpu, wave.flags), runnable, wave)
 
     def run_all(self, code, kernels, wave):
         folder = code.parent
@@ -155,7 +143,7 @@ class KernelTest(unittest.TestCase):
             arguments = [{"buffer": f"{kernel.name}.in.npy"}, results, {"type": "i32", "value": wave.n}]
             launches.append({"kernel": kernel.name, "grid": [1], "block": [wave.count], "args": arguments})
         (folder / "launch.json").write_text(json.dumps(launches))
-        run([SWELL, "run", code, folder / "launch.json", "--out", folder])
+        execute(SWELL, "run", code, folder / "launch.json", "--out", folder)
         wrong = []
         for kernel in kernels:
             got, expected = np.load(folder / f"{kernel.name}.npy"), kernel.expected_words

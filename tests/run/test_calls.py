@@ -4,7 +4,7 @@ import unittest
 
 import numpy as np
 
-from run.lane_kernels import GFX942, Kernel, KernelTest
+from run.lane_kernels import GFX803, GFX942, Kernel, KernelTest
 
 CALLEES = """
 @shared = internal addrspace(3) global [128 x i32] poison
@@ -127,6 +127,8 @@ def calls(w):
           %r = xor i64 %sum, %wide""",
         (w.x.astype(np.uint64) + np.uint64(0x5C0000000)) ^ np.where(w.x % 2, w.n, w.y.astype(np.int16)).astype(np.uint32),
         "i64",
+        # There llc's caller puts an `inreg` argument over the scratch descriptor, and its callee looks in s16.
+        llc_is_right=w != GFX803,
     )
     yield Kernel(
         "stack_arguments",

@@ -11,7 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from run.lane_kernels import SWELL, compile_module, run
+from harness import SWELL, execute
+from run.lane_kernels import compile_module
 
 try:
     import triton
@@ -110,8 +111,8 @@ class TritonFeatureTest(unittest.TestCase):
                 (folder / "launch.json").write_text(json.dumps(launch | {"args": [*arguments, None, None]}))
                 for compiler in ("llc", "-O3", "-O0"):
                     with self.subTest(cpu=cpu, compiler=compiler):
-                        code = compile_module(compiler, folder / "kernel.ll", [f"-mcpu={cpu}", "-fp-contract=fast"])
-                        run([SWELL, "run", code, folder / "launch.json", "--out", folder])
+                        code = compile_module(compiler, folder / "kernel.ll", cpu, ["-fp-contract=fast"])
+                        execute(SWELL, "run", code, folder / "launch.json", "--out", folder)
                         np.testing.assert_array_equal(np.load(folder / f"{len(inputs)}.after.npy"), expected)
 
     def integers(self, shape, kind, end=16):

@@ -87,18 +87,18 @@ class DppFolder {
     if (!hasEncoding(op, encoding, target_) || !acceptsSources(function_, op, encoding, sources, target_))
       return nullptr;
 
+    if (user.resultCount > 1 && uses_[user.result(1).id()]) return nullptr;
     if (move.sourceCount > 1) {
       // A lane that the move leaves at the identity would come out as the other source, so that is what it keeps.
-      const bool carries = user.resultCount > 1 && uses_[user.result(1).id()];
-      if (!holds(move.source(1), identityOf(op)) || carries || user.mods.clamp || !function_.isVector(sources[1]))
-        return nullptr;
+      if (!holds(move.source(1), identityOf(op)) || user.mods.clamp || !function_.isVector(sources[1])) return nullptr;
       sources.push_back(keptInResult(sources[1]));
     }
     Inst* const folded = function_.createLike(user, user.results(), sources);
     folded->opcode = op;
     folded->encoding = encoding;
     folded->mods.dpp = move.mods.dpp;
-    if (encoding == Encoding::Dpp16 && folded->resultCount > 1) folded->result(1) = folded->result(1).fixedTo(Reg::Vcc);
+    if (encoding == Encoding::Dpp16 && folded->resultCount > 1)
+      folded->result(1) = Operand::ofReg(Reg::Vcc, target_.maskDwords()).withFlags(OperandFlag::Dead);
     return folded;
   }
 
