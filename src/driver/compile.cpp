@@ -7,6 +7,7 @@
 #include "ir/module.h"
 #include "object/r600/write_module.h"
 #include "object/write_object.h"
+#include "r600/inline_calls.h"
 #include "support/parallel.h"
 
 namespace swell {
@@ -26,6 +27,7 @@ class Compilation {
 
   std::string run(std::string_view bytes, std::string_view fileName) {
     target_ = importModule(bytes, fileName, module_);
+    if (target_.isR600()) r600::inlineCalls(module_);
     stopwatch_.lap("import");
     compileFunctions();
     stopwatch_.restart();
@@ -65,10 +67,11 @@ class Compilation {
 
   void compileFunction(const PassList& passes, size_t at, Report& report) {
     Function& function = module_.functions[at];
+    if (target_.isR600() && !function.isKernel()) return;
     runPasses(passes, function, target_, report.log, report.stopwatch);
-    if (writesMir() || target_.isR600()) return;
+    if (writesMir()) return;
     try {
-      code_[at] = encodeFunction(function, target_);
+      if (!target_.isR600()) code_[at] = encodeFunction(function, target_);
     } catch (Error& error) {
       if (error.function.empty()) error.function = function.description();
       throw;

@@ -19,11 +19,11 @@ struct Pass {
 std::span<const Pass> genericPasses();
 std::span<const Pass> selectionPasses();
 std::span<const Pass> expansionPasses();
-std::span<const Pass> pipeliningPasses();
 std::span<const Pass> schedulingPasses();
 std::span<const Pass> execPasses();
 std::span<const Pass> allocationPasses();
 std::span<const Pass> lateBranchPasses();
+std::span<const Pass> predicationPasses();
 std::span<const Pass> finishingPasses();
 
 /// What follows the generic passes for the R600 family.

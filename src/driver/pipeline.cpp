@@ -7,10 +7,13 @@
 #include "ir/module.h"
 #include "ir/verify.h"
 #include "isa/target.h"
+#include "pipeline/annotated_schedule.h"
 #include "support/suggest.h"
 
 namespace swell {
 namespace {
+constexpr Pass kModuloScheduleTest{"modulo-schedule-test", expandAnnotatedSchedule};
+
 void add(PassList& list, std::span<const Pass> stage) {
   for (const Pass& pass : stage) list.push_back(&pass);
 }
@@ -22,8 +25,8 @@ PassList allPasses(bool forR600) {
     add(list, r600Passes());
     return list;
   }
-  for (const auto stage : {selectionPasses, expansionPasses, pipeliningPasses, schedulingPasses, execPasses,
-                           allocationPasses, lateBranchPasses, finishingPasses})
+  for (const auto stage : {selectionPasses, expansionPasses, schedulingPasses, execPasses, allocationPasses,
+                           lateBranchPasses, predicationPasses, finishingPasses})
     add(list, stage());
   return list;
 }
@@ -65,6 +68,7 @@ PassList compilationPasses(const Options& options, const Target& target) {
 PassList namedPasses(const Options& options) {
   PassList known, chosen;
   add(known, standAlonePasses());
+  known.push_back(&kModuloScheduleTest);
   for (const Pass* const pass : allPasses(false)) known.push_back(pass);
   for (const std::string& name : options.runPasses)
     if (name != "none") chosen.push_back(known[positionOf(known, name)]);

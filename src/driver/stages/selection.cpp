@@ -5,6 +5,7 @@
 #include "flow/divergence.h"
 #include "flow/linearize.h"
 #include "flow/order_blocks.h"
+#include "pipeline/pipeline_loops.h"
 #include "prepare/merge_accesses.h"
 #include "prepare/place_code.h"
 #include "prepare/simplify_flow.h"
@@ -41,6 +42,8 @@ std::span<const Pass> selectionPasses() {
       {"si-load-store-opt", pairLdsAccesses, Pass::When::Optimising},
       {"machine-cse", numberMachineValues, Pass::When::Optimising},
       {"gcn-dpp-combine", foldDppMoves, Pass::When::Optimising},
+      {"dead-mi-elimination", removeDeadMachineCode, Pass::When::Optimising},
+      {"pipeliner", pipelineLoops, Pass::When::Optimising},
       {"linearize", linearize},
       {"dead-mi-elimination", removeDeadMachineCode, Pass::When::Optimising},
   };
