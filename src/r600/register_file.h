@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "isa/r600/instructions.h"
@@ -32,18 +33,18 @@ struct PlaceSet {
 class RegisterFile {
  public:
   const PlaceSet& taken() const { return taken_; }
-  unsigned takenCount() const { return takenCount_; }
+  unsigned takenInFullestChannel() const { return *std::max_element(takenCounts_, takenCounts_ + kChannels); }
   /// How many registers have been in use.
   unsigned extent() const { return extent_; }
 
   void take(Place place) {
     taken_.add(place);
-    ++takenCount_;
+    ++takenCounts_[channelOf(place)];
     if (registerOf(place) >= extent_) extent_ = registerOf(place) + 1;
   }
   void release(Place place) {
     taken_.remove(place);
-    --takenCount_;
+    --takenCounts_[channelOf(place)];
   }
 
   /// Others get the place only as a last resort, up to and in block `lastBlock`.
@@ -62,6 +63,7 @@ class RegisterFile {
 
   PlaceSet taken_, earmarked_;
   uint32_t earmarkedUntil_[kPlaces] = {};
-  unsigned takenCount_ = 0, extent_ = 0;
+  unsigned takenCounts_[kChannels] = {};
+  unsigned extent_ = 0;
 };
 }  // namespace swell::r600

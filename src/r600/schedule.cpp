@@ -15,11 +15,9 @@ constexpr uint32_t kWidestWindow = 96;
 /// How many instructions may fail to fit before a group counts as complete.
 constexpr unsigned kMisfitsInGroup = 8;
 
-uint32_t windowFor(unsigned takenPlaces) {
-  return takenPlaces < kPlaces / 2       ? kWidestWindow
-         : takenPlaces < kPlaces * 3 / 4 ? 24
-         : takenPlaces < kPlaces * 7 / 8 ? 8
-                                         : 1;
+uint32_t windowFor(unsigned takenRegisters) {
+  const unsigned free = kRegisters - takenRegisters;
+  return free > 56 ? kWidestWindow : free > 32 ? 24 : free > 12 ? 8 : 1;
 }
 
 /// An LDS read and its pop, or MOVA and the access that it indexes, take two groups in a row.
@@ -50,7 +48,7 @@ class Scheduler {
     firstRun_ = uint32_t(schedule_.runs.size());
     // Changing the kind of clause is dear, so the ALU goes on for as long as it has work.
     while (nodes_.oldest() != kNone || secondStep_ != kNone) {
-      const uint32_t window = windowFor(allocator_.registers().takenCount());
+      const uint32_t window = windowFor(allocator_.registers().takenInFullestChannel());
       if (issueGroup(window, true) || issueEffects(window) || issueFetches(window) || issueGroup(window, false))
         continue;
       if (!issueEffects(kWidestWindow) && !issueGroup(kWidestWindow, false)) Allocator::failForLackOfRegisters();

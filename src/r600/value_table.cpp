@@ -10,6 +10,9 @@
 
 namespace swell::r600 {
 namespace {
+/// A value from further back stays free, or the long-lived ones would crowd channel x.
+constexpr size_t kLongestBinding = 64;
+
 /// Selection numbers its values in the order of the code.
 uint32_t firstValueOf(const Function& function) {
   for (const Block& block : function.blocks) {
@@ -47,6 +50,7 @@ void ValueTable::bindChannels(BlockId block) {
       if (!inst->result(at).isValue()) continue;
       ValueState& state = (*this)[inst->result(at)];
       state.home = block;
+      state.node = uint32_t(rewritten_.size());
       if (inst->is(R600Op::Cube)) state.channel = uint8_t(at);
       if (inst->is(Generic::Input)) state.channel = uint8_t(inst->mods.control);
     }
@@ -84,12 +88,13 @@ void ValueTable::bind(Operand& source, unsigned channel, const Inst* sharedWrite
   (*this)[source].sharedWrite = sharedWrite;
 }
 
-/// Values of other blocks stay free, or the long-lived ones would crowd channel x.
 bool ValueTable::canBind(const Operand& source, unsigned channel, const Inst* sharedWrite, BlockId block) const {
   if (!source.isValue() || source.mods) return false;
   const ValueState& state = (*this)[source];
   const Inst& definition = *function_.definitionOf(source);
-  if (state.home != block || state.channel != ValueState::kAnyChannel) return false;
+  if (state.home != block || rewritten_.size() - state.node > kLongestBinding ||
+      state.channel != ValueState::kAnyChannel)
+    return false;
   if (definition.is(Pseudo::Phi)) return !sharedWrite;
   // A fetch fills one register, so its results join a write's data all together or not at all.
   return std::all_of(definition.results().begin(), definition.results().end(), [&](const Operand& sibling) {
