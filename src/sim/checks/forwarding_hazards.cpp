@@ -153,6 +153,7 @@ void ForwardingHazards::checkSgprReads(const Step& step) {
 
 /// gfx12 watches every SGPR pair that a vector instruction has ever read; gfx11 in wave64 only the last lane mask.
 void ForwardingHazards::noteSgprAccesses(const Step& step) {
+  if (step.info->has(Trait::Call)) return;  // the return address is written before the jump completes
   if (step.isValu()) {
     SgprSet read = 0, readAsMask = 0;
     for (const RegisterUse& use : step.reads) {
@@ -169,7 +170,8 @@ void ForwardingHazards::noteSgprAccesses(const Step& step) {
     const SgprSet written = setOf(use) & watched_;
     if (!written || (step.isValu() && !hasSgprReadHazard_)) continue;
     (step.isValu() ? writtenByValu_ : writtenBySalu_) |= written;
-    (step.isValu() ? writtenBySalu_ : writtenByValu_) &= ~(written & kVcc);
+    // VCC has one writer in flight, whichever half that writes.
+    if (written & kVcc) (step.isValu() ? writtenBySalu_ : writtenByValu_) &= ~kVcc;
     std::fill_n(&writerAddresses_[use.first], use.count, step.address);
   }
 }

@@ -58,15 +58,15 @@ uint32_t widenMixed(uint32_t bits, unsigned mods, Mode mode) {
 /// gfx803 clears the other half of a 16-bit result's register, and so do the instructions that gfx942 has from it.
 bool keepsOtherHalf(Op op, const Target& target) {
   if (target.generation != Generation::Gfx9) return target.generation != Generation::Gfx8;
-  return info(op).has(Trait::OpSel | Trait::Packed | Trait::Mix) || op == Op::VMacF16 || op == Op::VMadakF16 ||
-         op == Op::VMadmkF16;
+  if (op == Op::VMacF16 || op == Op::VMadakF16 || op == Op::VMadmkF16 || op == Op::VPkFmacF16) return true;
+  return info(op).has(Trait::OpSel | Trait::Packed | Trait::Mix) && !hasEncoding(op, Encoding::Short, target);
 }
 
-/// op_sel names a byte by two bits: those of the third source and the result, or of the first two sources.
+/// op_sel names a byte by two bits: those of the third source and the result, or both of the only source.
 uint8_t byteSelectOf(const MachineInst& inst) {
   const auto isHigh = [](const MachineOperand& operand) { return (operand.mods & OperandMod::High) != 0; };
   if (inst.sourceCount == 3) return static_cast<uint8_t>(isHigh(inst.sources[2]) + 2 * isHigh(inst.results[0]));
-  return static_cast<uint8_t>(2 * isHigh(inst.sources[0]) + isHigh(inst.results[0]));
+  return static_cast<uint8_t>(2 * isHigh(inst.sources[0]) + ((inst.sources[0].mods & OperandMod::HighFromHigh) != 0));
 }
 
 void writeLanes(Row& to, const Row& from, uint64_t active, unsigned count) {
