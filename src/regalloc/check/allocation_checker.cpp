@@ -89,14 +89,16 @@ class Checker {
             if (isCalleeSaved(result.reg + at)) preserved_.insert(result.reg + at);
   }
 
+  /// Whether the need asks nothing of earlier code.
+  bool isMet(const Cell& cell, const Content& content) const {
+    if (content.kind == Kind::Anything) return true;
+    if (cell.kind != Cell::Kind::Register) return false;
+    if (content.kind == Kind::Register) return content.a == cell.reg;
+    const bool isStackBase = cell.reg >= number(kStackPointer) && cell.reg <= number(kBasePointer);
+    return content.kind == Kind::FrameAddress && isStackBase && isCallable() && offsetOf(content) == 0;
+  }
   void need(const Cell& cell, const Content& content) {
-    if (content.kind == Kind::Anything) return;
-    if (cell.kind == Cell::Kind::Register) {
-      if (content.kind == Kind::Register && content.a == cell.reg) return;
-      const bool isStackBase = cell.reg >= number(kStackPointer) && cell.reg <= number(kBasePointer);
-      if (content.kind == Kind::FrameAddress && isStackBase && isCallable() && offsetOf(content) == 0) return;
-    }
-    needs_.emplace(cell, content);
+    if (!isMet(cell, content)) needs_.emplace(cell, content);
   }
   bool isCallable() const { return function_.signature.convention == CallingConvention::Callable; }
   uint32_t offsetOf(const Content& address) const {
@@ -290,7 +292,7 @@ if (invertsExec || !isInverted) passAddedCode(inst, code,
       const Content earlier =
           isHere ? original_.contentOf(block.phis[size_t(definition->phi)].sources[at], content.b) : content;
       const uint32_t pred = index(preds[at]);
-      if (earlier.kind == Kind::Anything || !known_[pred].emplace(cell, earlier).second) continue;
+      if (isMet(cell, earlier) || !known_[pred].emplace(cell, earlier).second) continue;
       waiting_[pred].emplace(cell, earlier);
       work_.insert(pred);
     }
