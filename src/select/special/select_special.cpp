@@ -29,13 +29,22 @@ void selectAperture(Selector& selector, const Inst& inst) {
 }
 
 void selectIndexing(Selector& selector, const Inst& inst) {
-  const Operand tuple = selector.toVector(inst.source(0)), index = sgprOrDivergent(selector, inst.source(1));
+  Operand index = inst.source(1), offset = inst.source(2);
+  // The hardware's index is unsigned, so a constant can only leave a sum that does not wrap.
+  const Inst* const sum = selector.producer(index, Generic::Add);
+  if (sum && sum->has(InstFlag::NoUnsignedWrap | InstFlag::Disjoint) && sum->source(1).isConstant() &&
+      offset.bits + sum->source(1).bits < inst.source(0).dwords) {
+    index = sum->source(0);
+    offset.bits += sum->source(1).bits;
+  }
+  index = sgprOrDivergent(selector, index);
+  const Operand tuple = selector.toVector(inst.source(0));
   const Operand place = selector.vectorPlaceFor(inst.result());
   const auto results = {place, implicitReg(Reg::M0), deadScc()};
   if (inst.is(Generic::ExtractDynamic)) {
-    selector.emit(Pseudo::SiIndirectSrc, results, {tuple, index, inst.source(2)});
+    selector.emit(Pseudo::SiIndirectSrc, results, {tuple, index, offset});
   } else {
-    selector.emit(Pseudo::SiIndirectDst, results, {tuple, index, inst.source(2), selector.toVector(inst.source(3))});
+    selector.emit(Pseudo::SiIndirectDst, results, {tuple, index, offset, selector.toVector(inst.source(3))});
   }
   deliver(selector, inst.result(), place);
 }
