@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "isa/target.h"
+
+namespace swell {
+/// Turns assembly in LLVM's syntax into a code object that needs no linker. `cpu` and `features` are as for findTarget;
+/// without `cpu`, the text's `.amdgcn_target` names the chip. Throws an Error with the line and the column.
+std::string assemble(std::string_view text, std::string_view cpu, std::string_view features = {});
+}  // namespace swell
