@@ -34,8 +34,8 @@ ShortSources placeShortSources(Encoder& encoder, unsigned allowedMods) {
     if (row.sources[at].type == OperandType::Mask) {
       encoder.require(isVcc(source), "a short form reads its mask from VCC");
     } else if (row.sources[at].accepts == Accepts::Literal) {
-      encoder.sourceCode(at);
-    } else {
+      withHalf(encoder, encoder.sourceCode(at), source, row.sources[at].type);
+} else {
       placed.at[placed.count++] = at;
     }
     encoder.require(!(source.mods & (kNegAbs | OperandMod::Sext | OperandMod::NegHigh) & ~allowedMods),
@@ -170,7 +170,8 @@ void putPackedModifiers(Encoder& encoder, unsigned count) {
   if (row.has(Trait::Sparse)) {
     encoder.put(kIndexKey, encoder.inst.mods.matrix.abid, "index_key");
   } else {
-    encoder.put(kOpSel, sourcesWith(encoder.inst, OperandMod::High, count));
+    const bool lacksOpSel = row.unit == Unit::Matrix && encoder.target.generation == Generation::Gfx12;
+encoder.put(lacksOpSel ? Field{} : kOpSel, sourcesWith(encoder.inst, OperandMod::High, count), "op_sel");
   }
   for (unsigned at = 0; at < 3; ++at)
     encoder.put(kOpSelHigh[at], at >= count || !picksHighElement(row, at) || (encoder.inst.sources[at].mods & OperandMod::HighFromHigh));
@@ -213,7 +214,8 @@ void encodeLong(Encoder& encoder) {
   const bool hasDpp = inst.encoding != Encoding::Default;
   if (hasDpp) {
     encoder.require(!encoder.out.hasLiteral, "DPP takes no literal");
-    encoder.require(count < 2 || codes[1] >= kFirstVgprCode || target.hasScalarDppSource, "the second source of DPP must be a VGPR");
+    encoder.require(count < 2 || codes[1] >= kFirstVgprCode || (isVop3 && target.hasScalarDppSource), "the second source of DPP must be a VGPR");
+encoder.require(isVop3 || codes[2] >= kFirstVgprCode, "the third source of DPP must be a VGPR");
     codes[0] = putDpp(encoder, &encoder.out.words[2], codes[0], inst.encoding == Encoding::LongDpp8);
   }
   for (unsigned at = 0; at < count; ++at) encoder.put(kLongSources[at], codes[at]);

@@ -58,10 +58,11 @@ constexpr Place inVgprs(OperandType type, unsigned dwords = 0) { return {type, A
 constexpr Place inSgprs(OperandType type, unsigned dwords = 0) { return {type, Accepts::Sgpr, dwords}; }
 constexpr Place inAgprs() { return {B32, Accepts::Agpr}; }
 constexpr Place scalar(OperandType type) { return {type, kAnyScalar | modsOf(type)}; }
-constexpr Place laneIndex() { return {B32, Accepts::Sgpr | Accepts::Inline}; }
+constexpr Place sgprOrInline() { return {B32, Accepts::Sgpr | Accepts::Inline}; }
 constexpr Place literal(OperandType type) { return {type, Accepts::Literal}; }
 constexpr Place old(OperandType type) { return {type, Accepts::Tied}; }
 constexpr Place withMods(OperandType type) { return {type, kAnySource | Accepts::FloatMods}; }
+constexpr Place withoutInline(OperandType type) { return {type, kAnySource & ~Accepts::Inline}; }
 constexpr Place withoutMods(OperandType type) { return {type, kAnySource}; }
 
 constexpr uint16_t bit(Encoding encoding) { return uint16_t(1U << static_cast<unsigned>(encoding)); }
@@ -157,8 +158,9 @@ constexpr Row waveMatrix(OperandType sum, unsigned sumDwords, OperandType input,
   Row row(Vop3p, Unit::Matrix, Latency::Matrix, Trait::CrossLane | Trait::EarlyClobber | Trait::Packed);
   row.info.passes = 8;
   row.result({sum, Accepts::Vgpr, sumDwords, Sizing::MatrixAccumulator});
-  for (const unsigned dwords : {aDwords, bDwords})
-    row.source({input, Accepts::Vgpr | Accepts::FloatMods, dwords, Sizing::MatrixInput});
+  // On an integer input, neg says that it is signed.
+const unsigned kinds = Accepts::Vgpr | (sum == I32 ? unsigned{Accepts::FloatMods} : modsOf(input));
+for (const unsigned dwords : {aDwords, bDwords}) row.source({input, kinds, dwords, Sizing::MatrixInput});
   return row.is(sum == I32 ? uint64_t{Trait::Clamp} : 0);
 }
 constexpr Row wmma(OperandType sum, unsigned sumDwords, OperandType input, unsigned inputDwords) {
@@ -192,7 +194,7 @@ constexpr Row addressed(Format format, uint64_t traits, unsigned bytes) {
     case Image:
       row.source(inSgprs(B32, 8)).source({B32, kSgprOrOff, 4});
       return row.source({B32, kVgprOrOff, 1, Sizing::Variable}).source({B32, Accepts::Vgpr, 1, Sizing::Variable});
-    default: return row.source({B32, kVgprOrOff, 1, Sizing::Variable}).source(inSgprs(B32, 4)).source(laneIndex());
+    default: return row.source({B32, kVgprOrOff, 1, Sizing::Variable}).source(inSgprs(B32, 4)).source(sgprOrInline());
   }
 }
 
@@ -223,7 +225,9 @@ constexpr Row atomic(Format format, AtomicKind kind, OperandType type) {
     row.result(one).source(one);
     return kind == CompareSwap || kind == MaskOr ? row.source(one) : row;
   }
-  return row.result(one).source(kind == CompareSwap ? data(format, type, 2U * one.dwords) : one);
+  // LLVM's tools do not let these two return to an accumulator register.
+const bool returnsToVgprs = format == Global && kind == Add && (type == F32 || type == V2F16);
+return row.result(returnsToVgprs ? inVgprs(type) : one).source(kind == CompareSwap ? data(format, type, 2U * one.dwords) : one);
 }
 constexpr Row image(unsigned parts = 0) {
   Row row = addressed(Image, 0, 0).result({B32, Accepts::Vgpr, 4, Sizing::Variable});
@@ -249,7 +253,8 @@ constexpr void shapeAccess(Row& row) {
   OpInfo& info = row.info;
   OperandInfo& last = info.sources[info.sourceCount ? info.sourceCount - 1 : 0];
   if (info.has(Trait::D16High)) info.traits |= Trait::D16;
-  if (info.has(ViaDescriptor)) info.sources[0] = inSgprs(B32, 4);
+  if (info.format == Global && info.has(Trait::CrossLane)) info.results[0].sizing = Sizing::MatrixInput;
+if (info.has(ViaDescriptor)) info.sources[0] = inSgprs(B32, 4);
   if (info.has(Trait::D16) && info.has(Trait::Formatted))
     (info.resultCount ? info.results[0] : last).sizing = Sizing::Halves;
   if (info.has(Trait::TwoAddresses)) {
@@ -280,7 +285,8 @@ constexpr uint16_t encodingsOf(const OpInfo& info, Generation generation) {
   if (number == no) return 0;
   const bool isRdna = generation >= Generation::Gfx11;
   const bool hasShort = info.format == Valu && number < (isRdna ? 0x200 : 0x1c0);
-  const bool hasLong = !info.has(ShortOnly) && !(isRdna && hasShort && info.has(Trait::Dot));
+  const bool accumulatesPairs = info.has(Trait::TiedResult) && isPacked16(info.sources[0].type);
+const bool hasLong = !info.has(ShortOnly) && !(isRdna && accumulatesPairs);
   // Only gfx942 has DPP on 64-bit operands, and only later chips have it on compares.
   const bool hasDpp = info.has(Dpp) && (isRdna ? !anyOperand(info, is64Bit) : !info.has(Trait::Compare)) &&
                       (generation != Generation::Gfx8 || !anyOperand(info, is64Bit));
