@@ -119,11 +119,16 @@ def instruction(template, mask_dwords, rng):
 def function(name, chip, rng):
     mask_dwords = 2 if len(chip) == len("gfx942") else 1
     templates = rng.sample(TEMPLATES[chip], 6)
-    blocks = rng.randrange(1, 5)
+    blocks = rng.choice([1, 1, 2, 3, 4])
+    if blocks > 1:
+        # Where two paths bring different matrix results, llc applies the rule of one to the distance of the other.
+        extra_matrices = [template for template in templates if "MFMA" in template][1:]
+        templates = [template for template in templates if template not in extra_matrices]
     lines = ["---", f"name: {name}", "machineFunctionInfo: {isEntryFunction: true}", "body: |"]
     for block in range(blocks):
         lines.append(f"  bb.{block}:")
-        lines += [f"    {instruction(rng.choice(templates), mask_dwords, rng)}" for _ in range(rng.randrange(1, 10))]
+        for template in rng.choices(templates, k=rng.randrange(1, 10)):
+            lines.append(f"    {instruction(template, mask_dwords, rng)}")
         if block + 1 < blocks:
             lines.append(f"    S_CBRANCH_SCC1 %bb.{rng.randrange(1, blocks)}, implicit $scc")
     return "\n".join([*lines, "    S_ENDPGM 0", "...", ""])

@@ -1,5 +1,6 @@
 """On random code, llc finds no hazard that Swell's passes have left, and Swell pads little more than llc does."""
 
+import difflib
 import os
 import re
 import subprocess
@@ -35,9 +36,13 @@ def padding(body):
 
 
 def unresolved(chip, mir):
-    """The functions in which llc's hazard passes change anything, as they leave them."""
+    """The functions in which llc's hazard passes change anything, each as a diff."""
     before, after = bodies(llc(chip, mir, "-run-pass=none")), bodies(llc(chip, mir))
-    return [f"{name}:{before[name]}became{body}" for name, body in after.items() if body != before[name]]
+    return [
+        "\n".join(difflib.unified_diff(before[name].splitlines(), body.splitlines(), name, lineterm="", n=20))
+        for name, body in after.items()
+        if body != before[name]
+    ]
 
 
 class HazardRules(unittest.TestCase):

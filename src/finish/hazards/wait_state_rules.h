@@ -30,7 +30,9 @@ struct Hazard {
   uint8_t lifetime = 0;  ///< the most wait states that any instruction needs after it
   uint8_t age = 0;       ///< the wait states since
 
-  bool isSameAs(const Hazard& other) const {
+  bool crossedEdge = false;
+
+bool isSameAs(const Hazard& other) const {
     return reg == other.reg && cause == other.cause && dwords == other.dwords && op == other.op;
   }
 };
