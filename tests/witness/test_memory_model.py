@@ -39,7 +39,7 @@ def operations():
                 yield space, f"store atomic i32 %v, {pointer} {sync} {ordering}, align 4"
             for ordering, name in itertools.product(["monotonic", "acquire", "release", "acq_rel", "seq_cst"], "ru"):
                 yield space, f"%{name} = atomicrmw xchg {pointer}, i32 %v {sync} {ordering}"
-            for orderings in ["monotonic acquire", "release monotonic", "release acquire", "acquire seq_cst"]:
+            for orderings in ["monotonic acquire", "release monotonic", "release acquire", "seq_cst acquire"]:
                 swap = f"%c = cmpxchg {pointer}, i32 7, i32 %v {sync} {orderings}"
                 yield space, swap + "\n  %r = extractvalue {i32, i1} %c, 0"
     for space, volatile, hint in itertools.product([*SPACES.values(), 5], ["", "volatile"], ["", ", !nontemporal !0"]):
@@ -70,7 +70,7 @@ def events_of(body):
             if not events or not isinstance(events[-1], set):
                 events.append(set())
             parts = re.findall(r"[A-Z]+CNT", name.removeprefix("S_WAIT_")) if name.startswith("S_WAIT_") else [name]
-            events[-1] |= {(part, *numbers) for part in parts}
+            events[-1] |= {(part, numbers[0]) for part in parts}
         elif re.match(r"(BUFFER|GLOBAL)_(WB|INV|GL)", name):
             events.append((name, *numbers))
         elif name.startswith("DS_"):

@@ -194,7 +194,8 @@ class WaitInserter {
     if (!plan.endsWithOnlyStoresInFlight) return;
     if (wavesForVgprs(target_, function_.resources.vgprs) >= target_.maxWavesPerSimd) return;
     insertions_.addBefore(position, createControl(function_, Op::SNop, 0));
-    insertions_.addBefore(position, createControl(function_, Op::SSendmsg, Message::DeallocateVgprs));
+    const Operand m0 = Operand::ofReg(Reg::M0).withFlags(OperandFlag::Implicit | OperandFlag::Undef);
+    insertions_.addBefore(position, function_.create(Op::SSendmsg, {}, {Operand::c32(Message::DeallocateVgprs), m0}));
   }
 
   Function& function_;
