@@ -36,7 +36,7 @@ class ValueNumbering {
         hoisted_(function.blockCount()) {
     size_t count = 0;
     for (const Block& block : function.blocks) count += block.insts.size();
-    table_.resize(std::bit_ceil(std::min(count, kMostEntries)));
+    table_.resize(std::bit_ceil(std::min(2 * count, kMostEntries)));
   }
 
   void run() {
@@ -60,6 +60,7 @@ class ValueNumbering {
   struct Entry {
     const Inst* inst = nullptr;
     BlockId block = BlockId::None;
+    uint32_t hash = 0;
   };
 
   bool inSameBank(const Operand& a, const Operand& b) const {
@@ -151,16 +152,31 @@ class ValueNumbering {
            loopContains(function_, function_[entry.block].loop, block_);
   }
 
+  bool isSame(const Entry& entry, const Inst& inst) const {
+    return entry.inst && haveSameSources(*entry.inst, inst) && entry.inst->result().dwords == inst.result().dwords &&
+           inSameBank(entry.inst->result(), inst.result());
+  }
+
+  /// The entry of an equal instruction, or an empty one, or else the first of those that it may take.
+  Entry& entryFor(const Inst& inst, uint32_t hash) {
+    constexpr unsigned kWays = 4;
+    for (unsigned way = 0; way < kWays; ++way) {
+      Entry& entry = table_[(hash ^ way) & (table_.size() - 1)];
+      if (!entry.inst || (entry.hash == hash && isSame(entry, inst))) return entry;
+    }
+    return table_[hash & (table_.size() - 1)];
+  }
+
   /// Returns whether the instruction stays where it is.
   bool share(Inst& inst) {
-    Entry& entry = table_[hashOf(inst) & (table_.size() - 1)];
-    if (entry.inst && haveSameSources(*entry.inst, inst) && entry.inst->result().dwords == inst.result().dwords &&
-        inSameBank(entry.inst->result(), inst.result()) && isAvailable(entry, inst)) {
+    const uint32_t hash = hashOf(inst);
+    Entry& entry = entryFor(inst, hash);
+    if (entry.hash == hash && isSame(entry, inst) && isAvailable(entry, inst)) {
       for (unsigned at = 0; at < inst.resultCount; ++at)
         if (inst.result(at).isValue()) replacements_[inst.result(at).id()] = entry.inst->result(at);
       return false;
     }
-    entry = {&inst, bestBlockFor(inst)};
+    entry = {&inst, bestBlockFor(inst), hash};
     for (const Operand& result : inst.results())
       if (result.isValue()) homes_[result.id()] = entry.block;
     if (entry.block != block_) hoisted_[index(entry.block)].push_back(&inst);

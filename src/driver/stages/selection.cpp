@@ -9,6 +9,7 @@
 #include "prepare/merge_accesses.h"
 #include "prepare/place_code.h"
 #include "prepare/simplify_flow.h"
+#include "select/expand/choose_indexing.h"
 #include "select/select.h"
 #include "select/special/fold_dpp.h"
 #include "select/special/lower_calls.h"
@@ -18,6 +19,10 @@
 
 namespace swell {
 namespace {
+void chooseIndexingAndMark(Function& function, const Target& target) {
+  if (chooseIndexing(function, target)) markDivergence(function, target);
+}
+
 void expandReductionsIntoLoops(Function& function, const Target& target) {
   if (!expandWaveReductions(function, target)) return;
   orderBlocks(function, target);
@@ -34,6 +39,7 @@ std::span<const Pass> selectionPasses() {
       {"licm", hoistInvariants, Pass::When::Optimising},
       {"sink", sinkInstructions, Pass::When::Optimising},
       {"uniformity", markDivergence},
+      {"choose-indexing", chooseIndexingAndMark, Pass::When::Optimising},
       {"wave-reductions", expandReductionsIntoLoops},
       {"load-store-vectorizer", mergeAccesses, Pass::When::Optimising},
       {"keep-leaked-values", keepLeakedValues},
