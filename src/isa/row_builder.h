@@ -159,8 +159,8 @@ constexpr Row waveMatrix(OperandType sum, unsigned sumDwords, OperandType input,
   row.info.passes = 8;
   row.result({sum, Accepts::Vgpr, sumDwords, Sizing::MatrixAccumulator});
   // On an integer input, neg says that it is signed.
-const unsigned kinds = Accepts::Vgpr | (sum == I32 ? unsigned{Accepts::FloatMods} : modsOf(input));
-for (const unsigned dwords : {aDwords, bDwords}) row.source({input, kinds, dwords, Sizing::MatrixInput});
+  const unsigned kinds = Accepts::Vgpr | (sum == I32 ? unsigned{Accepts::FloatMods} : modsOf(input));
+  for (const unsigned dwords : {aDwords, bDwords}) row.source({input, kinds, dwords, Sizing::MatrixInput});
   return row.is(sum == I32 ? uint64_t{Trait::Clamp} : 0);
 }
 constexpr Row wmma(OperandType sum, unsigned sumDwords, OperandType input, unsigned inputDwords) {
@@ -226,8 +226,9 @@ constexpr Row atomic(Format format, AtomicKind kind, OperandType type) {
     return kind == CompareSwap || kind == MaskOr ? row.source(one) : row;
   }
   // LLVM's tools do not let these two return to an accumulator register.
-const bool returnsToVgprs = format == Global && kind == Add && (type == F32 || type == V2F16);
-return row.result(returnsToVgprs ? inVgprs(type) : one).source(kind == CompareSwap ? data(format, type, 2U * one.dwords) : one);
+  const bool returnsToVgprs = format == Global && kind == Add && (type == F32 || type == V2F16);
+  return row.result(returnsToVgprs ? inVgprs(type) : one)
+      .source(kind == CompareSwap ? data(format, type, 2U * one.dwords) : one);
 }
 constexpr Row image(unsigned parts = 0) {
   Row row = addressed(Image, 0, 0).result({B32, Accepts::Vgpr, 4, Sizing::Variable});
@@ -254,7 +255,7 @@ constexpr void shapeAccess(Row& row) {
   OperandInfo& last = info.sources[info.sourceCount ? info.sourceCount - 1 : 0];
   if (info.has(Trait::D16High)) info.traits |= Trait::D16;
   if (info.format == Global && info.has(Trait::CrossLane)) info.results[0].sizing = Sizing::MatrixInput;
-if (info.has(ViaDescriptor)) info.sources[0] = inSgprs(B32, 4);
+  if (info.has(ViaDescriptor)) info.sources[0] = inSgprs(B32, 4);
   if (info.has(Trait::D16) && info.has(Trait::Formatted))
     (info.resultCount ? info.results[0] : last).sizing = Sizing::Halves;
   if (info.has(Trait::TwoAddresses)) {
@@ -285,8 +286,8 @@ constexpr uint16_t encodingsOf(const OpInfo& info, Generation generation) {
   if (number == no) return 0;
   const bool isRdna = generation >= Generation::Gfx11;
   const bool hasShort = info.format == Valu && number < (isRdna ? 0x200 : 0x1c0);
-  const bool accumulatesPairs = info.has(Trait::TiedResult) && isPacked16(info.sources[0].type);
-const bool hasLong = !info.has(ShortOnly) && !(isRdna && accumulatesPairs);
+  const bool accumulatesPairs = hasShort && info.has(Trait::TiedResult) && isPacked16(info.sources[0].type);
+  const bool hasLong = !info.has(ShortOnly) && !(isRdna && accumulatesPairs);
   // Only gfx942 has DPP on 64-bit operands, and only later chips have it on compares.
   const bool hasDpp = info.has(Dpp) && (isRdna ? !anyOperand(info, is64Bit) : !info.has(Trait::Compare)) &&
                       (generation != Generation::Gfx8 || !anyOperand(info, is64Bit));

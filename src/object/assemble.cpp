@@ -12,7 +12,9 @@ namespace {
 using Contents = ObjectContents;
 constexpr uint64_t kMaxSectionBytes = uint64_t{1} << 28;
 
-bool isTemporary(std::string_view name) { return name.starts_with(".L") || (isDigit(name[0]) && name.find('#') != name.npos); }
+bool isTemporary(std::string_view name) {
+  return name.starts_with(".L") || (name.find('#') != name.npos && isDigit(name[0]));
+}
 
 /// Masks and matrix operands show their wave size, so an instruction may be of either.
 ParsedInst parseAtEitherWaveSize(Scanner& scanner, SymbolScope& scope, Target& target) {
@@ -70,8 +72,10 @@ Quantity Assembler::lookUp(const std::string& name) {
     return {.number = ahead->value->number, .isLate = true};
   }
   const uint32_t symbol = symbolNamed(name);
-  const Contents::Symbol& entry = ahead && ahead->symbol != Quantity::kNone ? earlier_->contents_.symbols[ahead->symbol] : contents_.symbols[symbol];
-  if (entry.section != Contents::Undefined) return {.symbol = symbol, .section = entry.section, .offset = int64_t(entry.offset), .isLate = true};
+  const Contents::Symbol& entry = ahead && ahead->symbol != Quantity::kNone ? earlier_->contents_.symbols[ahead->symbol]
+                                                                            : contents_.symbols[symbol];
+  if (entry.section != Contents::Undefined)
+    return {.symbol = symbol, .section = entry.section, .offset = int64_t(entry.offset), .isLate = true};
   if (earlier_ && isTemporary(name)) fail("the label '{}' is not defined", name.substr(0, name.find('#')));
   return {.symbol = symbol, .isLate = true, .isUnknown = !earlier_};
 }
@@ -80,14 +84,16 @@ uint64_t Assembler::parseLateNumber(uint64_t most) {
   const size_t start = scanner_.position();
   const Quantity value = parseExpression(scanner_, *this);
   if (value.isUnknown) return 0;
-  if (value.hasSymbol() || static_cast<uint64_t>(value.number) > most) scanner_.refuseAt(start, format("expected a number from 0 to {}", most));
+  if (value.hasSymbol() || static_cast<uint64_t>(value.number) > most)
+    scanner_.refuseAt(start, format("expected a number from 0 to {}", most));
   return static_cast<uint64_t>(value.number);
 }
 
 void Assembler::emit(std::string_view bytes, uint64_t times) {
   if (isInDroppedSection_ || bytes.empty()) return;
   Contents::Section& section = contents_.sections[section_];
-  if (times > kMaxSectionBytes || section.size() + times * bytes.size() > kMaxSectionBytes) fail("a section can hold at most {} bytes", kMaxSectionBytes);
+  if (times > kMaxSectionBytes || section.size() + times * bytes.size() > kMaxSectionBytes)
+    fail("a section can hold at most {} bytes", kMaxSectionBytes);
   const bool isZero = bytes.find_first_not_of('\0') == bytes.npos;
   if (section_ == Contents::Zeros) {
     if (!isZero) fail(".bss can only hold zeros");
@@ -101,14 +107,18 @@ void Assembler::emit(std::string_view bytes, uint64_t times) {
 
 void Assembler::emitValue(const Quantity& value, unsigned bytes, size_t position) {
   using Type = elf::Relocation;
-  constexpr uint32_t kTypes[] = {Type::Abs32, Type::Rel32Lo, Type::Rel32Hi, Type::GotRel32Lo, Type::GotRel32Hi, Type::Abs32Lo, Type::Abs32Hi};
+  constexpr uint32_t kTypes[] = {Type::Abs32,      Type::Rel32Lo, Type::Rel32Hi, Type::GotRel32Lo,
+                                 Type::GotRel32Hi, Type::Abs32Lo, Type::Abs32Hi};
   int64_t number = value.isUnknown ? 0 : value.number;
   if (value.hasSymbol() && !value.isUnknown && !isInDroppedSection_) {
     const bool isWhole = bytes == 8 && value.specifier == Specifier::None;
-    if ((bytes != 4 && !isWhole) || section_ == Contents::Zeros) scanner_.refuseAt(position, "an address cannot stand here");
-    if (value.section == Quantity::kNone && (value.specifier == Specifier::Rel32Lo || value.specifier == Specifier::Rel32Hi))
+    if ((bytes != 4 && !isWhole) || section_ == Contents::Zeros)
+      scanner_.refuseAt(position, "an address cannot stand here");
+    if (value.section == Quantity::kNone &&
+        (value.specifier == Specifier::Rel32Lo || value.specifier == Specifier::Rel32Hi))
       scanner_.refuseAt(position, format("the symbol '{}' is not defined", contents_.symbols[value.symbol].name));
-    contents_.fixups.push_back({section_, offset(), isWhole ? Type::Abs64 : kTypes[unsigned(value.specifier)], value.symbol, std::exchange(number, 0)});
+    contents_.fixups.push_back({section_, offset(), isWhole ? Type::Abs64 : kTypes[unsigned(value.specifier)],
+                                value.symbol, std::exchange(number, 0)});
   }
   if (bytes < 8 && (number >= int64_t{1} << 8 * bytes || number < -(int64_t{1} << (8 * bytes - 1))))
     scanner_.refuseAt(position, format("{} does not fit in {} bits", number, 8 * bytes));
@@ -125,8 +135,10 @@ void Assembler::readInstruction() {
   if (parsed.hasReference && isBranch && !reference.isUnknown) {
     const auto refuse = [&](const char* cause) { scanner_.refuseAt(parsed.referencePosition, cause); };
     if (reference.section != Contents::Code) refuse("a branch needs a label in .text");
-    const auto distance = static_cast<int64_t>(static_cast<uint64_t>(reference.number) + static_cast<uint64_t>(reference.offset) - offset() - 4);
-    if (distance % 4 || distance / 4 != static_cast<int16_t>(distance / 4)) refuse("the branch cannot reach this label");
+    const auto distance = static_cast<int64_t>(static_cast<uint64_t>(reference.number) +
+                                               static_cast<uint64_t>(reference.offset) - offset() - 4);
+    if (distance % 4 || distance / 4 != static_cast<int16_t>(distance / 4))
+      refuse("the branch cannot reach this label");
     parsed.encoded.words[0] |= static_cast<uint16_t>(distance / 4);
   }
   const bool refersByLiteral = parsed.hasReference && !isBranch;
@@ -135,7 +147,8 @@ void Assembler::readInstruction() {
 }
 
 void Assembler::readStatement() {
-  for (std::string label; !(label = acceptLabel(scanner_, *this)).empty();) define(symbolNamed(label), section_, offset());
+  for (std::string label; !(label = acceptLabel(scanner_, *this)).empty();)
+    define(symbolNamed(label), section_, offset());
   statementStart_ = scanner_.position();
   if (scanner_.atLineEnd()) return;
   const std::string word(scanner_.takeWord());
@@ -162,10 +175,13 @@ std::string Assembler::link() {
   for (size_t at = 0; at < isUsed.size(); ++at) {
     Contents::Symbol& symbol = contents_.symbols[at];
     const bool isDefined = symbol.section != Contents::Undefined;
-    if (isDefined && symbol.sizeBytes > contents_.sections[symbol.section].size() - symbol.offset) fail("the size of '{}' reaches beyond its section", symbol.name);
-    if (isDefined && symbol.visibility == elf::Symbol::Hidden && !symbol.name.ends_with(".kd")) symbol.binding = elf::Symbol::Local;
+    if (isDefined && symbol.sizeBytes > contents_.sections[symbol.section].size() - symbol.offset)
+      fail("the size of '{}' reaches beyond its section", symbol.name);
+    if (isDefined && symbol.visibility == elf::Symbol::Hidden && !symbol.name.ends_with(".kd"))
+      symbol.binding = elf::Symbol::Local;
     if (!isDefined && symbol.binding == elf::Symbol::Local) symbol.binding = elf::Symbol::Global;
-    if (isDefined ? isTemporary(symbol.name) : !isUsed[at]) symbol = {.section = symbol.section, .offset = symbol.offset};
+    if (isDefined ? isTemporary(symbol.name) : !isUsed[at])
+      symbol = {.section = symbol.section, .offset = symbol.offset};
   }
   return linkObject(contents_, target());
 }
