@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/module.h"
 #include "ir/register_budget.h"
 #include "isa/occupancy.h"
 #include "schedule/hide_latency.h"
@@ -28,7 +29,14 @@ class Scheduler {
 
   void run() {
     measureBlocks();
-    const PressureLimits limits = chooseLimits(lowerPressure());
+    const Pressure inSource = highestPeak();
+    lowerPressure();
+    const Pressure needed = highestPeak();
+    const PressureLimits limits = chooseLimits(needed);
+    if (function_.module->options.passRemarks == "machine-scheduler") {
+      function_.remarks.push_back(format("{} vector and {} scalar dwords are live at once, down from {} and {}; loads may raise "
+      "that to {} vector dwords, for {} waves", needed.vector, needed.scalar, inSource.vector, inSource.scalar, limits.forLoads.vector, function_.occupancy));
+    }
     LatencyHider hider;
     for (uint32_t at = 0; at < function_.blockCount(); ++at) {
       Block& block = function_.blocks[at];
@@ -60,9 +68,8 @@ class Scheduler {
     return uint64_t{pressure.vector} * kScalarsWorthOneVector + std::max(pressure.scalar, budget_.sgprs);
   }
 
-  /// Takes the blocks from the most crowded down, until those left need no more than one that is done. Returns the
-  /// function's peak.
-  Pressure lowerPressure() {
+  /// Takes the blocks from the most crowded down, until those left need no more than one that is done.
+  void lowerPressure() {
     std::vector<uint32_t> crowded;
     Pressure reached;
     for (uint32_t block = 0; block < function_.blockCount(); ++block) {
@@ -78,9 +85,13 @@ class Scheduler {
       if (peaks_[block].vector > enough || peaks_[block].scalar > budget_.sgprs) lowerPressureOf(block, enough);
       reached = higherOf(reached, peaks_[block]);
     }
-    for (const Pressure& peak : peaks_) reached = higherOf(reached, peak);
-    return reached;
-  }
+    }
+
+Pressure highestPeak() const {
+Pressure highest;
+for (const Pressure& peak : peaks_) highest = higherOf(highest, peak);
+return highest;
+}
 
   void lowerPressureOf(uint32_t block, uint32_t enoughVectors) {
     using Fallback = PressureLowerer::Fallback;

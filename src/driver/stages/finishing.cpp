@@ -1,5 +1,6 @@
 #include "driver/pass.h"
 #include "finish/delay_alu.h"
+#include "finish/expand_inline_asm.h"
 #include "finish/hard_clauses.h"
 #include "finish/hazards/resolve_hazards.h"
 #include "finish/long_branches.h"
@@ -15,7 +16,8 @@ std::span<const Pass> finishingPasses() {
   static constexpr Pass kPasses[] = {
       {"si-shrink-instructions", shrinkInstructions, Pass::When::Optimising},
       {"postmisched", reorderAllocatedCode, Pass::When::Optimising},
-      {"si-memory-legalizer", applyMemoryModel},
+      {"expand-inline-asm", expandInlineAsm},
+{"si-memory-legalizer", applyMemoryModel},
       {"si-mode-register", switchFloatModes},
       {"si-insert-waitcnts", insertWaits},
       {"lower-last-pseudos", lowerLastPseudos},
