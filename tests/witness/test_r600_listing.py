@@ -72,6 +72,8 @@ class Listing(unittest.TestCase):
                 self.assertEqual([pair for pair in zip(ours, theirs) if pair[0] != pair[1]][:5], [])
 
     def test_object_file_is_like_llcs(self):
+        # llc moves some private arrays to the LDS.
+        self.own.write_text(module_of(each for each in straight_kernels() if each.llc_can and "alloca" not in each.text()))
         ours, theirs = self.compile(self.own, SWELL, "compile"), self.compile(self.own, "llc-22")
         self.assertEqual(len(description(theirs)[1]), 4)
         self.assertEqual(description(ours), description(theirs))
