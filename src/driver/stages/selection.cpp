@@ -1,3 +1,4 @@
+#include "combine/join_half_loads.h"
 #include "combine/number_values.h"
 #include "combine/pair_lds_accesses.h"
 #include "combine/remove_dead_code.h"
@@ -48,6 +49,7 @@ std::span<const Pass> selectionPasses() {
       {"si-load-store-opt", pairLdsAccesses, Pass::When::Optimising},
       {"machine-cse", numberMachineValues, Pass::When::Optimising},
       {"gcn-dpp-combine", foldDppMoves, Pass::When::Optimising},
+      {"join-half-loads", joinHalfLoads, Pass::When::Optimising},
       {"dead-mi-elimination", removeDeadMachineCode, Pass::When::Optimising},
       {"pipeliner", pipelineLoops, Pass::When::Optimising},
       {"linearize", linearize},
