@@ -104,10 +104,11 @@ class Linearizer {
   void addBlocks() {
     for (uint32_t at = 0; at < oldCount_; ++at) {
       const auto block = BlockId(at);
-      // The code that adds to a boolean's mask would clobber SCC before a uniform branch, and run on its other edge
-      // too.
-      for (unsigned from = 0; flow_.gathers(block) && hasBooleanPhi(block) && from < function_[block].preds.size();
-           ++from) {
+      // A uniform branch must name its logical successors themselves. And the code that adds to a boolean's mask
+      // would clobber SCC before it, and run on its other edge too.
+      const bool needsEdgeBlocks =
+          flow_.gathers(block) && (planOf(block).skipsTo != BlockId::None || hasBooleanPhi(block));
+      for (unsigned from = 0; needsEdgeBlocks && from < function_[block].preds.size(); ++from) {
         const BlockId pred = function_[block].preds[from];
         if (function_[pred].succs.size() == 1 || addedTo(pred).laneBranch) continue;
         const BlockId edge = splitEdge(function_, pred, block, true);

@@ -52,7 +52,7 @@ class PipelinedLoops(unittest.TestCase):
         variants = list(itertools.product((2, 3, 4, 5), ("false", "true")))
         for number, (stages, peels) in enumerate(variants):
             target = GCN_TARGETS[number // 2]
-            ir = opencl_to_ir(SOURCE, target, ["-fno-unroll-loops", "-mllvm", "-amdgpu-internalize-symbols"])
+            ir = opencl_to_ir(SOURCE, target, ["-fno-unroll-loops", "-fno-vectorize", "-mllvm", "-amdgpu-internalize-symbols"])
             flags = [
                 f"-pipeliner-force-stages={stages}",
                 f"-pipeliner-experimental-cg={peels}",
