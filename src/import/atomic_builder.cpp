@@ -39,7 +39,7 @@ bool isNative(const Target& target, const MemoryAccess& memory, const AtomicUpda
   const Update update = request.update;
   if (update > Update::FMin || bitsOf(request.type) < 32) return false;
   const bool isFloat = update >= Update::FAdd;
-  if (target.isR600()) return !isFloat && update != Update::Inc && update != Update::Dec;
+  if (target.isR600()) return !isFloat;
   if (isFloat) {
     const FloatAtomic* const row = findFloatAtomic(update, request.type);
     const AddressSpace space = memory.space;

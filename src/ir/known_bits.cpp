@@ -159,8 +159,12 @@ KnownBits KnownBitsAnalysis::ofInteger(const Inst& inst) {
       const KnownBits difference = sumOf(a, {b.ones, b.zeros, b.width, b.signBits}, 1);
       return inst.has(InstFlag::NoUnsignedWrap) || a.least() >= b.most() ? atMost(difference, a.most()) : difference;
     }
-    case Mul:
     case MulU24:
+      // Its sources may be wider where only the low bits of the product are read.
+      if (a.unsignedBits() > 24 || b.unsignedBits() > 24)
+        return {lowMask(a.trailingZeros() + b.trailingZeros()) & 0xffffff};
+      [[fallthrough]];
+    case Mul:
     case MulS24: return keepingSign(productOf(a, b));
     case MulWideU:
     case MulWideS: return productOf(extended(a, 32, 64, opcode == MulWideS), extended(b, 32, 64, opcode == MulWideS));
