@@ -34,8 +34,10 @@ class Scheduler {
     const Pressure needed = highestPeak();
     const PressureLimits limits = chooseLimits(needed);
     if (function_.module->options.passRemarks == "machine-scheduler") {
-      function_.remarks.push_back(format("{} vector and {} scalar dwords are live at once, down from {} and {}; loads may raise "
-      "that to {} vector dwords, for {} waves", needed.vector, needed.scalar, inSource.vector, inSource.scalar, limits.forLoads.vector, function_.occupancy));
+      function_.remarks.push_back(format(
+          "{} vector and {} scalar dwords are live at once, down from {} and {}; loads may raise "
+          "that to {} vector dwords, for {} waves",
+          needed.vector, needed.scalar, inSource.vector, inSource.scalar, limits.forLoads.vector, function_.occupancy));
     }
     LatencyHider hider;
     for (uint32_t at = 0; at < function_.blockCount(); ++at) {
@@ -85,20 +87,20 @@ class Scheduler {
       if (peaks_[block].vector > enough || peaks_[block].scalar > budget_.sgprs) lowerPressureOf(block, enough);
       reached = higherOf(reached, peaks_[block]);
     }
-    }
+  }
 
-Pressure highestPeak() const {
-Pressure highest;
-for (const Pressure& peak : peaks_) highest = higherOf(highest, peak);
-return highest;
-}
+  Pressure highestPeak() const {
+    Pressure highest;
+    for (const Pressure& peak : peaks_) highest = higherOf(highest, peak);
+    return highest;
+  }
 
   void lowerPressureOf(uint32_t block, uint32_t enoughVectors) {
     using Fallback = PressureLowerer::Fallback;
     if (function_.blocks[block].insts.size() < kSmallestBlock) return;
     graph_.build(BlockId(block));
     best_.clear();
-    for (const Fallback fallback : {Fallback::SourceOrder, Fallback::DepthFirst}) {
+    for (const Fallback fallback : {Fallback::LeastGrowth, Fallback::SourceOrder, Fallback::DepthFirst}) {
       const std::vector<uint32_t>& order = lowerer_.order(graph_, fallback);
       const Pressure peak = lowerer_.peakOf(graph_, order, entries_[block]);
       if (costOf(peak) >= costOf(peaks_[block])) continue;
