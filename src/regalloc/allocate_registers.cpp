@@ -57,11 +57,6 @@ void chooseVectorRegisters(Allocation& allocation) {
   allocation.usable[Bank::Accumulator] = RegisterSet::range(0, budget.agprs);
 }
 
-uint32_t peakOf(const Liveness& liveness, Bank bank) {
-  const std::vector<uint32_t> pressure = liveness.pressureAtPoints(bank);
-  return *std::max_element(pressure.begin(), pressure.end());
-}
-
 void leaveSsa(Function& function) {
   function.isSsa = false;
   function.hasLogicalGraph = false;
@@ -87,7 +82,7 @@ void allocateRegisters(Function& function, const Target& target) {
   std::optional<Liveness> current(function);
   const bool explains = function.module && function.module->options.passRemarks == "regalloc";
   const Pressure peak =
-      explains ? Pressure{peakOf(*current, Bank::Scalar), peakOf(*current, Bank::Vector)} : Pressure{};
+      explains ? Pressure{peakPressure(allocation,*current, Bank::Scalar), peakPressure(allocation,*current, Bank::Vector)} : Pressure{};
   if (chooseAccumulators(allocation, *current)) current.emplace(function);
   if (spillToBudget(allocation, *current, {})) current.emplace(function);
   const Liveness& liveness = *current;

@@ -1,10 +1,35 @@
 #include "regalloc/allocation.h"
 
+#include <algorithm>
+
 #include "ir/calling_convention.h"
+#include "ir/liveness.h"
 #include "ir/effects.h"
 #include "isa/op_info.h"
 
 namespace swell {
+std::vector<uint32_t> pressureAtPoints(const Allocation& allocation, const Liveness& liveness, Bank bank) {
+  std::vector<uint32_t> pressure(liveness.pointCount() + 1);
+  for (uint32_t value = 0; value < allocation.function.valueCount(); ++value) {
+    const Role& role = allocation.roles[value];
+    if (allocation.function.values[value].bank != bank || role.isForPhi || role.isInMemory) continue;
+    for (uint32_t dword = liveness.dwordIndex(value); dword < liveness.dwordIndex(value + 1); ++dword) {
+      for (const Segment& segment : liveness.segments(dword)) {
+        ++pressure[segment.start];
+        --pressure[segment.end];
+      }
+    }
+  }
+  pressure.pop_back();
+  for (size_t point = 1; point < pressure.size(); ++point) pressure[point] += pressure[point - 1];
+  return pressure;
+}
+
+uint32_t peakPressure(const Allocation& allocation, const Liveness& liveness, Bank bank) {
+  const std::vector<uint32_t> pressure = pressureAtPoints(allocation, liveness, bank);
+  return *std::max_element(pressure.begin(), pressure.end());
+}
+
 RegisterSet calleeSavedRegisters(Bank bank) {
   RegisterSet set;
   for (unsigned at = 0; at < RegisterSet::kSize; ++at)

@@ -8,6 +8,7 @@
 #include "regalloc/register_set.h"
 
 namespace swell {
+class Liveness;
 constexpr unsigned kBankCount = 3;
 constexpr Bank kBanks[] = {Bank::Scalar, Bank::Vector, Bank::Accumulator};
 
@@ -37,6 +38,7 @@ struct Role {
   bool isWholeWave : 1 = false;   ///< its inactive lanes are written, so its registers hold nothing else, ever
   bool needsLowHalf : 1 = false;  ///< one of v0 to v127
   bool isCarrier : 1 = false;     ///< it only takes another value to or from a phi, a Fixed or a Tied operand
+ bool isForPhi : 1 = false;
 };
 
 /// What the steps of register allocation share.
@@ -68,6 +70,10 @@ struct Allocation {
     return function.addValue(dwords, bank);
   }
 };
+
+/// The dwords of `bank` that need a register at each point. What carries for a phi mostly shares one, and is left out.
+std::vector<uint32_t> pressureAtPoints(const Allocation& allocation, const Liveness& liveness, Bank bank);
+uint32_t peakPressure(const Allocation& allocation, const Liveness& liveness, Bank bank);
 
 /// The registers of `bank` that a callee preserves.
 RegisterSet calleeSavedRegisters(Bank bank);

@@ -34,7 +34,7 @@ class Chooser {
         liveness_(liveness),
         webs_(allocation, liveness, gatherConstraints(allocation, liveness)),
         vectorPressure_(std::move(pressure)),
-        accumulatorPressure_(liveness.pressureAtPoints(Bank::Accumulator)),
+        accumulatorPressure_(pressureAtPoints(allocation, liveness,Bank::Accumulator)),
         merits_(function_.valueCount()) {}
 
   bool run() {
@@ -175,7 +175,7 @@ class Chooser {
 
 bool chooseAccumulators(Allocation& allocation, const Liveness& liveness) {
   if (!allocation.budget.agprs || liveness.dwordCount() <= allocation.budget.vgprs - kVgprMargin) return false;
-  std::vector<uint32_t> pressure = liveness.pressureAtPoints(Bank::Vector);
+  std::vector<uint32_t> pressure = pressureAtPoints(allocation, liveness,Bank::Vector);
   if (*std::max_element(pressure.begin(), pressure.end()) <= allocation.budget.vgprs - kVgprMargin) return false;
   return Chooser(allocation, liveness, std::move(pressure)).run();
 }

@@ -74,7 +74,12 @@ class Isolator {
   Operand addCarrier(unsigned dwords, Bank bank, Reg fixed = Reg::None) {
     return allocation_.addValue(dwords, bank, {.fixed = fixed, .isCarrier = true});
   }
-  uint32_t& lastEdgeCopy(uint32_t block, bool isVector) { return lastEdgeCopy_[2 * size_t{block} + isVector]; }
+  Operand addPhiCarrier(const Inst& phi) {
+ const Bank bank = allocation_.bankOfValue(phi.result());
+ const bool isWholeWave = phi.has(InstFlag::WholeWave) && bank != Bank::Scalar;
+ return allocation_.addValue(phi.result().dwords, bank, {.isWholeWave = isWholeWave, .isCarrier = true, .isForPhi = true});
+}
+uint32_t& lastEdgeCopy(uint32_t block, bool isVector) { return lastEdgeCopy_[2 * size_t{block} + isVector]; }
 
   void isolatePhiSources(const Block& block, Inst& phi) {
     const Bank bank = allocation_.bankOfValue(phi.result());
@@ -84,8 +89,7 @@ class Isolator {
       Operand& source = phi.source(at);
       noteOperand(source);
       if (source.isUndef() || preds.size() == 1) continue;
-      const Operand carrier = addCarrier(phi.result().dwords, bank);
-allocation_.roleOf(carrier).isWholeWave = phi.has(InstFlag::WholeWave) && bank != Bank::Scalar;
+      const Operand carrier = addPhiCarrier(phi);
       uint32_t& last = lastEdgeCopy(index(preds[at]), bank != Bank::Scalar);
       edgeCopies_.push_back({carrier, source, last});
       last = uint32_t(edgeCopies_.size() - 1);
@@ -106,8 +110,7 @@ allocation_.roleOf(carrier).isWholeWave = phi.has(InstFlag::WholeWave) && bank !
     CopyList& copies = bank == Bank::Scalar ? before_ : vectorPhis_;
     allocation_.roleOf(result).isWholeWave = phi.has(InstFlag::WholeWave) && bank != Bank::Scalar;
 if (phi.sourceCount == 1) return copies.add(result, phi.source(0));
-    phi.result() = addCarrier(result.dwords, bank);
-    allocation_.roleOf(phi.result()).isWholeWave = allocation_.roleOf(result).isWholeWave;
+    phi.result() = addPhiCarrier(phi);
 function_[phi.result().value()].definition = &phi;
     copies.add(result, phi.result());
     out_.push_back(&phi);

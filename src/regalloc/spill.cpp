@@ -36,8 +36,7 @@ bool spillToBudget(Allocation& allocation, const Liveness& liveness, const ByBan
       limits.acrossCalls =
           lessOrZero((allocation.usable[bank] & calleeSavedRegisters(bank)).count(), laneRegisters + margins[bank]);
     if (liveness.dwordCount() <= limits.acrossCalls) continue;
-    const std::vector<uint32_t> pressure = liveness.pressureAtPoints(bank);
-    if (*std::max_element(pressure.begin(), pressure.end()) <= limits.acrossCalls) continue;
+    if (peakPressure(allocation, liveness, bank) <= limits.acrossCalls) continue;
 
     SpillPlan& plan = plans.emplace_back(liveness, bank);
     listUses(allocation, liveness, plan);
