@@ -209,6 +209,22 @@ uint32_t Liveness::liveOutDwords(ValueId value, BlockId block) const {
   return live;
 }
 
+std::vector<uint32_t> Liveness::pressureAtPoints(Bank bank, std::span<const uint8_t> isLeftOut) const {
+  std::vector<uint32_t> pressure(pointCount() + 1);
+  for (uint32_t value = 0; value + 1 < firstDword_.size(); ++value) {
+    if (function_.values[value].bank != bank || (value < isLeftOut.size() && isLeftOut[value])) continue;
+    for (uint32_t dword = firstDword_[value]; dword < firstDword_[value + 1]; ++dword) {
+      for (const Segment& segment : segments(dword)) {
+        ++pressure[segment.start];
+        --pressure[segment.end];
+      }
+    }
+  }
+  pressure.pop_back();
+  for (size_t point = 1; point < pressure.size(); ++point) pressure[point] += pressure[point - 1];
+  return pressure;
+}
+
 std::vector<BlockPressure> Liveness::blockPressures() const {
   std::vector<Pressure> change(pointCount() + 1);
   for (uint32_t value = 0; value + 1 < firstDword_.size(); ++value) {

@@ -55,7 +55,8 @@ class Liveness {
   bool livesOut(ValueId value, BlockId block) const { return liveOutDwords(value, block) != 0; }
   /// For each block.
   std::vector<BlockPressure> blockPressures() const;
-  
+  /// The live dwords of one bank at each point, but for the values that `isLeftOut` marks.
+  std::vector<uint32_t> pressureAtPoints(Bank bank, std::span<const uint8_t> isLeftOut = {}) const;
 
   const LoopRuns& loops() const { return loops_; }
   const std::vector<Approach>& approaches(Bank bank) const {

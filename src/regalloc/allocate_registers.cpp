@@ -17,6 +17,8 @@
 #include "regalloc/webs.h"
 
 namespace swell {
+using namespace regalloc;
+
 namespace {
 /// The prologue of a callable function works in the registers below this.
 constexpr unsigned kFewestCallableSgprs = 48;
@@ -81,8 +83,9 @@ void allocateRegisters(Function& function, const Target& target) {
 
   std::optional<Liveness> current(function);
   const bool explains = function.module && function.module->options.passRemarks == "regalloc";
-  const Pressure peak =
-      explains ? Pressure{peakPressure(allocation,*current, Bank::Scalar), peakPressure(allocation,*current, Bank::Vector)} : Pressure{};
+  const Pressure peak = explains ? Pressure{peakPressure(allocation, *current, Bank::Scalar),
+                                            peakPressure(allocation, *current, Bank::Vector)}
+                                 : Pressure{};
   if (chooseAccumulators(allocation, *current)) current.emplace(function);
   if (spillToBudget(allocation, *current, {})) current.emplace(function);
   const Liveness& liveness = *current;

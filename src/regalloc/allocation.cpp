@@ -3,26 +3,16 @@
 #include <algorithm>
 
 #include "ir/calling_convention.h"
-#include "ir/liveness.h"
 #include "ir/effects.h"
+#include "ir/liveness.h"
 #include "isa/op_info.h"
 
-namespace swell {
+namespace swell::regalloc {
 std::vector<uint32_t> pressureAtPoints(const Allocation& allocation, const Liveness& liveness, Bank bank) {
-  std::vector<uint32_t> pressure(liveness.pointCount() + 1);
-  for (uint32_t value = 0; value < allocation.function.valueCount(); ++value) {
-    const Role& role = allocation.roles[value];
-    if (allocation.function.values[value].bank != bank || role.isForPhi || role.isInMemory) continue;
-    for (uint32_t dword = liveness.dwordIndex(value); dword < liveness.dwordIndex(value + 1); ++dword) {
-      for (const Segment& segment : liveness.segments(dword)) {
-        ++pressure[segment.start];
-        --pressure[segment.end];
-      }
-    }
-  }
-  pressure.pop_back();
-  for (size_t point = 1; point < pressure.size(); ++point) pressure[point] += pressure[point - 1];
-  return pressure;
+  std::vector<uint8_t> isLeftOut(allocation.roles.size());
+  for (size_t value = 0; value < isLeftOut.size(); ++value)
+    isLeftOut[value] = allocation.roles[value].isForPhi || allocation.roles[value].isInMemory;
+  return liveness.pressureAtPoints(bank, isLeftOut);
 }
 
 uint32_t peakPressure(const Allocation& allocation, const Liveness& liveness, Bank bank) {
@@ -65,4 +55,4 @@ bool hasMatrixOverlapRule(const Inst& inst) {
 }
 
 unsigned tiedResultOf(const Inst& inst, const Operand& source) { return inst.is(Pseudo::InlineAsm) ? source.mods : 0; }
-}  // namespace swell
+}  // namespace swell::regalloc

@@ -9,6 +9,9 @@
 
 namespace swell {
 class Liveness;
+}  // namespace swell
+
+namespace swell::regalloc {
 constexpr unsigned kBankCount = 3;
 constexpr Bank kBanks[] = {Bank::Scalar, Bank::Vector, Bank::Accumulator};
 
@@ -38,7 +41,7 @@ struct Role {
   bool isWholeWave : 1 = false;   ///< its inactive lanes are written, so its registers hold nothing else, ever
   bool needsLowHalf : 1 = false;  ///< one of v0 to v127
   bool isCarrier : 1 = false;     ///< it only takes another value to or from a phi, a Fixed or a Tied operand
- bool isForPhi : 1 = false;
+  bool isForPhi : 1 = false;
 };
 
 /// What the steps of register allocation share.
@@ -92,4 +95,4 @@ constexpr unsigned kMatrixAddend = 2;
 
 /// The result that a Tied source shares its register with.
 unsigned tiedResultOf(const Inst& inst, const Operand& source);
-}  // namespace swell
+}  // namespace swell::regalloc

@@ -4,7 +4,7 @@
 
 #include "regalloc/webs.h"
 
-namespace swell {
+namespace swell::regalloc {
 namespace {
 /// Slots have no upper limit, so a scan in order of the starts takes the place of a Timeline.
 class SlotPool {
@@ -66,4 +66,4 @@ uint32_t assignSlots(Webs& webs, std::span<const uint32_t> spilled) {
   }
   return count;
 }
-}  // namespace swell
+}  // namespace swell::regalloc

@@ -6,7 +6,7 @@
 #include "isa/op_info.h"
 #include "regalloc/webs.h"
 
-namespace swell {
+namespace swell::regalloc {
 namespace {
 /// VGPRs left free for the copies out of accumulators, and for the gaps between tuples.
 constexpr unsigned kVgprMargin = 8;
@@ -34,7 +34,7 @@ class Chooser {
         liveness_(liveness),
         webs_(allocation, liveness, gatherConstraints(allocation, liveness)),
         vectorPressure_(std::move(pressure)),
-        accumulatorPressure_(pressureAtPoints(allocation, liveness,Bank::Accumulator)),
+        accumulatorPressure_(pressureAtPoints(allocation, liveness, Bank::Accumulator)),
         merits_(function_.valueCount()) {}
 
   bool run() {
@@ -175,8 +175,8 @@ class Chooser {
 
 bool chooseAccumulators(Allocation& allocation, const Liveness& liveness) {
   if (!allocation.budget.agprs || liveness.dwordCount() <= allocation.budget.vgprs - kVgprMargin) return false;
-  std::vector<uint32_t> pressure = pressureAtPoints(allocation, liveness,Bank::Vector);
+  std::vector<uint32_t> pressure = pressureAtPoints(allocation, liveness, Bank::Vector);
   if (*std::max_element(pressure.begin(), pressure.end()) <= allocation.budget.vgprs - kVgprMargin) return false;
   return Chooser(allocation, liveness, std::move(pressure)).run();
 }
-}  // namespace swell
+}  // namespace swell::regalloc

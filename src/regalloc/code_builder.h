@@ -7,7 +7,7 @@
 #include "isa/opcodes.h"
 #include "isa/target.h"
 
-namespace swell {
+namespace swell::regalloc {
 /// Appends hardware instructions to a list.
 class CodeBuilder {
  public:
@@ -57,4 +57,4 @@ class CodeBuilder {
   std::vector<Inst*>& out_;
   uint32_t flags_ = 0, location_ = 0;
 };
-}  // namespace swell
+}  // namespace swell::regalloc

@@ -6,7 +6,7 @@
 #include "regalloc/assign_slots.h"
 #include "regalloc/webs.h"
 
-namespace swell {
+namespace swell::regalloc {
 namespace {
 constexpr unsigned kNoFit = RegisterSet::kSize;
 /// Lanes to push aside all the scalar operands of one instruction.
@@ -173,7 +173,8 @@ class Colourer {
     if (wholeWave_.empty()) return;
     const RegisterSet untouched = ~timeline(Bank::Vector).everTaken();
     for (const uint32_t id : wholeWave_) webs_.closeHoles(webs_[id]);
- for (const uint32_t id : wholeWave_) if (!tryLowest(webs_[id], Bank::Vector, usable_[Bank::Vector] & untouched))
+    for (const uint32_t id : wholeWave_)
+      if (!tryLowest(webs_[id], Bank::Vector, usable_[Bank::Vector] & untouched))
         fail("needs more than {} VGPRs for its whole-wave values", usable_[Bank::Vector].count());
     result_.wholeWaveVgprs = timeline(Bank::Vector).everTaken() & untouched;
     usable_[Bank::Vector] &= ~result_.wholeWaveVgprs;
@@ -247,4 +248,4 @@ Colouring colourWebs(const Allocation& allocation, const Liveness& liveness, con
                      Webs& webs) {
   return Colourer(allocation, liveness, constraints, webs).run();
 }
-}  // namespace swell
+}  // namespace swell::regalloc

@@ -6,8 +6,11 @@
 #include "regalloc/timeline.h"
 
 namespace swell {
-struct Constraints;
 class Liveness;
+}  // namespace swell
+
+namespace swell::regalloc {
+struct Constraints;
 class Webs;
 
 /// What colouring decides beyond the home of each web.
@@ -26,4 +29,4 @@ struct Colouring {
 /// Cost: linear in the webs' total length, which the size of the register files bounds.
 Colouring colourWebs(const Allocation& allocation, const Liveness& liveness, const Constraints& constraints,
                      Webs& webs);
-}  // namespace swell
+}  // namespace swell::regalloc

@@ -7,7 +7,7 @@
 #include "isa/op_info.h"
 #include "regalloc/allocation.h"
 
-namespace swell {
+namespace swell::regalloc {
 namespace {
 /// Whether the instruction has a shorter form in which its result replaces its third source.
 bool accumulates(Op op, const Target& target) {
@@ -74,17 +74,17 @@ class Gatherer {
   }
 
   void holdUndefined(const Operand& source, uint32_t point) {
-  for (uint32_t dword = source.first; source.isValue() && dword < source.first + source.dwords; ++dword) {
-    if (!liveness_.segments(liveness_.dwordIndex(source.id(), dword)).empty()) continue;
-    found_.placeholders.push_back({{source.id(), dword}, point});
-    found_.definitionOrder.push_back(source.id());
+    for (uint32_t dword = source.first; source.isValue() && dword < source.first + source.dwords; ++dword) {
+      if (!liveness_.segments(liveness_.dwordIndex(source.id(), dword)).empty()) continue;
+      found_.placeholders.push_back({{source.id(), dword}, point});
+      found_.definitionOrder.push_back(source.id());
+    }
   }
-}
 
-void visitVectorAlu(const Inst& inst, const OpInfo& row) {
+  void visitVectorAlu(const Inst& inst, const OpInfo& row) {
     if (row.unit == Unit::Matrix) {
       if (!row.has(Trait::Sparse)) {
- holdUndefined(inst.source(kMatrixAddend), point_ - 1);
+        holdUndefined(inst.source(kMatrixAddend), point_ - 1);
         link(inst.result(), inst.source(kMatrixAddend),
              hasMatrixOverlapRule(inst) ? Affinity::Kind::MatrixAddend : Affinity::Kind::Addend);
       }
@@ -108,8 +108,8 @@ void visitVectorAlu(const Inst& inst, const OpInfo& row) {
       if (source.isReg()) {
         visitRegister(source, false);
       } else if (source.has(OperandFlag::EarlyClobber)) {
- holdUndefined(source, point_);
-} else if (isPhi || source.has(OperandFlag::Tied)) {
+        holdUndefined(source, point_);
+      } else if (isPhi || source.has(OperandFlag::Tied)) {
         link(inst.result(tiedResultOf(inst, source)), source, Affinity::Kind::Required);
       }
     }
@@ -144,4 +144,4 @@ void visitVectorAlu(const Inst& inst, const OpInfo& row) {
 Constraints gatherConstraints(const Allocation& allocation, const Liveness& liveness) {
   return Gatherer(allocation, liveness).run();
 }
-}  // namespace swell
+}  // namespace swell::regalloc

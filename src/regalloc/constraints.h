@@ -5,8 +5,11 @@
 #include "ir/operand.h"
 
 namespace swell {
-struct Allocation;
 class Liveness;
+}  // namespace swell
+
+namespace swell::regalloc {
+struct Allocation;
 
 /// One dword of a value.
 struct ValueDword {
@@ -52,11 +55,11 @@ struct Constraints {
   std::vector<uint32_t> definitionOrder;  ///< of values
   std::vector<Affinity> affinities;
   std::vector<Placeholder> placeholders;
- std::vector<RegisterWish> wishes;
+  std::vector<RegisterWish> wishes;
   std::vector<RegisterUse> registerUses;
   std::vector<uint32_t> callPoints;
   std::vector<uint32_t> vccWishes;  ///< lane masks with which an instruction has a short form if they are in VCC
 };
 
 Constraints gatherConstraints(const Allocation& allocation, const Liveness& liveness);
-}  // namespace swell
+}  // namespace swell::regalloc

@@ -4,7 +4,7 @@
 
 #include "ir/kernel_inputs.h"
 
-namespace swell {
+namespace swell::regalloc {
 void countResources(Function& function, const Target& target) {
   Resources& resources = function.resources;
   for (const Block& block : function.blocks)
@@ -22,4 +22,4 @@ void countResources(Function& function, const Target& target) {
   if (kernel.enabledInputs & bit(KernelInput::WorkItemIdY)) resources.vgprs = std::max(resources.vgprs, 2U);
   if (kernel.enabledInputs & bit(KernelInput::WorkItemIdZ)) resources.vgprs = std::max(resources.vgprs, 3U);
 }
-}  // namespace swell
+}  // namespace swell::regalloc

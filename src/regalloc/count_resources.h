@@ -2,7 +2,7 @@
 
 #include "regalloc/allocation.h"
 
-namespace swell {
+namespace swell::regalloc {
 /// Raises the counts so that they take in a Register operand.
 inline void countRegisters(Resources& resources, const Operand& operand) {
   const auto raise = [&](uint32_t& count) {
@@ -21,4 +21,4 @@ inline void countRegisters(Resources& resources, const Operand& operand) {
 
 /// Counts the registers that the function's code names or that the dispatch sets.
 void countResources(Function& function, const Target& target);
-}  // namespace swell
+}  // namespace swell::regalloc

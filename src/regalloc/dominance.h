@@ -4,7 +4,7 @@
 
 #include "ir/block_order.h"
 
-namespace swell {
+namespace swell::regalloc {
 /// Answers in constant time whether one block dominates another, by numbering the tree so that each subtree is a run.
 class Dominance {
  public:
@@ -23,4 +23,4 @@ class Dominance {
  private:
   std::vector<uint32_t> first_, size_;
 };
-}  // namespace swell
+}  // namespace swell::regalloc

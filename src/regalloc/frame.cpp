@@ -6,7 +6,7 @@
 #include "ir/calling_convention.h"
 #include "isa/op_info.h"
 
-namespace swell {
+namespace swell::regalloc {
 namespace {
 /// The most private memory that the hardware's size field gives a lane, on the target that allows the least.
 constexpr uint64_t kMostFrameBytes = 131056;
@@ -141,4 +141,4 @@ void Frame::pointAt(Inst& access, unsigned at, FrameAddress address) const {
   access.source(0) = Operand::off();
   access.source(2) = baseOperand(address, Operand::c32(0));
 }
-}  // namespace swell
+}  // namespace swell::regalloc

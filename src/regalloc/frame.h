@@ -5,7 +5,7 @@
 #include "regalloc/allocation.h"
 #include "regalloc/code_builder.h"
 
-namespace swell {
+namespace swell::regalloc {
 /// A lane's private memory at `offsetBytes` from the pointer in `base`, or from the start if that is None.
 struct FrameAddress {
   Reg base = Reg::None;
@@ -59,4 +59,4 @@ class Frame {
   Reg base_ = Reg::None, argumentBase_ = Reg::None;
   uint32_t firstSlotBytes_ = 0, sizeBytes_ = 0, alignBytes_ = 4;
 };
-}  // namespace swell
+}  // namespace swell::regalloc

@@ -4,7 +4,7 @@
 #include "ir/effects.h"
 #include "regalloc/spill_plan.h"
 
-namespace swell {
+namespace swell::regalloc {
 namespace {
 using Fetch = SpillPlan::Fetch;
 constexpr uint32_t kNone = SpillPlan::kNone;
@@ -297,4 +297,4 @@ class SpillInserter {
 void insertSpills(Allocation& allocation, const Liveness& liveness, std::span<const SpillPlan> plans) {
   SpillInserter(allocation, liveness, plans).run();
 }
-}  // namespace swell
+}  // namespace swell::regalloc

@@ -9,7 +9,7 @@
 #include "isa/op_info.h"
 #include "regalloc/allocation.h"
 
-namespace swell {
+namespace swell::regalloc {
 namespace {
 constexpr uint32_t kNone = 0xffffffff;
 
@@ -75,11 +75,12 @@ class Isolator {
     return allocation_.addValue(dwords, bank, {.fixed = fixed, .isCarrier = true});
   }
   Operand addPhiCarrier(const Inst& phi) {
- const Bank bank = allocation_.bankOfValue(phi.result());
- const bool isWholeWave = phi.has(InstFlag::WholeWave) && bank != Bank::Scalar;
- return allocation_.addValue(phi.result().dwords, bank, {.isWholeWave = isWholeWave, .isCarrier = true, .isForPhi = true});
-}
-uint32_t& lastEdgeCopy(uint32_t block, bool isVector) { return lastEdgeCopy_[2 * size_t{block} + isVector]; }
+    const Bank bank = allocation_.bankOfValue(phi.result());
+    const bool isWholeWave = phi.has(InstFlag::WholeWave) && bank != Bank::Scalar;
+    return allocation_.addValue(phi.result().dwords, bank,
+                                {.isWholeWave = isWholeWave, .isCarrier = true, .isForPhi = true});
+  }
+  uint32_t& lastEdgeCopy(uint32_t block, bool isVector) { return lastEdgeCopy_[2 * size_t{block} + isVector]; }
 
   void isolatePhiSources(const Block& block, Inst& phi) {
     const Bank bank = allocation_.bankOfValue(phi.result());
@@ -109,9 +110,9 @@ uint32_t& lastEdgeCopy(uint32_t block, bool isVector) { return lastEdgeCopy_[2 *
     const Bank bank = allocation_.bankOfValue(result);
     CopyList& copies = bank == Bank::Scalar ? before_ : vectorPhis_;
     allocation_.roleOf(result).isWholeWave = phi.has(InstFlag::WholeWave) && bank != Bank::Scalar;
-if (phi.sourceCount == 1) return copies.add(result, phi.source(0));
+    if (phi.sourceCount == 1) return copies.add(result, phi.source(0));
     phi.result() = addPhiCarrier(phi);
-function_[phi.result().value()].definition = &phi;
+    function_[phi.result().value()].definition = &phi;
     copies.add(result, phi.result());
     out_.push_back(&phi);
   }
@@ -275,4 +276,4 @@ function_[phi.result().value()].definition = &phi;
 }  // namespace
 
 void isolateOperands(Allocation& allocation) { Isolator(allocation).run(); }
-}  // namespace swell
+}  // namespace swell::regalloc

@@ -1,6 +1,6 @@
 #pragma once
 
-namespace swell {
+namespace swell::regalloc {
 struct Allocation;
 
 /// Turns each constraint on an operand into one on a short-lived value of its own, which a ParallelCopy fills or
@@ -9,4 +9,4 @@ struct Allocation;
 /// is flagged EarlyClobber.
 /// Needs: SSA machine code. Leaves: SSA, the flow graphs unchanged, no Undef outside copies and phis. Cost: linear.
 void isolateOperands(Allocation& allocation);
-}  // namespace swell
+}  // namespace swell::regalloc

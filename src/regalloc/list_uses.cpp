@@ -2,7 +2,7 @@
 #include "isa/opcodes.h"
 #include "regalloc/spill_plan.h"
 
-namespace swell {
+namespace swell::regalloc {
 namespace {
 constexpr uint32_t kNone = SpillPlan::kNone;
 
@@ -116,4 +116,4 @@ bool isMoveOfConstant(const Inst& inst) {
 void listUses(const Allocation& allocation, const Liveness& liveness, SpillPlan& plan) {
   UseLister(allocation, liveness, plan).run();
 }
-}  // namespace swell
+}  // namespace swell::regalloc

@@ -5,7 +5,7 @@
 #include "regalloc/code_builder.h"
 #include "regalloc/count_resources.h"
 
-namespace swell {
+namespace swell::regalloc {
 namespace {
 using OperandList = SmallVector<Operand, 16>;
 
@@ -75,4 +75,4 @@ void lowerTransfer(Function& function, const Target& target, Inst& inst, std::ve
     out.push_back(&inst);
   }
 }
-}  // namespace swell
+}  // namespace swell::regalloc

@@ -5,7 +5,7 @@
 #include "ir/effects.h"
 #include "isa/inline_constants.h"
 
-namespace swell {
+namespace swell::regalloc {
 namespace {
 using Kind = Place::Kind;
 /// The first spare slot breaks cycles, and the second holds a VGPR that is borrowed for one move.
@@ -274,4 +274,4 @@ void Mover::storeThroughVgpr(const Place& to, const Place& from) {
   move(to, through);
   if (free.empty()) move(through, spareSlot(Bank::Vector, kBorrowSlot));
 }
-}  // namespace swell
+}  // namespace swell::regalloc

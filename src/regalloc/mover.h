@@ -6,7 +6,7 @@
 #include "regalloc/colouring.h"
 #include "regalloc/frame.h"
 
-namespace swell {
+namespace swell::regalloc {
 /// Where a dword is, or what it is.
 struct Place {
   enum class Kind : uint8_t { Register, Lane, Scratch, Constant, FrameAddress };
@@ -86,4 +86,4 @@ class Mover {
   std::vector<uint32_t> readers_[3];  ///< by Place::Kind, the waiting moves that read each place
   std::vector<uint32_t> spareScratch_;
 };
-}  // namespace swell
+}  // namespace swell::regalloc

@@ -3,7 +3,7 @@
 #include "ir/copied_pieces.h"
 #include "regalloc/spill_plan.h"
 
-namespace swell {
+namespace swell::regalloc {
 namespace {
 using Fetch = SpillPlan::Fetch;
 constexpr uint32_t kNone = SpillPlan::kNone;
@@ -405,4 +405,4 @@ class Planner {
 void planEvictions(const Allocation& allocation, const Liveness& liveness, SpillLimits limits, SpillPlan& plan) {
   Planner(allocation, liveness, limits, plan).run();
 }
-}  // namespace swell
+}  // namespace swell::regalloc

@@ -5,7 +5,7 @@
 #include "regalloc/colouring.h"
 #include "regalloc/frame.h"
 
-namespace swell {
+namespace swell::regalloc {
 namespace {
 // Clobbered by any callee, and never an argument or a result, so free both on entry and at a return.
 constexpr Reg kSavedExec = sgpr(40), kOldFramePointer = sgpr(42), kOffsetTemporary = sgpr(43);
@@ -182,4 +182,4 @@ void insertPrologue(const Allocation& allocation, const Colouring& colouring, Fr
     insertEntryPrologue(allocation, frame);
   }
 }
-}  // namespace swell
+}  // namespace swell::regalloc

@@ -1,6 +1,6 @@
 #pragma once
 
-namespace swell {
+namespace swell::regalloc {
 struct Allocation;
 struct Colouring;
 class Frame;
@@ -9,4 +9,4 @@ class Frame;
 /// what the convention asks: scalars in lanes, and vectors in the frame. Sets the function's scratch size.
 /// Needs: hardware registers.
 void insertPrologue(const Allocation& allocation, const Colouring& colouring, Frame& frame);
-}  // namespace swell
+}  // namespace swell::regalloc

@@ -3,7 +3,7 @@
 #include <bit>
 #include <cstdint>
 
-namespace swell {
+namespace swell::regalloc {
 /// Registers of one file, by their number in it.
 struct RegisterSet {
   static constexpr unsigned kWords = 4, kSize = 256;
@@ -77,4 +77,4 @@ struct RegisterSet {
   friend constexpr RegisterSet operator|(RegisterSet left, const RegisterSet& right) { return left |= right; }
   friend constexpr RegisterSet operator&(RegisterSet left, const RegisterSet& right) { return left &= right; }
 };
-}  // namespace swell
+}  // namespace swell::regalloc

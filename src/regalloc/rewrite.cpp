@@ -9,7 +9,7 @@
 #include "regalloc/mover.h"
 #include "regalloc/webs.h"
 
-namespace swell {
+namespace swell::regalloc {
 namespace {
 /// The mover keeps the spare slots before this one for itself.
 constexpr unsigned kFirstSlotToPushAside = 2;
@@ -249,4 +249,4 @@ uint32_t rewriteOperands(const Allocation& allocation, const Liveness& liveness,
                          const Colouring& colouring, Frame& frame) {
   return Rewriter(allocation, liveness, webs, colouring, frame).run();
 }
-}  // namespace swell
+}  // namespace swell::regalloc

@@ -3,10 +3,13 @@
 #include <cstdint>
 
 namespace swell {
+class Liveness;
+}  // namespace swell
+
+namespace swell::regalloc {
 struct Allocation;
 struct Colouring;
 class Frame;
-class Liveness;
 class Webs;
 
 /// Replaces each value by its registers, and each copy by the moves that are left of it. An operand whose web got no
@@ -15,4 +18,4 @@ class Webs;
 /// Returns how many dwords it moves between registers of one file.
 uint32_t rewriteOperands(const Allocation& allocation, const Liveness& liveness, const Webs& webs,
                          const Colouring& colouring, Frame& frame);
-}  // namespace swell
+}  // namespace swell::regalloc

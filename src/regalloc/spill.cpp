@@ -4,7 +4,7 @@
 
 #include "regalloc/spill_plan.h"
 
-namespace swell {
+namespace swell::regalloc {
 namespace {
 /// An upper bound on the slots that the plan needs at once.
 unsigned slotsOf(const SpillPlan& plan, const Liveness& liveness) {
@@ -50,4 +50,4 @@ bool spillToBudget(Allocation& allocation, const Liveness& liveness, const ByBan
   if (!plans.empty()) insertSpills(allocation, liveness, plans);
   return !plans.empty();
 }
-}  // namespace swell
+}  // namespace swell::regalloc

@@ -6,7 +6,7 @@
 #include "regalloc/allocation.h"
 #include "regalloc/dominance.h"
 
-namespace swell {
+namespace swell::regalloc {
 /// Which uses of one bank's dwords find them in no register. Dwords are numbered as by Liveness.
 struct SpillPlan {
   static constexpr uint32_t kNone = 0xffffffff;
@@ -71,4 +71,4 @@ void planEvictions(const Allocation& allocation, const Liveness& liveness, Spill
 
 /// Adds the stores and reloads, as copies to and from values in memory. The code stays in SSA form.
 void insertSpills(Allocation& allocation, const Liveness& liveness, std::span<const SpillPlan> plans);
-}  // namespace swell
+}  // namespace swell::regalloc

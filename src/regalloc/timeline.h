@@ -5,7 +5,7 @@
 
 #include "regalloc/register_set.h"
 
-namespace swell {
+namespace swell::regalloc {
 /// Which registers of one file are taken at each point of a function. It stands in for an interference graph.
 /// Whole chunks of points are summarised, so that a long range costs a sixteenth of its length.
 class Timeline {
@@ -76,4 +76,4 @@ class Timeline {
   std::vector<Chunk> chunks_;
   RegisterSet everTaken_;
 };
-}  // namespace swell
+}  // namespace swell::regalloc

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-namespace swell {
+namespace swell::regalloc {
 namespace {
 /// Tuples that overlap only in part make a web wider than either. Beyond this, that costs more than the copies do.
 constexpr int kWidestOverlap = 8;
@@ -39,11 +39,11 @@ Webs::Webs(const Allocation& allocation, const Liveness& liveness, const Constra
   }
 
   for (const Placeholder& placeholder : constraints.placeholders) {
- const uint32_t dword = liveness.dwordIndex(placeholder.of.value, placeholder.of.dword);
- insert(columns_[dword], {placeholder.point, placeholder.point + 1, dword});
-}
+    const uint32_t dword = liveness.dwordIndex(placeholder.of.value, placeholder.of.dword);
+    insert(columns_[dword], {placeholder.point, placeholder.point + 1, dword});
+  }
 
-std::vector<uint64_t> ranked(constraints.affinities.size());
+  std::vector<uint64_t> ranked(constraints.affinities.size());
   for (size_t at = 0; at < ranked.size(); ++at) ranked[at] = rankOf(constraints.affinities[at]) << 32 | at;
   std::sort(ranked.begin(), ranked.end());
   for (const uint64_t entry : ranked) {
@@ -179,4 +179,4 @@ void Webs::keepAddendAlive(const Affinity& affinity) {
       insert(column, {affinity.point, affinity.point + 1, last->content});
   }
 }
-}  // namespace swell
+}  // namespace swell::regalloc

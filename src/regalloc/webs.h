@@ -7,7 +7,7 @@
 #include "regalloc/allocation.h"
 #include "regalloc/constraints.h"
 
-namespace swell {
+namespace swell::regalloc {
 /// Where a web's first column lives.
 struct Home {
   enum class Kind : uint8_t { None, Register, Slot };
@@ -44,7 +44,7 @@ class Webs {
     return {columns_[web.firstColumn + column].data, columns_[web.firstColumn + column].count};
   }
   /// Makes each column live from its first point to its last.
- void closeHoles(const Web& web);
+  void closeHoles(const Web& web);
   /// The webs, in the order of their first definitions.
   const std::vector<uint32_t>& inOrder() const { return order_; }
 
@@ -70,4 +70,4 @@ class Webs {
   std::vector<uint32_t> order_;
   Arena arena_;
 };
-}  // namespace swell
+}  // namespace swell::regalloc

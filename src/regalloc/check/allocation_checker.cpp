@@ -9,7 +9,7 @@
 #include "regalloc/check/original_code.h"
 #include "regalloc/check/read_moves.h"
 
-namespace swell {
+namespace swell::regalloc {
 namespace {
 using Kind = Content::Kind;
 using Original = OriginalCode::Instruction;
@@ -189,7 +189,7 @@ class Checker {
         const bool isAddend = row && row->unit == Unit::Matrix && at == 2 && !row->has(Trait::Sparse);
         if (isAddend && isAgpr(source.reg) != isAgpr(result.reg))
           reject("a matrix result and its addend are in different files");
-        if (isEarly && result.overlaps(source.reg, source.dwords) && !(isAddend && source.reg == result.reg) )
+        if (isEarly && result.overlaps(source.reg, source.dwords) && !(isAddend && source.reg == result.reg))
           reject(format("a result overwrites {} before it is read", Cell::of(source.reg).name()));
       }
     }
@@ -259,11 +259,12 @@ class Checker {
       } else {
         const Inst& inst = *insts[end - 1];
         const AddedCode code = readMoves(insts.first(end), target_);
-// Only the lanes that are on are followed.
-const bool invertsExec = (inst.is(Op::SNotB32) || inst.is(Op::SNotB64)) && inst.result().isReg(Reg::Exec);
-isInverted ^= invertsExec;
-if (invertsExec || !isInverted) passAddedCode(inst, code,
-                      (!closersLeft && !isBeforeOpener) || inst.has(InstFlag::FrameSetup | InstFlag::FrameDestroy));
+        // Only the lanes that are on are followed.
+        const bool invertsExec = (inst.is(Op::SNotB32) || inst.is(Op::SNotB64)) && inst.result().isReg(Reg::Exec);
+        isInverted ^= invertsExec;
+        if (invertsExec || !isInverted)
+          passAddedCode(inst, code,
+                        (!closersLeft && !isBeforeOpener) || inst.has(InstFlag::FrameSetup | InstFlag::FrameDestroy));
         end -= code.instructionCount;
       }
     }
@@ -319,4 +320,4 @@ AllocationChecker::AllocationChecker(const Function& function, const Target& tar
 AllocationChecker::~AllocationChecker() = default;
 
 void AllocationChecker::check() const { Checker(function_, target_, *original_).run(); }
-}  // namespace swell
+}  // namespace swell::regalloc

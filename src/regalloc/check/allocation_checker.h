@@ -5,6 +5,9 @@
 namespace swell {
 class Function;
 struct Target;
+}  // namespace swell
+
+namespace swell::regalloc {
 struct OriginalCode;
 
 /// Proves an allocation right without trusting any of the allocator's logic. It remembers the SSA code, and later
@@ -25,4 +28,4 @@ class AllocationChecker {
   const Target& target_;
   std::unique_ptr<OriginalCode> original_;
 };
-}  // namespace swell
+}  // namespace swell::regalloc

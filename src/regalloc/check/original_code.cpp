@@ -3,7 +3,7 @@
 #include "ir/effects.h"
 #include "isa/opcodes.h"
 
-namespace swell {
+namespace swell::regalloc {
 namespace {
 bool onlyCopies(const Inst& inst) {
   if (inst.is(Pseudo::Copy) || inst.is(Pseudo::Pack) || inst.is(Pseudo::ImplicitDef)) return true;
@@ -71,4 +71,4 @@ Content OriginalCode::contentOf(const Operand& operand, unsigned dword) const {
     default: return {};
   }
 }
-}  // namespace swell
+}  // namespace swell::regalloc

@@ -5,7 +5,7 @@
 
 #include "ir/function.h"
 
-namespace swell {
+namespace swell::regalloc {
 /// What a dword must be, with every copy seen through.
 struct Content {
   enum class Kind : uint8_t {
@@ -50,4 +50,4 @@ struct OriginalCode {
   std::vector<CodeBlock> blocks;
   std::vector<Definition> values;
 };
-}  // namespace swell
+}  // namespace swell::regalloc

@@ -4,7 +4,7 @@
 #include "ir/effects.h"
 #include "isa/op_info.h"
 
-namespace swell {
+namespace swell::regalloc {
 namespace {
 void addMove(AddedCode& code, const Cell& to, const Operand& from, unsigned dword) {
   if (from.isReg()) code.moves.push_back({to, Cell::of(from.reg + dword)});
@@ -102,4 +102,4 @@ AddedCode readMoves(std::span<Inst* const> insts, const Target& target) {
   }
   return code;
 }
-}  // namespace swell
+}  // namespace swell::regalloc

@@ -9,7 +9,9 @@
 
 namespace swell {
 struct Target;
+}  // namespace swell
 
+namespace swell::regalloc {
 /// Somewhere that a dword can be kept, as the final code shows it.
 struct Cell {
   enum class Kind : uint8_t { Register, Lane, Scratch };
@@ -37,4 +39,4 @@ struct AddedCode {
   std::vector<CellMove> moves;  ///< empty if it is no move
 };
 AddedCode readMoves(std::span<Inst* const> insts, const Target& target);
-}  // namespace swell
+}  // namespace swell::regalloc

@@ -19,7 +19,8 @@ void makeCrowdedSum(Function& function) {
   Operand sum = function.addValue(1, Bank::Vector);
   function[first].insts.push_back(function.create(Pseudo::Copy, {sum}, {Operand::c32(7)}));
   for (unsigned at = 0; at < 40; ++at) {
-    const Operand scalar = function.addValue(1), vector = function.addValue(1, Bank::Vector), next = function.addValue(1, Bank::Vector);
+    const Operand scalar = function.addValue(1), vector = function.addValue(1, Bank::Vector),
+                  next = function.addValue(1, Bank::Vector);
     function[first].insts.push_back(function.create(Pseudo::InlineAsm, {scalar, vector}, {Operand::ofText(0)}));
     function[second].insts.push_back(function.create(Op::VFmaF32, {next}, {vector, scalar, sum}));
     sum = next;
@@ -33,7 +34,7 @@ void expectEachCaught(Op op, Corrupt corrupt) {
   const Target target = findTarget("gfx1100");
   Function function;
   makeCrowdedSum(function);
-  const AllocationChecker checker(function, target);
+  const regalloc::AllocationChecker checker(function, target);
   allocateRegisters(function, target);
   EXPECT_NO_THROW(checker.check());
   unsigned tried = 0;

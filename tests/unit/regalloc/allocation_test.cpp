@@ -33,7 +33,7 @@ Resources allocateMany(const Setting& setting, uint32_t seeds) {
     Function function;
     fill(function, target, setting, seed);
     try {
-      const AllocationChecker checker(function, target);
+      const regalloc::AllocationChecker checker(function, target);
       allocateRegisters(function, target);
       checker.check();
     } catch (const Error& error) {
