@@ -173,8 +173,12 @@ class Verifier {
     }
     inst_ = nullptr;
     if (block.logicalSuccs.size() < 2 || hasLaneBranch) return;
-    for (const BlockId succ : block.logicalSuccs)
-      if (!block.succs.contains(succ)) reject("the lanes part without a LaneBranch");
+    for (const BlockId succ : block.logicalSuccs) {
+      // The wave may pass through a block just before it that only gathers lanes.
+      const BlockId before = BlockId(index(succ) - 1);
+      if (!block.succs.contains(succ) && !(block.succs.contains(before) && function_[before].logicalPreds.empty()))
+        reject("the lanes part without a LaneBranch");
+    }
   }
 
   void findDefinitions() {

@@ -184,7 +184,10 @@ std::string findHardwareFault(const Inst& inst, const Function& function, const 
     const Operand& source = inst.source(at);
     if (const std::string fault = findPlaceFault(inst, row.sources[at], source, function, target); !fault.empty())
       return format("source {} {}", at, fault);
-    if (source.isOff() && !row.sources[at].takes(Accepts::Off)) return format("source {} is missing", at);
+    // The allocator fills in the descriptor and the offset of private memory.
+    const bool awaitsFrame = row.isBuffer() && inst.memory.space == AddressSpace::Private && function.isSsa;
+    if (source.isOff() && !row.sources[at].takes(Accepts::Off) && !awaitsFrame)
+      return format("source {} is missing", at);
     if (source.isConstant() && !isField(row.sources[at].type) &&
         !row.sources[at].takes(Accepts::Inline | Accepts::Literal))
       return format("source {} cannot be a constant", at);

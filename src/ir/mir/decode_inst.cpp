@@ -193,6 +193,11 @@ class Decoder {
       } else if (isSourceSlot(slot)) {
         if (size_t(slot - '0') >= sources_.size()) return false;
         sources_[size_t(slot - '0')] = take(list[at]);
+      } else if (slot == Slot::Pair) {
+        sources_[0] = take(list[at]);
+        if (sources_[0].operand.dwords != 2) continue;
+        sources_.push_back({sources_[0].operand.withFlags(OperandFlag::Implicit), list[at]});
+        sources_[0] = {sources_[0].operand.low()};
       } else if (slot == Slot::Old) {
         sources_.emplace_back(take(list[at])).operand.flags |= OperandFlag::Implicit | OperandFlag::Tied;
       } else if (slot == Slot::Subregister) {

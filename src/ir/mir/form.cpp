@@ -140,6 +140,7 @@ void describeHardware(MirForm& form, const Inst& inst, const Function& function,
   form.definesMode = row.has(Trait::WritesMode);
   form.definesM0 = row.has(Trait::WritesM0);
   form.definesScc = row.has(Trait::WritesScc);
+  form.endsWithTuple = row.has(Trait::IndexedByM0);
   if (row.format <= Format::Sopp) {
     describeScalar(form, inst);
   } else if (row.isVectorAlu()) {

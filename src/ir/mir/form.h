@@ -48,6 +48,7 @@ struct Slot {
     ValidMask = 'v',
     Compressed = 'q',
     Enable = 'l',
+    Pair = 'W',         ///< source 0 with the dword after it, which is how LLVM asks for an even register
     Subregister = 'j',  ///< the last explicit source, a constant, as the index of one dword
     AllVgprs = 'L',     ///< the register mask of a chain call
   };
@@ -62,6 +63,8 @@ struct MirForm {
   std::string slots;
   unsigned definitions = 0;  ///< how many slots stand before the equals sign
   bool isVariadic = false;   ///< the sources that no slot names are explicit too
+
+  bool endsWithTuple = false;  ///< an indexed move, whose tuple LLVM expects after all other operands
 
   // The implicit operands that LLVM insists on, whether or not Swell lists them.
   bool usesExec = false, usesMode = false, usesM0 = false, usesVcc = false, usesScc = false, usesFlatScratch = false;

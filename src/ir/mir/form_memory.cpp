@@ -36,7 +36,8 @@ void describeDs(MirForm& form, const Inst& inst, const Function& function, const
   addResult(form, inst);
   if (inst.is(Op::DsNop)) return void(form.usesM0 = true);
   const unsigned untied = row.sourceCount - row.has(Trait::TiedResult);
-  for (unsigned at = 0; at < untied; ++at) form.slots += char('0' + at);
+  for (unsigned at = 0; at < untied; ++at)
+    form.slots += row.has(Trait::Gws) && target.alignsVgprTuples ? char{Slot::Pair} : char('0' + at);
   form.slots += row.has(Trait::TwoAddresses) ? "op" : "o";
   const bool permutes = form.name.find("PERMUTE") != std::string::npos;
   if (!permutes && !row.has(Trait::Gws) && !inst.is(Op::DsOrderedCount)) form.slots += Slot::Gds;
@@ -44,8 +45,10 @@ void describeDs(MirForm& form, const Inst& inst, const Function& function, const
 
   // The forms that do not read M0 have a suffix, but for those that gfx803 lacks.
   const auto names = [&](std::string_view part) { return form.name.find(part) != std::string::npos; };
-  const bool isLaterAtomic = names("_ADD_F64") || names("_ADD_RTN_F64") || names("_PK_ADD") || names("_COND_SUB") || names("_SUB_CLAMP");
-  const bool hasBothForms = !permutes && !isLaterAtomic && !inst.is(Op::DsSwizzleB32) && !row.has(Trait::ReadsM0 | Trait::D16);
+  const bool isLaterAtomic =
+      names("_ADD_F64") || names("_ADD_RTN_F64") || names("_PK_ADD") || names("_COND_SUB") || names("_SUB_CLAMP");
+  const bool hasBothForms =
+      !permutes && !isLaterAtomic && !inst.is(Op::DsSwizzleB32) && !row.has(Trait::ReadsM0 | Trait::D16);
   form.usesM0 |= isLaterAtomic || inst.is(Op::DsBpermuteFiB32);
   const bool takesAgprs = (hasExplicitResult(inst) && untied > 1 && isAccumulator(function, inst.result())) ||
                           (untied > 2 && isAccumulator(function, inst.source(1)));
@@ -68,7 +71,7 @@ void describeFlat(MirForm& form, const Inst& inst, const Function& function, con
     form.slots += data + vaddr + saddr;
   } else {
     if (form.name.starts_with("GLOBAL_LOAD_TR_")) append(form.name, "_w{}", target.waveSize);
- if (hasScalar) form.name += "_SADDR";
+    if (hasScalar) form.name += "_SADDR";
     form.slots += hasData ? vaddr + data + saddr : saddr + vaddr;
   }
   form.slots += "oh";

@@ -113,8 +113,9 @@ void describeShort(MirForm& form, const Inst& inst, const Target& target) {
   const OpInfo& row = info(inst.op());
   addResults(form, inst, false);
   addSources(form, countWithoutMask(row), 0);
-  if (inst.is(Op::VSwapB32)) form.slots = "DE10";
-  const bool hasLongForm = hasEncoding(inst.op(), Encoding::Default, target) || row.has(Trait::Dot) || inst.is(Op::VPkFmacF16);
+
+  const bool hasLongForm =
+      hasEncoding(inst.op(), Encoding::Default, target) || row.has(Trait::Dot) || inst.is(Op::VPkFmacF16);
   if (hasLongForm && !inst.is(Op::VAccvgprMovB32)) form.name += "_e32";
 }
 
@@ -139,7 +140,7 @@ void describeDpp(MirForm& form, const Inst& inst, const Target& target) {
   } else {
     addSources(form, countWithoutMask(row), fields.mods & 3);
   }
-  
+
   form.name += isLong ? "_e64_dpp" : isCompare(row) ? "_e32_dpp" : "_dpp";
   // For DPP8 LLVM has only the opcodes of each generation's encoding.
   if (isDpp8) form.name += target.generation == Generation::Gfx11 ? "8_gfx11" : "8_gfx12";
@@ -173,7 +174,10 @@ void describeWmma(MirForm& form, const Inst& inst, const Target& target) {
     return;
   }
   if (row.has(Trait::Sparse)) {
-    form.slots = has("X64_IU") && target.waveSize == 32 ? "Da0b132Cz" : has("_IU") ? "Da0b132zCz" : has("8_") ? "D0132z" : "Da0b132zzz";
+    form.slots = has("X64_IU") && target.waveSize == 32 ? "Da0b132Cz"
+                 : has("_IU")                           ? "Da0b132zCz"
+                 : has("8_")                            ? "D0132z"
+                                                        : "Da0b132zzz";
   } else {
     form.slots = has("_IU") ? "Da0b12Cz" : has("8_") ? "D01c2zz" : "Da0b1c2zz";
   }
@@ -229,7 +233,8 @@ bool describeIndexedMove(MirForm& form, const Inst& inst) {
 void addGenerationSuffix(MirForm& form, const Inst& inst, const Target& target) {
   const OpInfo& row = info(inst.op());
   for (const Renaming& renaming : kRenamings) {
-    if (form.name != renaming.usual || target.generation < renaming.first || target.generation > renaming.last) continue;
+    if (form.name != renaming.usual || target.generation < renaming.first || target.generation > renaming.last)
+      continue;
     form.name = renaming.special;
     break;
   }

@@ -1,6 +1,7 @@
 #include "ir/mir/print_inst.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "ir/mir/annotations.h"
 #include "ir/mir/extras.h"
@@ -133,7 +134,7 @@ std::string InstPrinter::sourceText(const Inst& inst, unsigned at) const {
   const Operand& source = inst.source(at);
   if (source.isConstant()) return format("{}", constantNumber(source, place.type));
   if (source.isReg(Reg::Scc) && row) return "$src_scc";
-  if (row && (source.isOff() || (source.isUndef() && !function_.isSsa))) {
+  if (row && ((source.isOff() && row->format == Format::Export) || (source.isUndef() && !function_.isSsa))) {
     const bool isTied = place.takes(Accepts::Tied) && inst.result().isReg();
     const Reg any = isTied ? inst.result().reg : place.takes(Accepts::Vgpr) || !place.accepts ? vgpr(0) : sgpr(0);
     return "undef " + mirRegisterName(any, std::max<unsigned>(source.dwords, 1));
@@ -159,6 +160,11 @@ std::string InstPrinter::slotText(const Inst& inst, char slot, Role role) const 
     case Slot::Subregister: {
       const unsigned at = inst.is(Pseudo::IndirectRead) ? 2 : 3;
       return at < inst.sourceCount ? format("%subreg.sub{}", inst.source(at).id()) : "missing";
+    }
+    case Slot::Pair: {
+      const Operand& data = inst.source(0);
+      const bool hasPair = data.isReg() || (data.isValue() && data.first + 2 <= function_[data.value()].dwords);
+      return hasPair ? operandText(data.part(0, 2), Role::Use) : sourceText(inst, 0);
     }
     case Slot::AllVgprs: return "amdgpu_allvgprs";
     default: return format("{}", fieldOf(inst, slot));
@@ -219,6 +225,7 @@ void InstPrinter::addExplicit(Line& line, const Inst& inst, const MirForm& form)
 }
 
 void InstPrinter::addImplicit(Line& line, const Inst& inst, const MirForm& form) const {
+  if (form.endsWithTuple) return addIndexedTuple(line, inst, form);
   const auto isNamed = [&](char slot) { return form.slots.find(slot) != std::string::npos; };
   const auto require = [&](bool isNeeded, std::span<const Operand> listed, Reg reg, unsigned dwords, Role role) {
     const auto isImplicitOne = [&](const Operand& operand) {
@@ -247,6 +254,7 @@ void InstPrinter::addImplicit(Line& line, const Inst& inst, const MirForm& form)
     const Operand& source = inst.source(at);
     const bool isImplicit = source.has(OperandFlag::Implicit);
     const bool isExplicit = form.isVariadic ? !isImplicit : at < 8 && isNamed(char('0' + at));
+    if (isNamed(Slot::Pair) && function_.isVector(source)) continue;
     const bool isOld = source.has(OperandFlag::Tied) && isNamed(Slot::Old);
     if (isExplicit || isOld || !(source.isReg() || source.isValue() || source.has(OperandFlag::Fixed))) continue;
     const bool showsTie = isImplicit && source.has(OperandFlag::Tied) && form.definitions;
@@ -258,6 +266,20 @@ void InstPrinter::addImplicit(Line& line, const Inst& inst, const MirForm& form)
   require(form.usesM0, inst.sources(), Reg::M0, 1, Role::Use);
   require(form.usesExec, inst.sources(), Reg::Exec, 2, Role::Use);
   require(form.usesFlatScratch, inst.sources(), Reg::FlatScratch, 2, Role::Use);
+}
+
+void InstPrinter::addIndexedTuple(Line& line, const Inst& inst, const MirForm& form) const {
+  line.operands.push_back("implicit $m0");
+  if (form.usesExec) line.operands.push_back("implicit $exec");
+  std::string tie;
+  for (const Operand& result : inst.results()) {
+    if (!result.has(OperandFlag::Implicit)) continue;
+    tie = format("(tied-def {})", line.results.size() + line.operands.size());
+    line.operands.push_back(operandText(result, Role::Result, true));
+  }
+  for (const Operand& source : inst.sources())
+    if (source.has(OperandFlag::Implicit) && !source.isReg(Reg::M0))
+      line.operands.push_back(operandText(source, Role::Use, true) + std::exchange(tie, ""));
 }
 
 /// A Phi's sources with their blocks, or a Pack's with their subregisters.

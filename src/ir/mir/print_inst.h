@@ -34,6 +34,7 @@ class InstPrinter {
   void addAsWritten(Line& line, const Inst& inst, const MirSpelling& spelling) const;
   void addExplicit(Line& line, const Inst& inst, const MirForm& form) const;
   void addImplicit(Line& line, const Inst& inst, const MirForm& form) const;
+  void addIndexedTuple(Line& line, const Inst& inst, const MirForm& form) const;
   void addPairs(Line& line, const Inst& inst, const Block* block) const;
   void addInlineAsm(Line& line, const Inst& inst) const;
 
