@@ -123,11 +123,15 @@ class Scheduler {
   PressureLimits chooseLimits(const Pressure& needed) {
     // Tuples leave gaps that the allocator cannot always fill.
     const auto withoutGaps = [](unsigned registers) { return registers - 2 - registers / 32; };
-    function_.occupancy = wavesWith(needed.vector + needed.vector / 32);
+    const unsigned wished = needed.vector + std::clamp(needed.vector, 32U, 96U);
+    // Where many waves fit, the last few hide less latency than their registers do for the others' loads.
+    const unsigned mostWaves = wavesWith(needed.vector + needed.vector / 32);
+    const unsigned fewestWaves = mostWaves - mostWaves / 4;
+    function_.occupancy = std::max(fewestWaves, wavesWith(needed.vector + std::max(needed.vector / 2, 16U)));
     const RegisterBudget room = budgetForWaves(target_, function_.occupancy);
     const unsigned vectors = withoutGaps(std::min(room.vectorRegisters(), budget_.vectorRegisters()));
     const unsigned scalars = withoutGaps(std::min(room.sgprs, budget_.sgprs)) - 8;
-    const unsigned wished = needed.vector + std::clamp(needed.vector / 2, 8U, 32U);
+
     return {.forLoads = {scalars, std::min(vectors, wished)},
             .forArithmetic = {std::min(scalars, std::max(needed.scalar, kNegligible.scalar)),
                               std::min(vectors, needed.vector + 2)}};
