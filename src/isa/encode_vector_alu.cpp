@@ -12,8 +12,9 @@ bool isVcc(const MachineOperand& operand) { return operand.kind == Kind::Registe
 /// From gfx11 on, a short form names a 16-bit operand by seven bits of register and one for the half.
 unsigned withHalf(const Encoder& encoder, unsigned code, const MachineOperand& operand, OperandType type) {
   const bool isHigh = operand.mods & OperandMod::High;
+  const bool picksOddByte = (operand.mods & OperandMod::HighFromHigh) && picksSourceByte(encoder.inst.op);
   if (encoder.target.generation < Generation::Gfx11 || !is16Bit(type) || !isVgprOperand(operand)) {
-    encoder.require(!isHigh, "op_sel needs the 64-bit form");
+    encoder.require(!isHigh && !picksOddByte, "op_sel needs the 64-bit form");
     return code;
   }
   encoder.require(!(code & 0x80), "a 16-bit operand of a short form must be one of v0 to v127");
@@ -35,7 +36,7 @@ ShortSources placeShortSources(Encoder& encoder, unsigned allowedMods) {
       encoder.require(isVcc(source), "a short form reads its mask from VCC");
     } else if (row.sources[at].accepts == Accepts::Literal) {
       withHalf(encoder, encoder.sourceCode(at), source, row.sources[at].type);
-} else {
+    } else {
       placed.at[placed.count++] = at;
     }
     encoder.require(!(source.mods & (kNegAbs | OperandMod::Sext | OperandMod::NegHigh) & ~allowedMods),
@@ -112,7 +113,8 @@ void putShortOpcodeAndResults(Encoder& encoder, bool takesAnyMask) {
   const MachineOperand& result = inst.results[0];
   encoder.put(kShortResult, withHalf(encoder, encoder.registerCode(result.reg), result, encoder.row.results[0].type));
   if (encoder.row.resultCount < 2) return;
-  if (isSwap(encoder.row)) return encoder.require(inst.results[1].reg == inst.sources[0].reg, "a swap writes its source");
+  if (isSwap(encoder.row))
+    return encoder.require(inst.results[1].reg == inst.sources[0].reg, "a swap writes its source");
   encoder.require(isVcc(inst.results[1]), "a short form writes its carry to VCC");
 }
 
@@ -123,7 +125,8 @@ void encodeShort(Encoder& encoder, Encoding encoding) {
   const ShortSources placed = placeShortSources(encoder, allowedMods);
   unsigned codes[2] = {};
   for (unsigned at = 0; at < placed.count; ++at) codes[at] = shortSourceCode(encoder, placed.at[at]);
-  encoder.require(isSdwa || placed.count < 2 || codes[1] >= kFirstVgprCode, "the second source of a short form must be a VGPR");
+  encoder.require(isSdwa || placed.count < 2 || codes[1] >= kFirstVgprCode,
+                  "the second source of a short form must be a VGPR");
   encoder.require(isSdwa || (!inst.mods.clamp && !inst.mods.omod), "clamp and output modifiers need the 64-bit form");
   putShortOpcodeAndResults(encoder, isSdwa && encoder.target.hasScalarSdwa);
   if (placed.count == 2) encoder.put(kShortSource1, codes[1]);
@@ -153,12 +156,15 @@ void putVop3Modifiers(Encoder& encoder, unsigned count) {
   if (row.resultCount == 2) encoder.put(kCarryOut, encoder.registerCode(inst.results[1].reg));
   if (!allMods) return;
 
-  encoder.require(!(allMods & (OperandMod::Sext | OperandMod::NegHigh)), "a source has a modifier that this form lacks");
+  encoder.require(!(allMods & (OperandMod::Sext | OperandMod::NegHigh)),
+                  "a source has a modifier that this form lacks");
   encoder.put(kNeg, sourcesWith(encoder.inst, OperandMod::Neg, count));
   encoder.put(row.resultCount == 2 ? Field{} : kAbs, sourcesWith(encoder.inst, OperandMod::Abs, count), "abs");
   const unsigned opSel = vop3OpSel(inst);
-  encoder.require(!opSel || row.has(Trait::OpSel) || encoder.target.generation >= Generation::Gfx11, "it has no op_sel");
-  encoder.put(row.resultCount == 2 || encoder.target.generation == Generation::Gfx8 ? Field{} : kOpSel, opSel, "op_sel");
+  encoder.require(!opSel || row.has(Trait::OpSel) || encoder.target.generation >= Generation::Gfx11,
+                  "it has no op_sel");
+  encoder.put(row.resultCount == 2 || encoder.target.generation == Generation::Gfx8 ? Field{} : kOpSel, opSel,
+              "op_sel");
 }
 
 void putPackedModifiers(Encoder& encoder, unsigned count) {
@@ -171,10 +177,11 @@ void putPackedModifiers(Encoder& encoder, unsigned count) {
     encoder.put(kIndexKey, encoder.inst.mods.matrix.abid, "index_key");
   } else {
     const bool lacksOpSel = row.unit == Unit::Matrix && encoder.target.generation == Generation::Gfx12;
-encoder.put(lacksOpSel ? Field{} : kOpSel, sourcesWith(encoder.inst, OperandMod::High, count), "op_sel");
+    encoder.put(lacksOpSel ? Field{} : kOpSel, sourcesWith(encoder.inst, OperandMod::High, count), "op_sel");
   }
   for (unsigned at = 0; at < 3; ++at)
-    encoder.put(kOpSelHigh[at], at >= count || !picksHighElement(row, at) || (encoder.inst.sources[at].mods & OperandMod::HighFromHigh));
+    encoder.put(kOpSelHigh[at], at >= count || !picksHighElement(row, at) ||
+                                    (encoder.inst.sources[at].mods & OperandMod::HighFromHigh));
 }
 
 void putMatrixModifiers(Encoder& encoder) {
@@ -214,8 +221,9 @@ void encodeLong(Encoder& encoder) {
   const bool hasDpp = inst.encoding != Encoding::Default;
   if (hasDpp) {
     encoder.require(!encoder.out.hasLiteral, "DPP takes no literal");
-    encoder.require(count < 2 || codes[1] >= kFirstVgprCode || (isVop3 && target.hasScalarDppSource), "the second source of DPP must be a VGPR");
-encoder.require(isVop3 || codes[2] >= kFirstVgprCode, "the third source of DPP must be a VGPR");
+    encoder.require(count < 2 || codes[1] >= kFirstVgprCode || (isVop3 && target.hasScalarDppSource),
+                    "the second source of DPP must be a VGPR");
+    encoder.require(isVop3 || codes[2] >= kFirstVgprCode, "the third source of DPP must be a VGPR");
     codes[0] = putDpp(encoder, &encoder.out.words[2], codes[0], inst.encoding == Encoding::LongDpp8);
   }
   for (unsigned at = 0; at < count; ++at) encoder.put(kLongSources[at], codes[at]);
@@ -229,7 +237,8 @@ encoder.require(isVop3 || codes[2] >= kFirstVgprCode, "the third source of DPP m
 void putDualHalf(Encoder& encoder, unsigned half) {
   const MachineInst& inst = encoder.inst;
   encoder.checkOperands();
-  encoder.require(encoder.target.hasDualIssue && hasEncoding(inst.op, half ? Encoding::DualSecond : Encoding::DualFirst, encoder.target),
+  encoder.require(encoder.target.hasDualIssue &&
+                      hasEncoding(inst.op, half ? Encoding::DualSecond : Encoding::DualFirst, encoder.target),
                   "it cannot be that half of a pair");
   encoder.require(!inst.mods.clamp && !inst.mods.omod, "a pair has no clamp and no output modifier");
   const ShortSources placed = placeShortSources(encoder, 0);
@@ -250,7 +259,8 @@ void encodeVectorAlu(Encoder& encoder) {
     encoding = Encoding::Short;
   }
   encoder.require(encoding < Encoding::DualFirst, "it is half of a pair");
-  const bool isLong = encoding == Encoding::Default || encoding == Encoding::LongDpp16 || encoding == Encoding::LongDpp8;
+  const bool isLong =
+      encoding == Encoding::Default || encoding == Encoding::LongDpp16 || encoding == Encoding::LongDpp8;
   isLong ? encodeLong(encoder) : encodeShort(encoder, encoding);
 }
 
@@ -261,7 +271,8 @@ EncodedInst encodeDual(const MachineInst& first, const MachineInst& second, cons
   putDualHalf(x, 0);
   y.literal = x.literal;
   putDualHalf(y, 1);
-  y.require((number(first.results[0].reg) ^ number(second.results[0].reg)) & 1, "a pair needs one even and one odd result");
+  y.require((number(first.results[0].reg) ^ number(second.results[0].reg)) & 1,
+            "a pair needs one even and one odd result");
   y.finish(2);
   return out;
 }

@@ -17,7 +17,8 @@ Target targetOf(const elf::Header& header) {
     if (target.elfMachine != (header.flags & 0xff) || target.isR600()) continue;
     const auto choose = [&](Setting& setting, unsigned shift) {
       const auto stated = static_cast<Setting>(header.flags >> shift & 3);
-      if (header.abi == elf::kAbiHsa && setting != Setting::Unsupported && stated != Setting::Unsupported) setting = stated;
+      if (header.abi == elf::kAbiHsa && setting != Setting::Unsupported && stated != Setting::Unsupported)
+        setting = stated;
     };
     choose(target.xnack, elf::kXnackShift);
     choose(target.sramecc, elf::kSrameccShift);
@@ -39,7 +40,8 @@ class ObjectReader {
     if (lines && !(lines->flags & elf::Section::Compressed)) lineProgram_ = contentOf(*lines);
     for (const elf::Section& section : sections_) {
       if (section.type == elf::Section::Note) readNotes(contentOf(section));
-      if (section.type == elf::Section::Relocations || section.type == elf::Section::ShortRelocations) readRelocations(section, lines);
+      if (section.type == elf::Section::Relocations || section.type == elf::Section::ShortRelocations)
+        readRelocations(section, lines);
     }
     object_.lines = readLineTable(lineProgram_, contentNamed(".debug_line_str"), contentNamed(".debug_str"));
     readMetadata(object_, header_.abi == elf::kAbiHsa);
@@ -61,7 +63,9 @@ class ObjectReader {
     return sections_[at];
   }
   std::string_view contentOf(const elf::Section& section) const {
-    return section.type == elf::Section::Zeros ? "" : ByteReader(file_, "a section").skip(section.offset).take(section.sizeBytes);
+    return section.type == elf::Section::Zeros
+               ? ""
+               : ByteReader(file_, "a section").skip(section.offset).take(section.sizeBytes);
   }
   std::string_view stringAt(uint32_t strings, uint32_t offset) const {
     return ByteReader(contentOf(section(strings)), "a table of names").skip(offset).readString();
@@ -80,7 +84,8 @@ class ObjectReader {
     if (!file_.starts_with(elf::kMagic)) fail("not a code object: it does not start like an ELF file");
     if (isR600Object(file_)) fail("this is an object for the R600 family");
     header_ = ByteReader(file_, "the ELF header").read<elf::Header>();
-    if (header_.fileClass != elf::kClass64 || header_.byteOrder != elf::kLittleEndian || header_.machine != elf::kAmdgpu)
+    if (header_.fileClass != elf::kClass64 || header_.byteOrder != elf::kLittleEndian ||
+        header_.machine != elf::kAmdgpu)
       fail("not a code object: it is an ELF file for another kind of machine");
     object_.target = targetOf(header_);
     object_.version = header_.abi == elf::kAbiHsa ? header_.abiVersion + elf::kVersionBias : 0;
@@ -91,7 +96,9 @@ class ObjectReader {
   void place(const Segment& segment, std::string_view bytes) {
     if (segment.address > kMaxImageBytes || segment.sizeBytes > kMaxImageBytes - segment.address)
       fail("the code object takes more than {} bytes of memory", kMaxImageBytes);
-    if (segment.address < object_.image.size() || bytes.size() > segment.sizeBytes) fail("the code object's segments overlap");
+    if (segment.address < object_.image.size() || bytes.size() > segment.sizeBytes)
+      fail("the code object's segments overlap");
+    if (segment.isExecutable && bytes.size() < segment.sizeBytes) fail("the file does not hold all of its code");
     object_.image.resize(segment.address);
     object_.image += bytes;
     object_.image.resize(segment.address + segment.sizeBytes);
@@ -99,9 +106,11 @@ class ObjectReader {
   }
 
   void loadSegments() {
-    for (const auto& segment : table<elf::Segment>(header_.segmentsOffset, header_.segmentCount, "the table of segments"))
+    for (const auto& segment :
+         table<elf::Segment>(header_.segmentsOffset, header_.segmentCount, "the table of segments"))
       if (segment.type == elf::Segment::Load)
-        place({segment.address, segment.memoryBytes, bool(segment.flags & elf::Segment::Writable), bool(segment.flags & elf::Segment::Executable)},
+        place({segment.address, segment.memoryBytes, bool(segment.flags & elf::Segment::Writable),
+               bool(segment.flags & elf::Segment::Executable)},
               ByteReader(file_, "a segment").skip(segment.offset).take(segment.fileBytes));
   }
 
@@ -110,7 +119,8 @@ class ObjectReader {
       section.address = 0;
       if (!(section.flags & elf::Section::Allocated)) continue;
       section.address = roundUp(object_.image.size(), std::clamp<uint64_t>(section.alignment, 256, kMaxImageBytes));
-      place({section.address, section.sizeBytes, bool(section.flags & elf::Section::Writable), bool(section.flags & elf::Section::Executable)},
+      place({section.address, section.sizeBytes, bool(section.flags & elf::Section::Writable),
+             bool(section.flags & elf::Section::Executable)},
             contentOf(section));
     }
   }
@@ -125,14 +135,21 @@ class ObjectReader {
   void listSymbols() {
     const elf::Section* symbols = nullptr;
     for (const elf::Section& candidate : sections_)
-      if (candidate.type == elf::Section::Symbols || (candidate.type == elf::Section::DynamicSymbols && !symbols)) symbols = &candidate;
+      if (candidate.type == elf::Section::Symbols || (candidate.type == elf::Section::DynamicSymbols && !symbols))
+        symbols = &candidate;
     if (!symbols) return;
     for (const elf::Symbol& symbol : symbolsOf(*symbols)) {
-      if (!symbol.name || symbol.type > elf::Symbol::Function || symbol.section >= elf::Symbol::kFirstReserved) continue;
-      const ObjectSymbol listed{std::string(stringAt(symbols->link, symbol.name)), symbol.value, symbol.sizeBytes,
-                                symbol.type == elf::Symbol::Function, symbol.section != elf::Symbol::kUndefined, symbol.binding == elf::Symbol::Local};
+      if (!symbol.name || symbol.type > elf::Symbol::Function || symbol.section >= elf::Symbol::kFirstReserved)
+        continue;
+      const ObjectSymbol listed{std::string(stringAt(symbols->link, symbol.name)),
+                                symbol.value,
+                                symbol.sizeBytes,
+                                symbol.type == elf::Symbol::Function,
+                                symbol.section != elf::Symbol::kUndefined,
+                                symbol.binding == elf::Symbol::Local};
       if (listed.isDefined && !(section(symbol.section).flags & elf::Section::Allocated)) continue;
-      if (listed.isDefined && !isInImage(listed.address, listed.sizeBytes)) fail("the symbol '{}' lies outside the code object", listed.name);
+      if (listed.isDefined && !isInImage(listed.address, listed.sizeBytes))
+        fail("the symbol '{}' lies outside the code object", listed.name);
       object_.symbols.push_back(listed);
     }
     std::sort(object_.symbols.begin(), object_.symbols.end(), [](const ObjectSymbol& left, const ObjectSymbol& right) {
@@ -140,7 +157,9 @@ class ObjectReader {
     });
   }
 
-  bool isInImage(uint64_t address, uint64_t bytes) const { return address <= object_.image.size() && bytes <= object_.image.size() - address; }
+  bool isInImage(uint64_t address, uint64_t bytes) const {
+    return address <= object_.image.size() && bytes <= object_.image.size() - address;
+  }
 
   void readNotes(std::string_view notes) {
     for (ByteReader reader(notes, "a note"); !reader.atEnd();) {
@@ -161,19 +180,23 @@ class ObjectReader {
     for (ByteReader reader(contentOf(list), "a table of relocations"); !reader.atEnd();) {
       elf::Relocation relocation{reader.read<uint64_t>(), reader.read<uint32_t>(), reader.read<uint32_t>(), 0};
       if (relocation.type == elf::Relocation::None) continue;
-      if (relocation.symbol >= symbols.size()) fail("a relocation refers to symbol {}, but there are {}", relocation.symbol, symbols.size());
+      if (relocation.symbol >= symbols.size())
+        fail("a relocation refers to symbol {}, but there are {}", relocation.symbol, symbols.size());
       if (!isLinked()) relocation.offset += patched.address;
-      ByteReader place = ByteReader(isForLines ? lineProgram_ : object_.image, "the place of a relocation").skip(relocation.offset);
+      ByteReader place =
+          ByteReader(isForLines ? lineProgram_ : object_.image, "the place of a relocation").skip(relocation.offset);
       const int64_t inPlace = isWide(relocation.type) ? place.read<int64_t>() : place.read<int32_t>();
       const int64_t addend = list.type == elf::Section::Relocations ? reader.read<int64_t>() : inPlace;
       const elf::Symbol& symbol = symbols[relocation.symbol];
       const uint64_t value = symbol.value + static_cast<uint64_t>(addend);
       if (isForLines) {
-        isWide(relocation.type) ? storeBytes(lineProgram_, relocation.offset, value) : storeBytes(lineProgram_, relocation.offset, uint32_t(value));
+        isWide(relocation.type) ? storeBytes(lineProgram_, relocation.offset, value)
+                                : storeBytes(lineProgram_, relocation.offset, uint32_t(value));
         continue;
       }
       const bool isUndefined = relocation.symbol && symbol.section == elf::Symbol::kUndefined;
-      apply(relocation.type, relocation.offset, symbol.value, static_cast<uint64_t>(addend), isUndefined ? stringAt(symbolTable.link, symbol.name) : "");
+      apply(relocation.type, relocation.offset, symbol.value, static_cast<uint64_t>(addend),
+            isUndefined ? stringAt(symbolTable.link, symbol.name) : "");
     }
   }
 
@@ -185,7 +208,9 @@ class ObjectReader {
   void apply(uint32_t type, uint64_t place, uint64_t symbol, uint64_t addend, std::string_view undefined) {
     using Type = elf::Relocation;
     using Kind = Relocation::Kind;
-    const auto leave = [&](Kind kind) { object_.relocations.push_back({kind, place, static_cast<int64_t>(symbol + addend), std::string(undefined)}); };
+    const auto leave = [&](Kind kind) {
+      object_.relocations.push_back({kind, place, static_cast<int64_t>(symbol + addend), std::string(undefined)});
+    };
     if (type == Type::Abs64 || type == Type::Relative64) return leave(Kind::Abs64);
     if (type == Type::Abs32Hi) return leave(Kind::Abs32Hi);
     if (type == Type::Abs32Lo || type == Type::Abs32 || !undefined.empty()) return leave(Kind::Abs32Lo);
@@ -195,8 +220,10 @@ class ObjectReader {
     const uint64_t distance = (usesGot ? gotEntryFor(symbol) : symbol) + addend - place;
     if (type == Type::Rel64) return storeBytes(object_.image, place, distance);
     if (type == Type::Rel16) return storeBytes(object_.image, place, static_cast<uint16_t>((distance - 4) >> 2));
-    if (type == Type::Rel32Hi || type == Type::GotRel32Hi) return storeBytes(object_.image, place, static_cast<uint32_t>(distance >> 32));
-    if (type != Type::Rel32 && type != Type::Rel32Lo && !usesGot) fail("the code object has a relocation of the unknown type {}", type);
+    if (type == Type::Rel32Hi || type == Type::GotRel32Hi)
+      return storeBytes(object_.image, place, static_cast<uint32_t>(distance >> 32));
+    if (type != Type::Rel32 && type != Type::Rel32Lo && !usesGot)
+      fail("the code object has a relocation of the unknown type {}", type);
     storeBytes(object_.image, place, static_cast<uint32_t>(distance));
   }
 

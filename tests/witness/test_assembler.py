@@ -35,7 +35,7 @@ start:  ; a comment
 """
 
 BY_TARGET = {
-    "gfx803": "v_add_u32 v0, vcc, 5, v1\nv_add_f16 v0, 1e-7, v1\nv_mov_b32_sdwa v0, sext(v1)\nexp pos1 v0, v0, v2, v2 done compr",
+    "gfx803": "v_add_u32 v0, vcc, 5, v1\nv_add_f16 v0, 1e-1, v1\nv_mov_b32_sdwa v0, sext(v1)\nexp pos1 v0, v0, v2, v2 done compr",
     "gfx942": "v_accvgpr_read v0, a1\nbuffer_load_dword v1, s[4:7], 0 offen lds\nv_add_u16 v0, -100, v1\ns_load_dword s0, s[0:1], s2 offset:0",
     "gfx1100": "v_add_f16 v200.l, v1.l, v2.h\nv_cmp_lt_f32 vcc_lo, v0, v1\nimage_load v0, [v1, v5], s[0:7] dmask:1 dim:2D",
     "gfx1200": "v_cvt_f32_fp8 v0, v1 byte_sel:1\nv_cvt_sr_fp8_f32 v0, v1, v2 byte_sel:3\nglobal_load_b32 v0, v1, s[0:1] th:TH_LOAD_BYPASS scope:SCOPE_SYS",

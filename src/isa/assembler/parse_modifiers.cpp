@@ -9,14 +9,20 @@ using namespace syntax;
 class ModifierParser {
  public:
   ModifierParser(InstParser& parser, bool isSdwa)
-      : parser_(parser), scanner_(parser.scanner), inst_(parser.inst), mods_(inst_.mods), row_(parser.row()),
-        generation_(parser.target.generation), encoding_(isSdwa ? Encoding::Sdwa : Encoding::Short) {}
+      : parser_(parser),
+        scanner_(parser.scanner),
+        inst_(parser.inst),
+        mods_(inst_.mods),
+        row_(parser.row()),
+        generation_(parser.target.generation),
+        encoding_(isSdwa ? Encoding::Sdwa : Encoding::Short) {}
 
   Encoding run() {
     if (row_.has(Trait::Packed)) setOnSources(OperandMod::HighFromHigh, 7);
     if (row_.format == Format::TypedBuffer) mods_.format = 1;
     while (scanner_.accept(","), !scanner_.atLineEnd() && !scanner_.lookingAt("::"))
-      if (!parseOne()) scanner_.refuseExpecting(format("a modifier of '{}' or the end of the line", asmName(inst_.op, generation_)));
+      if (!parseOne())
+        scanner_.refuseExpecting(format("a modifier of '{}' or the end of the line", asmName(inst_.op, generation_)));
     if (encoding_ == Encoding::Dpp16) mods_.dpp = dpp_;
     if (encoding_ == Encoding::Sdwa) {
       if (row_.has(Trait::OpSel) && row_.sourceCount == 1) sdwa_.resultUnused = 0;
@@ -97,7 +103,8 @@ class ModifierParser {
     if (key("cbsz")) return mods_.matrix.cbsz = number(7), true;
     if (key("abid")) return mods_.matrix.abid = number(15), true;
     if (key("blgp")) return mods_.matrix.blgp = number(7), true;
-    return row_.results[0].type == OperandType::F64 && key("neg") && (mods_.matrix.blgp = uint8_t(parseArray(3, 3)), true);
+    return row_.results[0].type == OperandType::F64 && key("neg") &&
+           (mods_.matrix.blgp = uint8_t(parseArray(3, 3)), true);
   }
 
   bool parseDppControl() {
@@ -109,14 +116,15 @@ class ModifierParser {
   }
 
   bool parseDpp() {
-    if (encoding_ == Encoding::Short && key("dpp8")) return encoding_ = Encoding::Dpp8, mods_.control = parseArray(8, 8, 3), true;
+    if (encoding_ == Encoding::Short && key("dpp8"))
+      return encoding_ = Encoding::Dpp8, mods_.control = parseArray(8, 8, 3), true;
     if (encoding_ == Encoding::Short) return parseDppControl() && (encoding_ = Encoding::Dpp16, true);
     if (encoding_ != Encoding::Sdwa && key("fi")) return mods_.fetchInactive = number(1), true;
     if (encoding_ != Encoding::Dpp16) return false;
     if (key("row_mask")) return dpp_.rowMask = number(15), true;
     if (key("bank_mask")) return dpp_.bankMask = number(15), true;
-    // Older assemblers spell it with 0, so either number turns it on.
-    return key("bound_ctrl") && (number(1), dpp_.boundControl = 1, true);
+    // Before gfx11, either number turns it on.
+    return key("bound_ctrl") && (dpp_.boundControl = number(1) || generation_ < Generation::Gfx11, true);
   }
 
   bool parseSdwa() {
@@ -126,7 +134,8 @@ class ModifierParser {
     };
     if (key("dst_unused")) {
       sdwa_.resultUnused = uint8_t(parser_.parseWord(sdwaUnused(), "UNUSED_PAD, UNUSED_SEXT or UNUSED_PRESERVE"));
-    } else if (!select("dst_sel", sdwa_.result) && !select("src0_sel", sdwa_.source0) && !select("src1_sel", sdwa_.source1)) {
+    } else if (!select("dst_sel", sdwa_.result) && !select("src0_sel", sdwa_.source0) &&
+               !select("src1_sel", sdwa_.source1)) {
       return false;
     }
     return encoding_ = Encoding::Sdwa, true;
@@ -135,7 +144,9 @@ class ModifierParser {
   bool parseDataShare() {
     if (flag("gds")) return mods_.gds = true;
     if (!row_.has(Trait::TwoAddresses))
-      return key("offset") && (mods_.offset = inst_.op == Op::DsSwizzleB32 ? parseSwizzle(parser_) : int32_t(parser_.parseUnsigned(UINT16_MAX)), true);
+      return key("offset") && (mods_.offset = inst_.op == Op::DsSwizzleB32 ? parseSwizzle(parser_)
+                                                                           : int32_t(parser_.parseUnsigned(UINT16_MAX)),
+                               true);
     if (key("offset0")) return mods_.offset = number(255), true;
     return key("offset1") && (mods_.offset1 = number(255), true);
   }
@@ -159,14 +170,21 @@ class ModifierParser {
       const Word* found = findWord(cacheFlags(row_.format, generation_), scanner_.peekWord(), generation_);
       return found && (scanner_.takeWord(), mods_.cache |= uint8_t(found->value), true);
     }
-    if (key("th")) return mods_.cache |= isDigit(scanner_.peek()) ? number(7) : uint8_t(parser_.parseWord(temporalHints(row_), "a temporal hint of this kind of access")), true;
-    return key("scope") && (mods_.cache |= uint8_t(parser_.parseWord(scopes(), "a scope") << CachePolicy::ScopeShift), true);
+    if (key("th"))
+      return mods_.cache |=
+             isDigit(scanner_.peek())
+                 ? number(7)
+                 : uint8_t(parser_.parseWord(temporalHints(row_), "a temporal hint of this kind of access")),
+             true;
+    return key("scope") &&
+           (mods_.cache |= uint8_t(parser_.parseWord(scopes(), "a scope") << CachePolicy::ScopeShift), true);
   }
 
   bool parseImage() {
     ImageControl& image = mods_.image;
     if (key("dmask")) return image.dmask = number(15), true;
-    if (key("dim")) return image.dim = uint8_t(parser_.parseWord(imageDimensions(), "an image's dimensions", "SQ_RSRC_IMG_")), true;
+    if (key("dim"))
+      return image.dim = uint8_t(parser_.parseWord(imageDimensions(), "an image's dimensions", "SQ_RSRC_IMG_")), true;
     if (flag("unorm")) return image.unorm = true;
     if (flag("r128")) return image.r128 = true;
     if (flag("a16")) return image.a16 = true;
