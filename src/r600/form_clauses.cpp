@@ -4,6 +4,7 @@
 
 #include "r600/clause_writer.h"
 #include "r600/edge_moves.h"
+#include "r600/known_constants.h"
 #include "r600/schedule.h"
 #include "r600/structure.h"
 
@@ -64,6 +65,9 @@ class FlowLowering {
   /// Returns the last piece that it has dealt with.
   uint32_t lower(uint32_t at) {
     const Piece& piece = pieces_[at];
+    const bool admitsOtherLanes = piece.kind == Kind::Else || piece.kind == Kind::EndIf || piece.kind == Kind::Loop ||
+                                  piece.kind == Kind::EndLoop;
+    if (admitsOtherLanes) constants_.clear();
     switch (piece.kind) {
       case Kind::Block: addBlock(piece.block); break;
       case Kind::Edge: addMoves(moves_.of(piece)); break;
@@ -86,6 +90,7 @@ class FlowLowering {
   }
 
   void addBlock(BlockId block) {
+    constants_.forgetWrittenBy(schedule_, block);
     for (const Run& run : schedule_.runsOf(block)) {
       switch (run.kind) {
         case Run::Kind::Groups: writer_.addGroups(groupsOf(run)); break;
@@ -104,7 +109,9 @@ class FlowLowering {
   }
 
   void addMoves(const std::vector<Candidate>& moves) {
-    for (const Candidate& move : moves) writer_.addInstruction(move);
+    for (const Candidate& move : moves) {
+      if (constants_.note(move)) writer_.addInstruction(move);
+    }
   }
 
   /// Makes an edge's moves for all lanes before the branch, if they overwrite nothing that the other lanes need.
@@ -214,6 +221,7 @@ class FlowLowering {
     if (tryMoveEarly(edge)) return breakUnless(opposite(testOfBranch(edge)));
     const uint32_t jump = pushAndJumpUnless(testOfBranch(edge));
     addMoves(moves_.of(edge));
+    constants_.clear();
     breaks_.push_back(writer_.addFlow({FlowOp::LoopBreak}));
     popAndLand(jump);
   }
@@ -237,6 +245,7 @@ class FlowLowering {
   const ValueTable& values_;
   const Schedule& schedule_;
   EdgeMoves moves_;
+  KnownConstants constants_;
   ClauseWriter writer_;
   std::vector<OpenIf> ifs_;
   std::vector<OpenLoop> loops_;

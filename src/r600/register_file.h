@@ -57,8 +57,11 @@ class RegisterFile {
   unsigned findRegister(unsigned channels, unsigned count) const;
 
  private:
+  /// No earmark pushes a value into these, so that they stay whole for fetches and stores.
+  static constexpr RegisterMask kLastRegisters = ~RegisterMask{0} << (kRegisters - 16);
+
   RegisterMask available(unsigned channel, bool sparesEarmarked) const {
-    return ~(taken_.byChannel[channel] | (sparesEarmarked ? earmarked_.byChannel[channel] : 0));
+    return ~(taken_.byChannel[channel] | (sparesEarmarked ? earmarked_.byChannel[channel] | kLastRegisters : 0));
   }
 
   PlaceSet taken_, earmarked_;

@@ -133,7 +133,35 @@ void ValueTable::noteUse(const Operand& source, BlockId block, bool isAtEnd) {
   state.end = std::max(state.end, end);
 }
 
+void ValueTable::traceChains(const Block& block) {
+  for (const Inst* const inst : block.insts) {
+    if (inst->resultCount != 1 || !inst->result().isValue()) continue;
+    ValueState& state = (*this)[inst->result()];
+    if (inst->is(Pseudo::Phi) && block.loop == state.home) state.continues = inst->result().value();
+    if (!isAlu(opOf(*inst))) continue;
+    for (const Operand& source : inst->sources()) {
+      if (!source.isValue()) continue;
+      const ValueState& earlier = (*this)[source];
+      if (earlier.continues != ValueId::None && earlier.diesInside(state.home) && earlier.usesLeft == 1)
+        state.continues = earlier.continues;
+    }
+  }
+}
+
+/// A sum that grows in several steps of a round stays in its phi's place throughout.
+void ValueTable::steerChain(Operand last, ValueId phi) {
+  while (last.value() != phi && (*this)[last].continues == phi) {
+    (*this)[last].feeds = phi;
+    const std::span<const Operand> sources = function_.definitionOf(last)->sources();
+    last = *std::find_if(sources.begin(), sources.end(),
+                         [&](const Operand& source) { return source.isValue() && (*this)[source].continues == phi; });
+  }
+}
+
 void ValueTable::linkPhis() {
+  for (const Block& block : function_.blocks) {
+    if (block.loopDepth) traceChains(block);
+  }
   for (uint32_t at = 0; at < function_.blockCount(); ++at) {
     const Block& block = function_.blocks[at];
     for (const Inst* const phi : phisOf(block)) {
@@ -143,6 +171,7 @@ void ValueTable::linkPhis() {
         // A move on a back edge runs most often, and a value that outlives the phi's birth cannot give it its place.
         const bool comesBack = index(block.preds[source]) >= at && index(state.home) >= at;
         if (comesBack || (state.feeds == ValueId::None && state.end < 2 * at)) state.feeds = phi->result().value();
+        if (comesBack) steerChain(phi->source(source), phi->result().value());
       }
     }
   }

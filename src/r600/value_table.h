@@ -16,6 +16,7 @@ struct ValueState {
   /// one stretch of the order of blocks covers every path.
   uint32_t end = 0;
   ValueId feeds = ValueId::None;      ///< a phi whose place it would best have
+  ValueId continues = ValueId::None;  ///< the loop's phi from which a chain of last uses leads to it
   ValueId nextToEnd = ValueId::None;  ///< among those that last to the end of the same block
   uint32_t node = 0;                  ///< its definition among the nodes of its block
   uint32_t usesLeft = 0;              ///< in the block that it dies inside
@@ -48,6 +49,8 @@ class ValueTable {
   void findEnds();
   void noteUse(const Operand& source, BlockId block, bool isAtEnd);
   void linkPhis();
+  void traceChains(const Block& block);
+  void steerChain(Operand last, ValueId phi);
 
   Function& function_;
   uint32_t firstValue_;  ///< the generic code's values come before it
