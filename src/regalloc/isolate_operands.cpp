@@ -59,6 +59,11 @@ class Isolator {
     allocation_.roles.resize(function_.valueCount());
     allocation_.isFrameObjectUsed.resize(function_.frame.size());
     lastEdgeCopy_.assign(2 * size_t{function_.blockCount()}, kNone);
+    // Nothing may be written before the inputs are taken from their registers.
+    std::vector<Inst*>& first = function_.blocks[0].insts;
+    const auto entry =
+        std::find_if(first.begin(), first.end(), [](const Inst* inst) { return inst->is(Pseudo::Entry); });
+    if (entry != first.end()) std::rotate(first.begin(), entry, entry + 1);
     for (Block& block : function_.blocks)
       for (size_t at = 0; at < block.insts.size() && block.insts[at]->is(Pseudo::Phi); ++at)
         isolatePhiSources(block, *block.insts[at]);
