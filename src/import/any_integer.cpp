@@ -286,14 +286,15 @@ Operand IntegerBuilder::toFloat(Number x, bool isSigned, Type type) {
     const Operand whole = extended(x, isSigned).limbs[0];
     return b_.convert(isSigned ? SIntToFloat : UIntToFloat, type, integerTypeOf(whole), whole);
   }
-  // The top 64 bits round as the whole number does, if the lowest of them tells whether any below is set.
+  // The top bits round as the whole number does, if the lowest of them tells whether any below is set. A bfloat takes
+  // as few as a double holds exactly.
   const AnyInteger magnitude = isSigned ? absolute(x) : x;
   const Operand length = b_.sub(Operand::c32(x.bits), count(LeadingZeros, magnitude));
-  const Operand dropped = b_.binary(USubSat, length, Operand::c32(64));
+  const Operand dropped = b_.binary(USubSat, length, Operand::c32(type == Type::Bf16 ? 32 : 64));
   const AnyInteger amount = resize({32, {dropped}}, x.bits), top = binary(LShr, magnitude, amount);
   const Operand isInexact = compare(IntPredicate::Ne, binary(Shl, top, amount), magnitude);
   const Operand sticky = b_.bitOr(top.limbs[0], b_.select(isInexact, Operand::c64(1), Operand::c64(0)));
-  const Type wide = type == Type::F64 ? type : Type::F32;
+  const Type wide = type == Type::F64 || type == Type::Bf16 ? Type::F64 : Type::F32;
   Operand result = b_.emit(Ldexp, wide, {b_.convert(UIntToFloat, wide, Type::I64, sticky), dropped});
   if (isSigned) {
     const Operand isBelowZero = isNegative(x);

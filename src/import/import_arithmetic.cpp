@@ -1,5 +1,6 @@
 // Operations on each element: arithmetic, comparisons and conversions.
 #include "import/body_importer.h"
+#include "import/float_remainder.h"
 #include "isa/opcodes.h"
 
 namespace swell {
@@ -132,6 +133,8 @@ Operand BodyImporter::floatOperation(Generic opcode, Type type, std::span<const 
     if (opcode == Generic::FrexpExponent) return result;
     return opcode == Generic::CopySign ? b_.lshr(result, 16) : b_.convert(Generic::FConvert, type, Type::F32, result);
   }
+  if (opcode == Generic::FRem && !(b_.floatFlags & InstFlag::Approximate))
+    return exactRemainder(b_, type, sources[0], sources[1]);
   Inst* const inst = b_.make(opcode, type, opcode == Generic::FrexpExponent ? 1 : dwordsOf(type), sources);
   inst->flags = b_.floatFlags;
   inst->variant = uint16_t(variant);
