@@ -347,10 +347,10 @@ class Linearizer {
     if (gathers)
       std::erase_if(insts,
                     [&](const Inst* inst) { return inst->is(Pseudo::Phi) && !function_.isVector(inst->result()); });
-    const size_t phiCount = phisOf(function_[id]).size();
+    const size_t top = id == BlockId(0) ? insts[0]->is(Pseudo::Entry) : phisOf(function_[id]).size();
     const bool endsInJump = added.closing.empty() && !insts.empty() && insts.back()->is(Op::SBranch);
     add(insts.size() - endsInJump, added.afterBody);
-    for (const InstList* list : {&added.afterOpening, &added.opening, &added.phis}) add(phiCount, *list);
+    for (const InstList* list : {&added.afterOpening, &added.opening, &added.phis}) add(top, *list);
     if (!added.laneBranch) return;
     added.laneBranch->flags |= InstFlag::ExecSetup;
     insts.push_back(added.laneBranch);

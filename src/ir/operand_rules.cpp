@@ -19,7 +19,7 @@ unsigned acceptedKinds(const OpInfo& row, Encoding encoding, unsigned place, con
     case Encoding::Short:
     case Encoding::DualFirst:
     case Encoding::DualSecond: return place == 0 ? kinds : kinds & (Accepts::Vgpr | Accepts::Agpr);
-    case Encoding::Sdwa: return target.hasScalarSdwa ? kinds & ~unsigned{Accepts::Literal} : unsigned{Accepts::Vgpr};
+    case Encoding::Sdwa: return kinds & (target.hasScalarSdwa ? Accepts::Sgpr | Accepts::Vgpr : Accepts::Vgpr);
     case Encoding::LongDpp16:
     case Encoding::LongDpp8: return place == 2 ? kinds & ~unsigned{Accepts::Literal} : unsigned{Accepts::Vgpr};
     default: return Accepts::Vgpr;

@@ -3,6 +3,7 @@
 #include "ir/dominators.h"
 #include "ir/edit_blocks.h"
 #include "ir/generic_builder.h"
+#include "isa/target.h"
 
 namespace swell {
 namespace {
@@ -13,11 +14,11 @@ class FlowSimplifier {
  public:
   explicit FlowSimplifier(Function& function) : function_(function), builder_(function) {}
 
-  void run() {
+  void run(bool flattens) {
     for (uint32_t at = 0; at < function_.blockCount(); ++at) foldConstantBranch(BlockId(at));
     if (changed_) dropUnreachable();
     // Backwards, so that an inner `if` has gone before the one around it is looked at.
-    for (uint32_t at = function_.blockCount(); at-- > 0;) {
+    for (uint32_t at = function_.blockCount(); flattens && at-- > 0;) {
       const auto block = BlockId(at);
       if (function_[block].succs.size() == 2 && flatten(block)) absorbSuccessor(block, kMostFlattenedCost * 4);
     }
@@ -137,9 +138,10 @@ class FlowSimplifier {
 };
 }  // namespace
 
-void simplifyFlow(Function& function, const Target& /*target*/) {
+void simplifyFlow(Function& function, const Target& target) {
   if (function.blockCount() == 1) return;
-  FlowSimplifier(function).run();
+  // The R600 family predicates short arms instead.
+  FlowSimplifier(function).run(!target.isR600());
   function.hasOrderedLoops = false;
 }
 }  // namespace swell

@@ -9,6 +9,7 @@
 #include "pipeline/pipeline_loops.h"
 #include "prepare/merge_accesses.h"
 #include "prepare/place_code.h"
+#include "prepare/relate_addresses.h"
 #include "prepare/simplify_flow.h"
 #include "select/expand/choose_indexing.h"
 #include "select/select.h"
@@ -42,6 +43,7 @@ std::span<const Pass> selectionPasses() {
       {"uniformity", markDivergence},
       {"choose-indexing", chooseIndexingAndMark, Pass::When::Optimising},
       {"wave-reductions", expandReductionsIntoLoops},
+      {"slsr", relateAddresses, Pass::When::Optimising},
       {"load-store-vectorizer", mergeAccesses, Pass::When::Optimising},
       {"keep-leaked-values", keepLeakedValues},
       {"amdgpu-isel", selectInstructions},
