@@ -19,7 +19,11 @@ add_library(swell_core STATIC ${core_sources})
 target_include_directories(swell_core PUBLIC src include)
 target_link_libraries(swell_core PUBLIC swell_llvm_reader)
 file(GLOB import_sources CONFIGURE_DEPENDS src/import/*.cpp)
-set_source_files_properties(${import_sources} PROPERTIES COMPILE_OPTIONS "-isystem;${SWELL_LLVM_INCLUDE_DIR};-fno-rtti")
+set_source_files_properties(${import_sources} PROPERTIES COMPILE_OPTIONS "-isystem;${SWELL_LLVM_INCLUDE_DIR};-fno-rtti"
+                                                         SKIP_PRECOMPILE_HEADERS ON)
+# Parsing these again for each file would be two fifths of the build.
+target_precompile_headers(swell_core PRIVATE <algorithm> <array> <bit> <charconv> <cmath> <deque> <memory> <optional>
+                          <span> <string> <vector>)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(swell ${cli_sources})
