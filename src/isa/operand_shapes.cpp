@@ -52,7 +52,7 @@ const char* findRegisterFault(const MachineOperand& operand, const OperandInfo& 
   return target.alignsVgprTuples && operand.dwords > 1 && first % 2 ? "is not aligned" : nullptr;
 }
 
-inline const char* findFault(const MachineOperand& operand, const OperandInfo& place, unsigned dwords, const Target& target) {
+const char* findUnusualFault(const MachineOperand& operand, const OperandInfo& place, unsigned dwords, const Target& target) {
   switch (operand.kind) {
     case Kind::Register:
       if (operand.dwords != dwords && !hasAnySize(operand.reg)) return "has the wrong size";
@@ -62,6 +62,12 @@ inline const char* findFault(const MachineOperand& operand, const OperandInfo& p
     case Kind::Off: break;
   }
   return place.takes(Accepts::Off) ? nullptr : "is missing";
+}
+
+/// Most operands are one VGPR, which needs no more checks than these.
+inline const char* findFault(const MachineOperand& operand, const OperandInfo& place, unsigned dwords, const Target& target) {
+const bool isOneVgpr = operand.kind == Kind::Register && isVgpr(operand.reg) && operand.dwords == 1;
+return isOneVgpr && dwords == 1 && place.takes(Accepts::Vgpr) ? nullptr : findUnusualFault(operand, place, dwords, target);
 }
 
 const char* findImageFault(const MachineInst& inst, const Target& target, unsigned& culprit) {

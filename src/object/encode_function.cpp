@@ -36,6 +36,42 @@ MachineOperand anyRegisters(const MachineInst& inst, unsigned at, unsigned dword
   return registers(place.takes(Accepts::Vgpr) ? vgpr(0) : place.takes(Accepts::Agpr) ? agpr(0) : sgpr(0), dwords);
 }
 
+void setRegisters(MachineOperand& to, const Operand& from) {
+  to.kind = Kind::Register;
+  to.dwords = from.dwords;
+  to.reg = from.reg;
+}
+
+/// Without Implicit operands. A Symbol or a Block becomes the constant 0, in a literal unless it is a branch's.
+MachineInst toMachineInst(const Inst& inst) {
+  MachineInst machine{.op = inst.op(), .encoding = inst.encoding, .mods = inst.mods};
+  for (const Operand& result : inst.results()) {
+    if (result.has(OperandFlag::Implicit)) break;
+    SWELL_CHECK(result.isReg() && machine.resultCount < std::size(machine.results));
+    MachineOperand& to = machine.results[machine.resultCount++];
+    setRegisters(to, result);
+    to.mods = result.mods;
+  }
+  for (const Operand& source : inst.sources()) {
+    if (source.has(OperandFlag::Implicit)) break;
+    SWELL_CHECK(machine.sourceCount < MachineInst::kMaxSources);
+    const unsigned at = machine.sourceCount++;
+    MachineOperand& to = machine.sources[at];
+    if (source.isReg()) {
+      setRegisters(to, source);
+    } else if (source.isConstant()) {
+      to = constant(source.bits);
+    } else if (source.isUndef()) {
+      to = anyRegisters(machine, at, source.dwords);
+    } else if (!source.isOff()) {
+      SWELL_CHECK(source.isBlock() || source.kind == Operand::Kind::Symbol);
+      to = {.kind = Kind::Constant, .dwords = 1, .isLiteral = true};
+    }
+    to.mods = source.mods;
+  }
+  return machine;
+}
+
 class FunctionEncoder {
  public:
   FunctionEncoder(const Function& function, const Target& target)
@@ -129,17 +165,18 @@ class FunctionEncoder {
         continue;
       }
       if (inst.location && inst.location != location_) noteLocation(inst.location);
-      const MachineInst machine = toMachineInst(inst, target_);
+      const MachineInst machine = toMachineInst(inst);
       if (inst.encoding == Encoding::DualFirst) {
         SWELL_CHECK(at + 1 < block.insts.size() && block.insts[at + 1]->encoding == Encoding::DualSecond);
         const Inst& second = *block.insts[++at];
-        const MachineInst other = toMachineInst(second, target_);
+        const MachineInst other = toMachineInst(second);
         appendWords(encodeDual(machine, other, target_));
         finishHalf(inst, machine);
         finishHalf(second, other);
       } else {
-        appendWords(encode(machine, target_));
-        finishHalf(inst, machine);
+        const EncodedInst encoded = encode(machine, target_);
+appendWords(encoded);
+if (writesText_ || encoded.hasLiteral || info(machine.op).has(Trait::Branch | Trait::Call)) finishHalf(inst, machine);
       }
       if (machine.op == Op::SGetpcB64) noteGetPc();
     }
@@ -213,36 +250,9 @@ class FunctionEncoder {
 };
 }  // namespace
 
-MachineInst toMachineInst(const Inst& inst, const Target&) {
-  MachineInst machine{.op = inst.op(), .encoding = inst.encoding, .mods = inst.mods};
-  for (const Operand& result : inst.results()) {
-    if (result.has(OperandFlag::Implicit)) break;
-    SWELL_CHECK(result.isReg() && machine.resultCount < std::size(machine.results));
-    machine.results[machine.resultCount++] = {
-        .kind = Kind::Register, .mods = result.mods, .dwords = result.dwords, .reg = result.reg};
-  }
-  for (const Operand& source : inst.sources()) {
-    if (source.has(OperandFlag::Implicit)) break;
-    SWELL_CHECK(machine.sourceCount < MachineInst::kMaxSources);
-    const unsigned at = machine.sourceCount++;
-    MachineOperand& to = machine.sources[at];
-    switch (source.kind) {
-      case Operand::Kind::Register: to = registers(source.reg, source.dwords); break;
-      case Operand::Kind::Constant: to = constant(source.bits); break;
-      case Operand::Kind::Off: break;
-      case Operand::Kind::Undef: to = anyRegisters(machine, at, source.dwords); break;
-      case Operand::Kind::Block:
-      case Operand::Kind::Symbol: to = {.kind = Kind::Constant, .dwords = 1, .isLiteral = true}; break;
-      default: SWELL_UNREACHABLE("an operand is a value, a frame object or text at encoding");
-    }
-    to.mods = source.mods;
-  }
-  return machine;
-}
-
 unsigned encodedBytes(const Inst& inst, const Target& target) {
   if (!inst.isHardware()) return 0;
-  MachineInst machine = toMachineInst(inst, target);
+  MachineInst machine = toMachineInst(inst);
   // Each half of a pair counts for a dword, and for a literal if it may need one.
   if (machine.encoding >= Encoding::DualFirst) {
     bool hasLiteral = false;

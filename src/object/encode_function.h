@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "ir/operand.h"
-#include "isa/machine_inst.h"
+
 #include "object/line_table.h"
 
 namespace swell {
@@ -40,6 +40,5 @@ EncodedFunction encodeFunction(const Function& function, const Target& target);
 /// The size of an instruction that encodeFunction takes. For a VOPD pair it is an upper bound, summed over the halves.
 unsigned encodedBytes(const Inst& inst, const Target& target);
 
-/// Without Implicit operands. A Symbol or a Block becomes the constant 0, in a literal unless it is a branch's.
-MachineInst toMachineInst(const Inst& inst, const Target& target);
+
 }  // namespace swell
