@@ -114,6 +114,8 @@ class Verifier {
         if (inst->sourceCount != preds) reject("the phi has {} sources for {} predecessors", inst->sourceCount, preds);
         continue;
       }
+      if (inst->is(Pseudo::Entry) && (index(block_) != 0 || inst != block.insts.front()))
+        reject("the Entry is not the first instruction");
       isPastPhis = true;
       const bool ends = inst->isGeneric() ? inst->generic() >= Generic::Jump : isTerminator(*inst);
       if (isPastTerminator && (!ends || inst->isGeneric())) reject("an instruction follows a terminator");
