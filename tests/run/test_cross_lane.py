@@ -115,6 +115,12 @@ def dpp_moves(w):
                     f"%m = {dpp(old, '%x', shift_right_2, rows, banks)}\n%r = {operation}",
                     function(np.where(written, shifted, np.uint32(old)), w.y),
                 )
+    for name, function in [("umax", np.maximum), ("usub.sat", lambda m, y: np.where(m > y, m - y, 0))]:
+        yield Kernel(
+            f"{name[:4]}_with_old",
+            f"%m = {dpp('%y', '%x', shift_right_2, 10, 11)}\n%r = call i32 @llvm.{name}(i32 %m, i32 %y)",
+            function(np.where(has_source & in_masks, shifted, w.y), w.y),
+        )
     neighbour_is_on = w.from_lanes(w.x, w.lane ^ 1) % 2 == 1
     yield Kernel(
         "inactive_source",

@@ -62,6 +62,13 @@ class DppFolder {
     return constant && definition && definition->is(Pseudo::Copy) && definition->source(0).isConstant(*constant);
   }
 
+  /// Whether the instruction gives x for x and x.
+  bool isIdempotent(Op op) const {
+    if (op == Op::VMinF32 || op == Op::VMaxF32) return function_.attributes.f32Denormals;
+    return op == Op::VAndB32 || op == Op::VOrB32 || op == Op::VMinU32 || op == Op::VMaxU32 || op == Op::VMinI32 ||
+           op == Op::VMaxI32;
+  }
+
   bool fitsShortForm(Op op, const Inst& user, std::span<const Operand> sources) const {
     const OpInfo& row = info(op);
     const auto hasOtherMods = [](const Operand& operand) {
@@ -89,8 +96,10 @@ class DppFolder {
 
     if (user.resultCount > 1 && uses_[user.result(1).id()]) return nullptr;
     if (move.sourceCount > 1) {
-      // A lane that the move leaves at the identity would come out as the other source, so that is what it keeps.
-      if (!holds(move.source(1), identityOf(op)) || user.mods.clamp || !function_.isVector(sources[1])) return nullptr;
+      // A lane that the move does not write must come out as the other source, which is then what it keeps.
+      const Operand old = move.source(1);
+      const bool givesOther = holds(old, identityOf(op)) || (isIdempotent(op) && old == sources[1] && !sources[0].mods);
+      if (!givesOther || user.mods != Modifiers{} || !function_.isVector(sources[1])) return nullptr;
       sources.push_back(keptInResult(sources[1]));
     }
     Inst* const folded = function_.createLike(user, user.results(), sources);
