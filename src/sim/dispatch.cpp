@@ -150,6 +150,15 @@ void prepareKernel(Dispatch& dispatch) {
   writeKernelArguments(dispatch);
   fillUserSgprs(dispatch);
 }
+
+void mapHostMemory(Memory& memory, std::span<uint8_t> bytes) {
+  if (bytes.empty()) return;
+  const auto address = reinterpret_cast<uintptr_t>(bytes.data());
+  for (const Region& region : memory.regions())
+    if (region.address < address + bytes.size() && address < region.address + region.size)
+      fail("the host memory at 0x{x} overlaps {}", address, region.name);
+  memory.mapAt(address, bytes, true, format("the host memory at 0x{x}", address));
+}
 }  // namespace
 
 Dispatch::Dispatch(const CodeObject& object, const Launch& launch) : object(object), launch(launch) {
@@ -159,6 +168,7 @@ Dispatch::Dispatch(const CodeObject& object, const Launch& launch) : object(obje
   } else {
     prepareKernel(*this);
   }
+  for (const std::span<uint8_t> bytes : launch.hostMemory) mapHostMemory(memory, bytes);
 }
 
 uint64_t Dispatch::addressOf(const std::string& symbol) const {

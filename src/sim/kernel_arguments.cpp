@@ -85,6 +85,12 @@ class ArgumentWriter {
     store(argument, std::bit_cast<std::array<uint8_t, 8>>(value));
   }
 
+  uint64_t mapOnce(std::span<uint8_t> bytes, const std::string& name) {
+    for (const Region& region : dispatch_.memory.regions())
+      if (region.size && region.data == bytes.data() && region.size == bytes.size()) return region.address;
+    return dispatch_.memory.mapBuffer(bytes, "the buffer of " + name);
+  }
+
   void writeExplicit(const ArgumentMetadata& argument, size_t index) {
     const Argument& given = launch_.arguments[index];
     const std::string name = describe(index, argument);
@@ -96,7 +102,9 @@ class ArgumentWriter {
           fail("{} has {} bytes, but the launch gives {}", name, argument.sizeBytes, given.bytes.size());
         return store(argument, given.bytes);
       case Argument::Kind::Buffer:
-        return storeNumber(argument, dispatch_.memory.mapBuffer(given.bytes, "the buffer of " + name));
+        if (given.offsetBytes > given.bytes.size())
+          fail("{} points {} bytes into a buffer of {}", name, given.offsetBytes, given.bytes.size());
+        return storeNumber(argument, mapOnce(given.bytes, name) + given.offsetBytes);
       case Argument::Kind::Function: return storeNumber(argument, dispatch_.addressOf(given.symbol));
       case Argument::Kind::Local: {
         const uint64_t alignment = std::max(argument.pointeeAlignBytes, 1U);

@@ -22,6 +22,7 @@ struct Argument {
   uint32_t elementBytes = 1;  ///< of a value, for code that has no metadata to lay its arguments out
   uint32_t localBytes = 0;
   std::string symbol;
+  uint64_t offsetBytes = 0;  ///< of a kernel's pointer into its buffer; arguments with the same `bytes` share one
 };
 
 /// Where a shader's exports to one target go: four dwords for each work-item.
@@ -58,6 +59,8 @@ struct Launch {
   uint32_t dynamicLdsBytes = 0;
   uint32_t stackBytes = 16384;      ///< of each lane, beyond the fixed size, where the stack's size is not known
   std::vector<Argument> arguments;  ///< a shader's fill the SGPRs from s0
+  /// Memory that the device sees at its host address, so that buffers can hold pointers to it.
+  std::vector<std::span<uint8_t>> hostMemory;
   bool isShader = false;
   ShaderSetup shader;
   InjectedFaults faults;
