@@ -15,18 +15,11 @@ struct Pass {
   When when = When::Always;
 };
 
-// The stages of compilation, in order.
+/// What every target starts with.
 std::span<const Pass> genericPasses();
-std::span<const Pass> selectionPasses();
-std::span<const Pass> expansionPasses();
-std::span<const Pass> schedulingPasses();
-std::span<const Pass> execPasses();
-std::span<const Pass> allocationPasses();
-std::span<const Pass> lateBranchPasses();
-std::span<const Pass> predicationPasses();
-std::span<const Pass> finishingPasses();
-
-/// What follows the generic passes for the R600 family.
+/// What follows them for GCN and its successors.
+std::span<const Pass> gcnPasses();
+/// What follows them for the R600 family.
 std::span<const Pass> r600Passes();
 /// Those that only `swell opt` runs.
 std::span<const Pass> standAlonePasses();

@@ -7,13 +7,10 @@
 #include "ir/module.h"
 #include "ir/verify.h"
 #include "isa/target.h"
-#include "pipeline/annotated_schedule.h"
 #include "support/suggest.h"
 
 namespace swell {
 namespace {
-constexpr Pass kModuloScheduleTest{"modulo-schedule-test", expandAnnotatedSchedule};
-
 void add(PassList& list, std::span<const Pass> stage) {
   for (const Pass& pass : stage) list.push_back(&pass);
 }
@@ -21,13 +18,7 @@ void add(PassList& list, std::span<const Pass> stage) {
 PassList allPasses(bool forR600) {
   PassList list;
   add(list, genericPasses());
-  if (forR600) {
-    add(list, r600Passes());
-    return list;
-  }
-  for (const auto stage : {selectionPasses, expansionPasses, schedulingPasses, execPasses, allocationPasses,
-                           lateBranchPasses, predicationPasses, finishingPasses})
-    add(list, stage());
+  add(list, forR600 ? r600Passes() : gcnPasses());
   return list;
 }
 
@@ -68,7 +59,6 @@ PassList compilationPasses(const Options& options, const Target& target) {
 PassList namedPasses(const Options& options) {
   PassList known, chosen;
   add(known, standAlonePasses());
-  known.push_back(&kModuloScheduleTest);
   for (const Pass* const pass : allPasses(false)) known.push_back(pass);
   for (const std::string& name : options.runPasses)
     if (name != "none") chosen.push_back(known[positionOf(known, name)]);

@@ -1,6 +1,7 @@
 #include "prepare/relate_addresses.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "ir/generic_builder.h"
 #include "prepare/remove_dead_values.h"
@@ -67,6 +68,11 @@ class Relater {
     return inst && inst->type == Type::I32 && inst->sourceCount == 2 && inst->result() == x ? inst : nullptr;
   }
 
+  /// Of two factors, the one that stays whole is the uniform one, else one that has no parts, else the older.
+  std::tuple<bool, bool, int64_t> likenessToStride(const Operand& x) const {
+    return {!function_.isVector(x), !dwordOperation(x), -int64_t{x.id()}};
+  }
+
   /// Adds `factor` * `x` * `by`, where `by` may be Off.
   void expand(Polynomial& sum, const Operand& x, const Operand& by, uint32_t factor, unsigned depth) const {
     if (x.isConstant())
@@ -81,8 +87,7 @@ class Relater {
     } else if (b.isConstant() && (isProduct || inst->is(Generic::Shl))) {
       expand(sum, a, by, isProduct ? factor * uint32_t(b.bits) : factor << (b.bits & 31), depth + 1);
     } else if (isProduct && by.isOff()) {
-      // The side that is kept whole is the likely stride: the uniform one, or else the older.
-      const bool keepsA = function_.isVector(a) != function_.isVector(b) ? function_.isVector(b) : a.id() < b.id();
+      const bool keepsA = likenessToStride(a) > likenessToStride(b);
       expand(sum, keepsA ? b : a, keepsA ? a : b, factor, depth + 1);
     } else {
       sum.add(x, by, factor);

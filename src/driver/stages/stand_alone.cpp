@@ -1,5 +1,0 @@
-#include "driver/pass.h"
-
-namespace swell {
-std::span<const Pass> standAlonePasses() { return {}; }
-}  // namespace swell
