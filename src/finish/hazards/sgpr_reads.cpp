@@ -62,15 +62,16 @@ void noteWrite(const Operand& result, bool byValu, SgprState& state) {
 DependencyWait stepAlu(std::span<Inst* const> group, const OpInfo& row, SgprState& state) {
   const bool byValu = row.isVectorAlu(), leavesFunction = row.has(Trait::Call) || group[0]->is(Op::SSetpcB64);
   DependencyWait wait;
-  for (const Inst* inst : group)
-    for (const Operand& source : inst->sources())
-      if (isTracked(source) && !(leavesFunction && source.has(OperandFlag::Implicit)))
-        noteRead(source, byValu, state, wait);
   if (leavesFunction) {
     if (!state.writtenBySalu.empty()) wait.saSdst = 0;
     if (!state.writtenByValu.empty()) wait.vaSdst = 0;
     if (state.valuWroteVcc) wait.vaVcc = 0;
   }
+  for (const Inst* inst : group)
+    for (const Operand& source : inst->sources())
+      if (isTracked(source) && !(leavesFunction && source.has(OperandFlag::Implicit)))
+        noteRead(source, byValu, state, wait);
+
   state.complete(wait);
   if (leavesFunction) state.pairsReadByValu = ~uint64_t{0};
   for (const Operand& result : group[0]->results())
