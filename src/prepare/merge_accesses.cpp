@@ -156,8 +156,31 @@ class Merger {
     return std::min<unsigned>(witness.inst->memory.alignLog2, std::countr_zero(distance));
   }
 
+  /// How many accesses from the first on are best made as one.
+  size_t runLength(std::span<const Access> accesses, unsigned alignLog2) const {
+    constexpr int64_t kMostBytes = 64;
+    const Access& head = accesses[0];
+    const bool scalar = isScalar(*head.inst) && alignLog2 >= 2;
+    size_t count = 1;
+    int64_t bytes = 0, unusedBytes = 0;
+    for (size_t at = 0; at < accesses.size(); ++at) {
+      const Access& next = accesses[at];
+      const int64_t start = next.offsetBytes - head.offsetBytes;
+      // The scalar cache gives what lies between two constants for the price of a register.
+      const bool maySkip = scalar && head.inst->memory.isInvariant && next.inst->memory.isInvariant;
+      // A run of SGPRs can be read as one only at a multiple of its size.
+      const uint32_t step = std::min(std::bit_floor(next.bytes), scalar ? 16U : 4U);
+      if (start < bytes || (start > bytes && !maySkip) || next.bytes == 1 || start % step ||
+          isScalar(*next.inst) != isScalar(*head.inst) || start + next.bytes > kMostBytes)
+        break;
+      unusedBytes += start - bytes;
+      bytes = start + next.bytes;
+      if (4 * unusedBytes <= bytes && isWorthwhile(*head.inst, uint32_t(bytes), alignLog2)) count = at + 1;
+    }
+    return count;
+  }
+
   void findRuns(std::span<const Access> group) {
-    constexpr uint32_t kMostBytes = 64;
     if (group.size() < 2) return;
     const bool stores = group[0].inst->is(Generic::Store);
     const Access* bestAligned = group.data();
@@ -169,15 +192,7 @@ class Merger {
       const Access& head = group[first];
       const unsigned alignLog2 =
           std::max<unsigned>(head.inst->memory.alignLog2, alignLog2At(head.offsetBytes, *bestAligned));
-      size_t count = 1;
-      uint32_t bytes = 0;
-      for (size_t at = first; at < group.size() && group[at].offsetBytes == head.offsetBytes + bytes; ++at) {
-        const Access& next = group[at];
-        if (next.bytes == 1 || bytes % std::min(next.bytes, 4U) || isScalar(*next.inst) != isScalar(*head.inst) ||
-            (bytes += next.bytes) > kMostBytes)
-          break;
-        if (isWorthwhile(*head.inst, bytes, alignLog2)) count = at - first + 1;
-      }
+      const size_t count = runLength(group.subspan(first), alignLog2);
       if (count > 1) {
         const auto run = group.subspan(first, count);
         const auto [earliest, latest] = std::ranges::minmax(run, {}, &Access::position);

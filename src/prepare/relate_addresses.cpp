@@ -68,9 +68,10 @@ class Relater {
     return inst && inst->type == Type::I32 && inst->sourceCount == 2 && inst->result() == x ? inst : nullptr;
   }
 
-  /// Of two factors, the one that stays whole is the uniform one, else one that has no parts, else the older.
+  /// Of two factors, the one that stays whole is the uniform one, else one that is no sum, else the older.
   std::tuple<bool, bool, int64_t> likenessToStride(const Operand& x) const {
-    return {!function_.isVector(x), !dwordOperation(x), -int64_t{x.id()}};
+    const Inst* const inst = dwordOperation(x);
+    return {!function_.isVector(x), !inst || !isSum(*inst), -int64_t{x.id()}};
   }
 
   /// Adds `factor` * `x` * `by`, where `by` may be Off.
