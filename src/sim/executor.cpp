@@ -61,6 +61,7 @@ uint64_t Executor::run(Wave& wave, uint64_t budget) {
         execute(wave, step);
         if (isTraced) options.observer->trace(traceLine(program_, wave, step, exec));
       }
+      if (wave.pc != step.address + step.sizeBytes) ++step.jumps;
     }
   } catch (const Fault& fault) {
     throw errorAt(wave, fault);

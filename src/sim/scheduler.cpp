@@ -143,6 +143,7 @@ void Scheduler::addTo(Statistics& statistics) {
       row = statistics.profile.insert(row, {.address = step->address});
     row->executions += step->executions;
     row->activeLanes += step->activeLanes;
+    row->jumps += step->jumps;
   }
   if (timing_) timing_->finish(statistics);
 }

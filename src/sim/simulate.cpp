@@ -47,7 +47,7 @@ Statistics runOnGcn(const CodeObject& object, const Launch& launch, const Option
   Dispatch dispatch(object, launch);
   if (options.tracedWave && *options.tracedWave >= dispatch.waveCount())
     fail("wave {} cannot be traced, because the launch has {}", *options.tracedWave, dispatch.waveCount());
-  Statistics statistics;
+  Statistics statistics{.waveSize = dispatch.target.waveSize, .ldsBytes = dispatch.ldsBytes};
   if (!tryInParallel(dispatch, options, statistics)) {
     Scheduler scheduler(dispatch, options);
     scheduler.run(0, launch.workgroupCount());

@@ -21,12 +21,15 @@ struct InstructionProfile {
   uint64_t address = 0;  ///< in the code object
   uint64_t executions = 0;
   uint64_t activeLanes = 0;  ///< summed over the executions
+  uint64_t jumps = 0;        ///< executions that did not go on to the next instruction
   Stalls stalls = {};        ///< spent before it could issue
 };
 
 struct Statistics {
   uint64_t instructions = 0;  ///< issued by all waves, less waits, s_nop, s_delay_alu and s_clause
   uint64_t waves = 0;
+  uint32_t waveSize = 64;
+  uint32_t ldsBytes = 0;           ///< of a workgroup, with what the launch adds
   std::optional<uint64_t> cycles;  ///< modelled; only with Options::modelsTime
   Stalls stalls = {};
   uint32_t residentWaves = 0;               ///< how many the modelled compute unit holds at once

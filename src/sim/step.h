@@ -50,7 +50,7 @@ struct Step {
   uint16_t vgprsNeeded = 0;
   WaitRequest waitRequest;
   MatrixShape shape;
-  uint64_t executions = 0, activeLanes = 0;
+  uint64_t executions = 0, activeLanes = 0, jumps = 0;
   const LaneOperation* operations[2] = {};
   SmallVector<RegisterUse, 6> reads;
   SmallVector<RegisterUse, 3> writes;

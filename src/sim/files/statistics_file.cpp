@@ -16,6 +16,7 @@ void appendProfile(std::string& out, const Statistics& launch) {
   for (const InstructionProfile& row : launch.profile) {
     out += &row == launch.profile.data() ? "\n    {" : ",\n    {";
     append(out, R"("address": {}, "executions": {}, "active_lanes": {})", row.address, row.executions, row.activeLanes);
+    append(out, R"(, "jumps": {})", row.jumps);
     if (launch.cycles) appendStalls(out, row.stalls);
     out += '}';
   }
@@ -33,7 +34,8 @@ std::string toJson(std::span<const Statistics> launches) {
   std::string out = "[";
   for (const Statistics& launch : launches) {
     out += &launch == launches.data() ? "\n  {" : ",\n  {";
-    append(out, R"("instructions": {}, "waves": {})", launch.instructions, launch.waves);
+    append(out, R"("instructions": {}, "waves": {}, "wave_size": {})", launch.instructions, launch.waves,
+           launch.waveSize);
     if (launch.cycles) {
       append(out, R"(, "cycles": {}, "resident_waves": {})", *launch.cycles, launch.residentWaves);
       appendStalls(out, launch.stalls);

@@ -7,7 +7,7 @@ namespace swell::sim {
 namespace {
 constexpr size_t kMostTapeWords = size_t{1} << 28;
 
-bool isLater(uint64_t a, uint64_t b) { return a > b; }
+constexpr auto kIsLater = [](uint64_t a, uint64_t b) { return a > b; };
 
 unsigned workgroupsThatFit(const Dispatch& dispatch) {
   const Target& target = dispatch.target;
@@ -40,7 +40,7 @@ void TimingModel::checkTapeSize(std::span<const std::unique_ptr<Workgroup>> runn
 
 void TimingModel::schedule(unsigned wave) {
   ready_.push_back(waves_[wave]->time() << 8 | wave);
-  std::ranges::push_heap(ready_, isLater);
+  std::ranges::push_heap(ready_, kIsLater);
 }
 
 void TimingModel::add(std::vector<Tape> tapes) {
@@ -57,7 +57,7 @@ void TimingModel::add(std::vector<Tape> tapes) {
 }
 
 void TimingModel::advanceEarliestWave() {
-  std::ranges::pop_heap(ready_, isLater);
+  std::ranges::pop_heap(ready_, kIsLater);
   const unsigned wave = ready_.back() & 0xff;
   ready_.pop_back();
   const WaveReplay::Stop stop = waves_[wave]->advance(ready_.empty() ? UINT64_MAX : ready_.front() >> 8);

@@ -1,5 +1,7 @@
 #include "sim/timing/wave_replay.h"
 
+#include <utility>
+
 #include "isa/immediates.h"
 #include "sim/semantics/lane_access.h"
 
@@ -59,10 +61,13 @@ WaveReplay::WaveReplay(ComputeUnit& unit, Simd& simd, Tape tape, uint64_t start)
 
 WaveReplay::Stop WaveReplay::advance(uint64_t horizon) {
   while (position_ < tape_.size()) {
-    address_ = 4 * TapeWord::valueOf(tape_[position_]);
-    const Step& step = unit_.program.at(address_);
-    awaitOperands(step);
-    if (time_ > horizon && step.info->unit != Unit::Control) return Stop::Later;
+    if (!next_) {
+      address_ = 4 * TapeWord::valueOf(tape_[position_]);
+      next_ = &unit_.program.at(address_);
+      awaitOperands(*next_);
+    }
+    if (time_ > horizon && next_->info->unit != Unit::Control) return Stop::Later;
+    const Step& step = *std::exchange(next_, nullptr);
 
     const size_t firstWord = ++position_;
     while (position_ < tape_.size() && TapeWord::kindOf(tape_[position_]) != TapeWord::Instruction) ++position_;

@@ -64,6 +64,7 @@ class WaveReplay {
   Simd& simd_;
   Tape tape_;
   size_t position_ = 0;
+  const Step* next_ = nullptr;  ///< set once its operands are ready
   uint32_t address_ = 0;
   uint64_t time_, lastVectorResult_ = 0, lastScalarResult_ = 0;
   std::vector<Pending> pending_[kCounters + 1];  ///< by rising time
