@@ -15,7 +15,7 @@ include(cmake/LlvmReader.cmake)
 include(cmake/ReportPage.cmake)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)
-list(FILTER core_sources EXCLUDE REGEX "/src/cli/")
+list(FILTER core_sources EXCLUDE REGEX "/src/(api|cli)/")
 add_library(swell_core STATIC ${core_sources} ${SWELL_REPORT_PAGE_SOURCE})
 target_include_directories(swell_core PUBLIC src include)
 target_link_libraries(swell_core PUBLIC swell_llvm_reader)
@@ -26,9 +26,23 @@ set_source_files_properties(${import_sources} PROPERTIES COMPILE_OPTIONS "-isyst
 target_precompile_headers(swell_core PRIVATE <algorithm> <array> <bit> <charconv> <cmath> <deque> <memory> <optional>
                           <span> <string> <vector>)
 
+file(GLOB api_sources CONFIGURE_DEPENDS src/api/*.cpp)
+add_library(swell_api OBJECT ${api_sources})
+target_link_libraries(swell_api PUBLIC swell_core)
+target_compile_definitions(swell_api PRIVATE SWELL_VERSION="${PROJECT_VERSION}")
+
+# The library binds to its own LLVM and C++ runtime and hides both, so that it can share a process with others.
+add_library(swell_shared SHARED)
+target_link_libraries(swell_shared PRIVATE swell_api)
+target_include_directories(swell_shared INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_options(swell_shared PRIVATE -Wl,--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map -Wl,-z,nodelete
+                    ${SWELL_LIBRARY_LINK_OPTIONS})
+set_target_properties(swell_shared PROPERTIES OUTPUT_NAME swell EXPORT_NAME swell VERSION ${PROJECT_VERSION} SOVERSION 0
+                                              LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(swell ${cli_sources})
-target_link_libraries(swell PRIVATE swell_core)
+target_link_libraries(swell PRIVATE swell_api)
 target_link_options(swell PRIVATE ${SWELL_PROGRAM_LINK_OPTIONS})
 
 if(SWELL_BUILD_TESTS)

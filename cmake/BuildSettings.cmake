@@ -33,4 +33,5 @@ if(SWELL_SANITIZE)
 else()
   # Loading and relocating shared libraries would take longer than compiling a small kernel.
   set(SWELL_PROGRAM_LINK_OPTIONS -static-libstdc++ -static-libgcc -no-pie)
+  set(SWELL_LIBRARY_LINK_OPTIONS -static-libstdc++ -static-libgcc -Wl,--no-undefined)
 endif()

@@ -1,15 +1,9 @@
 #pragma once
 
-#include <span>
-#include <string>
+#include "driver/parse_options.h"
 
 namespace swell {
-/// The words after the command's name. A command returns its exit status, or throws an Error.
-using Arguments = std::span<const std::string>;
-
-int compileCommand(Arguments arguments);
-int optCommand(Arguments arguments);
-int runCommand(Arguments arguments);
-int disasmCommand(Arguments arguments);
-int asmCommand(Arguments arguments);
+/// Reads the files that the request names, calls the library, and writes and prints what comes back.
+/// Returns the exit status, or throws an Error.
+int execute(Command command, const Request& request);
 }  // namespace swell

@@ -21,7 +21,8 @@ void dropInstructions(Function& function) {
 
 class Compilation {
  public:
-  Compilation(const Options& options, std::string& log) : log_(log), stopwatch_(options.timesPasses) {
+  Compilation(const Options& options, std::string& log, std::string* assembly)
+      : log_(log), assembly_(assembly), stopwatch_(options.timesPasses) {
     module_.options = options;
   }
 
@@ -83,12 +84,18 @@ class Compilation {
   std::string write() {
     if (writesMir()) return printMir(module_, target_);
     const bool asText = module_.options.fileType == FileType::Assembly;
-    if (target_.isR600()) return asText ? r600::writeAssembly(module_) : r600::writeCodeObject(module_);
-    sumResources(module_);
-    return asText ? writeAssembly(module_, code_, target_) : writeCodeObject(module_, code_, target_);
+    if (!target_.isR600()) sumResources(module_);
+    if (assembly_) *assembly_ = writeText();
+    if (asText) return writeText();
+    return target_.isR600() ? r600::writeCodeObject(module_) : writeCodeObject(module_, code_, target_);
+  }
+
+  std::string writeText() {
+    return target_.isR600() ? r600::writeAssembly(module_) : writeAssembly(module_, code_, target_);
   }
 
   std::string& log_;
+  std::string* assembly_;
   Stopwatch stopwatch_;
   Module module_;
   Target target_;
@@ -96,7 +103,8 @@ class Compilation {
 };
 }  // namespace
 
-std::string compile(std::string_view bytes, std::string_view fileName, const Options& options, std::string& log) {
-  return blamingFile(fileName, [&] { return Compilation(options, log).run(bytes, fileName); });
+std::string compile(std::string_view bytes, std::string_view fileName, const Options& options, std::string& log,
+                    std::string* assembly) {
+  return blamingFile(fileName, [&] { return Compilation(options, log, assembly).run(bytes, fileName); });
 }
 }  // namespace swell

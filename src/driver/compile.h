@@ -8,5 +8,7 @@
 namespace swell {
 /// Compiles LLVM IR, as text or bitcode, to what the options ask for: a code object, assembly or MIR.
 /// Appends dumps, remarks and timings to `log`, even where it then throws an Error. Safe from many threads.
-std::string compile(std::string_view bytes, std::string_view fileName, const Options& options, std::string& log);
+/// `assembly` receives the text of a code object as well.
+std::string compile(std::string_view bytes, std::string_view fileName, const Options& options, std::string& log,
+                    std::string* assembly = nullptr);
 }  // namespace swell

@@ -187,7 +187,7 @@ class Errors(FolderTest):
 
     def test_bad_code_and_flags(self):
         self.assert_fails(self.swell(self.PLAIN, "--shufle=1"), "no flag '--shufle'")
-        self.assert_fails(self.swell(self.PLAIN, "--shuffle", "x"), "needs a number")
+        self.assert_fails(self.swell(self.PLAIN, "--shuffle", "x"), "takes a number")
         (self.folder / "code").write_bytes(CODE["gfx942"][:200])
         self.assert_fails(self.swell(self.PLAIN), "^code: error: ")
 

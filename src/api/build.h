@@ -1,0 +1,15 @@
+#pragma once
+
+#include "api/result.h"
+#include "driver/parse_options.h"
+
+namespace swell {
+/// Compiles source or IR for each chip that the request names. Several make an offload bundle.
+void build(const Input& input, const Request& request, Result& result);
+
+/// The bytes themselves, or the entry of an offload bundle that -mcpu chooses.
+std::string_view codeObjectIn(std::string_view bytes, const Request& request);
+
+/// The same, but source and IR are compiled first.
+std::string codeObjectFrom(const Input& input, const Request& request, Result& result);
+}  // namespace swell

@@ -1,0 +1,123 @@
+#include <cfenv>
+
+#include "api/build.h"
+#include "api/info.h"
+#include "api/run.h"
+#include "driver/run_on_mir.h"
+#include "object/assemble.h"
+#include "object/disassemble.h"
+#include "object/r600/listing.h"
+#include "object/r600/object_file.h"
+
+namespace swell {
+namespace {
+/// Constants must fold the same whatever rounding mode or traps the host has chosen.
+class DefaultFloats {
+ public:
+  DefaultFloats() {
+    std::fegetenv(&saved_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  ~DefaultFloats() { std::fesetenv(&saved_); }
+
+ private:
+  std::fenv_t saved_{};
+};
+
+/// What every call begins with.
+struct Call {
+  const void* input;
+  size_t size;
+  const char* name;
+  const char* const* flags;
+
+  template <class Work>
+  Result* operator()(Command command, Work work) const {
+    return collectResult([&](Result& result) {
+      const DefaultFloats floats;
+      std::vector<std::string> words;
+      for (const char* const* flag = flags; flag && *flag; ++flag) words.emplace_back(*flag);
+      const Request request = parseRequest(command, words, Caller::Library);
+      if (!input && size) fail("the input is NULL, but its size is {}", size);
+      const Input given{{input ? static_cast<const char*>(input) : "", size}, name && *name ? name : "<input>"};
+      try {
+        blamingFile(given.name, [&] { work(given, request, result); });
+      } catch (const std::bad_alloc&) {
+        throw Error{.message = "out of memory", .file = given.name};
+      }
+    });
+  }
+};
+
+void optimiseMir(const Input& input, const Request& request, Result& result) {
+  if (request.compiler.runPasses.empty()) fail("name the passes with -run-pass=NAME[,NAME], or with -run-pass=none");
+  result.parts[SWELL_OUTPUT] = runOnMir(input.bytes, request.compiler, result.parts[SWELL_LOG]);
+}
+
+void assembleText(const Input& input, const Request& request, Result& result) {
+  result.parts[SWELL_OUTPUT] = assemble(input.bytes, request.compiler.cpu, request.compiler.features);
+}
+
+void disassembleCode(const Input& input, const Request& request, Result& result) {
+  const std::string_view code = codeObjectIn(input.bytes, request);
+  result.parts[SWELL_OUTPUT] = isR600Object(code) ? r600::listObjectFile(r600::readObjectFile(code))
+                                                  : disassemble(readCodeObject(code), request.showsAddresses);
+}
+
+void describeCode(const Input& input, const Request& request, Result& result) {
+  result.parts[SWELL_OUTPUT] = describe(codeObjectFrom(input, request, result), request.info);
+}
+}  // namespace
+}  // namespace swell
+
+using swell::Call;
+using swell::Command;
+
+const char* swell_version(void) { return SWELL_VERSION; }
+
+const swell_chip* swell_target(size_t index) {
+  constexpr size_t kMostChips = 64;
+  static const std::array<swell_chip, kMostChips> chips = [] {
+    std::array<swell_chip, kMostChips> list{};
+    size_t at = 0;
+    for (const swell::Target& target : swell::allTargets())
+      list.at(at++) = {sizeof(swell_chip), target.name.data(), target.waveSize, target.maxLdsBytes};
+    return list;
+  }();
+  return index < swell::allTargets().size() ? &chips[index] : nullptr;
+}
+
+swell_result* swell_compile(const void* input, size_t size, const char* name, const char* const* flags) {
+  return Call{input, size, name, flags}(Command::Compile, swell::build);
+}
+
+swell_result* swell_opt(const void* input, size_t size, const char* name, const char* const* flags) {
+  return Call{input, size, name, flags}(Command::Opt, swell::optimiseMir);
+}
+
+swell_result* swell_assemble(const void* input, size_t size, const char* name, const char* const* flags) {
+  return Call{input, size, name, flags}(Command::Asm, swell::assembleText);
+}
+
+swell_result* swell_disassemble(const void* input, size_t size, const char* name, const char* const* flags) {
+  return Call{input, size, name, flags}(Command::Disasm, swell::disassembleCode);
+}
+
+swell_result* swell_info(const void* input, size_t size, const char* name, const char* const* flags) {
+  return Call{input, size, name, flags}(Command::Info, swell::describeCode);
+}
+
+swell_result* swell_run(const void* input, size_t size, const char* name, const char* const* flags,
+                        const swell_launch* launch, const swell_listener* listener) {
+  return Call{input, size, name, flags}(Command::Run, [&](const auto& given, const auto& request, auto& result) {
+    swell::runLaunch(given, request, launch, listener, result);
+  });
+}
+
+swell_result* swell_run_launch_file(const void* input, size_t size, const char* name, const char* const* flags,
+                                    const char* path, const swell_listener* listener) {
+  return Call{input, size, name, flags}(Command::Run, [&](const auto& given, const auto& request, auto& result) {
+    if (!path) swell::fail("the path of the launch file is NULL");
+    swell::runLaunchFile(given, request, path, listener, result);
+  });
+}

@@ -1,0 +1,212 @@
+#include "api/run.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "api/build.h"
+#include "driver/front_end.h"
+#include "report/report.h"
+#include "sim/files/launch_file.h"
+#include "sim/files/statistics_file.h"
+#include "support/files.h"
+#include "support/folders.h"
+
+namespace swell {
+namespace {
+/// A caller built against another release passes a shorter or a longer struct. What it lacks is zero.
+template <class Struct>
+Struct readVersioned(const Struct& given, std::string_view name, size_t firstSize) {
+  if (given.struct_size < firstSize) fail("set struct_size of the {} to sizeof({})", name, name);
+  const auto* const bytes = reinterpret_cast<const char*>(&given);
+  const size_t known = std::min(given.struct_size, sizeof(Struct));
+  if (std::any_of(bytes + known, bytes + given.struct_size, [](char byte) { return byte != 0; }))
+    fail("the {} sets a field that Swell {} does not know", name, swell_version());
+  Struct copy{};
+  std::memcpy(&copy, bytes, known);
+  return copy;
+}
+
+std::span<uint8_t> bytesAt(void* data, size_t size, std::string_view what) {
+  if (!data && size) fail("{} has {} bytes, but its data is NULL", what, size);
+  return {static_cast<uint8_t*>(data), size};
+}
+
+sim::Argument convertArgument(const swell_argument& given, size_t index) {
+  using Kind = sim::Argument::Kind;
+  const std::string what = format("argument {}", index);
+  switch (given.kind) {
+    case SWELL_NULL: return {};
+    case SWELL_VALUE:
+      return {.kind = Kind::Value,
+              .bytes = bytesAt(given.data, given.size, what),
+              .elementBytes = given.element_size ? given.element_size : static_cast<uint32_t>(given.size)};
+    case SWELL_BUFFER:
+      return {.kind = Kind::Buffer, .bytes = bytesAt(given.data, given.size, what), .offsetBytes = given.offset};
+    case SWELL_LOCAL:
+      if (given.size > UINT32_MAX) fail("{} asks for {} bytes of LDS", what, given.size);
+      return {.kind = Kind::Local, .localBytes = static_cast<uint32_t>(given.size)};
+    default: fail("{} has the unknown kind {}", what, given.kind);
+  }
+}
+
+sim::Launch convertLaunch(const swell_launch* pointer) {
+  if (!pointer) fail("the launch is NULL");
+  const swell_launch given =
+      readVersioned(*pointer, "swell_launch", offsetof(swell_launch, host_memory_count) + sizeof(size_t));
+  if (!given.kernel) fail("the launch names no kernel");
+  if (given.dimensions < 1 || given.dimensions > 3)
+    fail("a launch has one to three dimensions, not {}", given.dimensions);
+  if ((given.argument_count && !given.arguments) || (given.host_memory_count && !given.host_memory))
+    fail("a list of the launch is NULL, but its count is not 0");
+  sim::Launch launch{.kernel = given.kernel, .dimensions = static_cast<uint8_t>(given.dimensions)};
+  std::copy_n(given.grid, given.dimensions, launch.grid.begin());
+  std::copy_n(given.block, given.dimensions, launch.block.begin());
+  std::copy_n(given.offset, given.dimensions, launch.offset.begin());
+  launch.dynamicLdsBytes = given.lds_bytes;
+  for (size_t at = 0; at < given.argument_count; ++at)
+    launch.arguments.push_back(convertArgument(given.arguments[at], at));
+  for (const swell_memory& range : std::span(given.host_memory, given.host_memory_count))
+    launch.hostMemory.push_back(bytesAt(range.data, range.size, "a range of host memory"));
+  return launch;
+}
+
+std::string describeEntry(const sim::Launch& launch) {
+  return format("{} '{}'", launch.isShader ? "shader" : "kernel", launch.kernel);
+}
+
+/// The launches of one call, on one code object.
+class Runner : sim::Observer {
+ public:
+  Runner(const Input& input, const Request& request, const swell_listener* listener, Result& result)
+      : input_(input), request_(request), options_(request.simulator), result_(result) {
+    if (listener)
+      listener_ = readVersioned(*listener, "swell_listener", offsetof(swell_listener, progress) + sizeof(void*));
+    options_.observer = this;
+    Request compiling = request;
+    if (request.makesReport) {
+      options_.profiles = options_.modelsTime = true;
+      compiling.source.clangFlags.insert(compiling.source.clangFlags.begin(), "-gline-tables-only");
+    }
+    code_ = codeObjectFrom(input, compiling, result);
+    if (listener_.print) print(std::exchange(result.parts[SWELL_LOG], {}), true);
+  }
+
+  void run(const sim::Launch& launch) {
+    launches_.push_back({launch.kernel, launch.grid, launch.block, sim::simulate(code_, launch, options_)});
+  }
+
+  /// `verdict` is about the launch that ran last.
+  void summarise(const sim::Launch& launch, std::string_view verdict) {
+    const sim::Statistics& counts = launches_.back().statistics;
+    std::string& summary = result_.parts[SWELL_SUMMARY];
+    append(summary, "{}: {} wave{}, {} instructions", launch.kernel, counts.waves, counts.waves == 1 ? "" : "s",
+           counts.instructions);
+    if (counts.cycles) append(summary, ", {} modelled cycles", *counts.cycles);
+    append(summary, "{}\n", verdict);
+  }
+
+  void finish() {
+    if (request_.makesReport)
+      result_.parts[SWELL_REPORT] = report::renderReport(code_, input_.name, launches_,
+                                                         [&](const std::string& path) { return readSource(path); });
+    std::vector<sim::Statistics> statistics;
+    for (report::ProfiledLaunch& launch : launches_) {
+      if (!request_.simulator.profiles) launch.statistics.profile.clear();
+      statistics.push_back(std::move(launch.statistics));
+    }
+    result_.parts[SWELL_OUTPUT] = sim::toJson(statistics);
+  }
+
+ private:
+  /// A file of the line table: the input itself, or where the table says, or beside the input.
+  std::optional<std::string> readSource(const std::string& path) const {
+    const std::string_view name = std::string_view(input_.name).substr(input_.name.starts_with("./") ? 2 : 0);
+    if (languageOf(name, request_.source) != "ir" && (path == name || path.ends_with(format("/{}", name))))
+      return std::string(input_.bytes);
+    for (const std::string& place : {path, folderOf(input_.name) + path.substr(path.rfind('/') + 1)})
+      if (isRegularFile(place) && ::access(place.c_str(), R_OK) == 0) return readFile(place);
+    return std::nullopt;
+  }
+
+  void print(std::string_view text, bool isError) override {
+    const uint32_t part = isError ? SWELL_LOG : SWELL_PRINTED;
+    if (!listener_.print) return void(result_.parts[part] += text);
+    if (!text.empty()) listener_.print(listener_.context, part, text.data(), text.size());
+  }
+  void trace(std::string_view line) override { print(format("{}\n", line), false); }
+  bool progress(uint64_t done, uint64_t all) override {
+    return !listener_.progress || listener_.progress(listener_.context, done, all);
+  }
+
+  const Input& input_;
+  const Request& request_;
+  sim::Options options_;
+  swell_listener listener_{};
+  Result& result_;
+  std::string code_;
+  std::vector<report::ProfiledLaunch> launches_;
+};
+
+class FilesBeside : public sim::FileSource {
+ public:
+  explicit FilesBeside(const std::string& path) : folder_(folderOf(path)) {}
+  std::string read(const std::string& name) override { return readFile(name.starts_with('/') ? name : folder_ + name); }
+
+ private:
+  std::string folder_;
+};
+
+/// Saves the arrays that ask for it, and adds an error for each expectation that is not met. Returns the verdict.
+std::string saveAndCompare(const sim::LoadedLaunch& loaded, const Error& place, const Request& request,
+                           Result& result) {
+  unsigned checked = 0, right = 0;
+  for (const sim::LaunchArray& entry : loaded.arrays) {
+    if (!entry.saveAs.empty())
+      writeCreatingFolders(format("{}/{}", request.outFolder, entry.saveAs), toNpy(entry.array));
+    if (!entry.expected) continue;
+    ++checked;
+    if (const auto difference = describeDifference(entry.array.bytes, *entry.expected, entry.tolerance)) {
+      Error mismatch = place;
+      mismatch.message = format("{}: {}", entry.role, *difference);
+      result.add(std::move(mismatch));
+    } else {
+      ++right;
+    }
+  }
+  return checked ? format("; {} of {} array{} as expected", right, checked, checked == 1 ? "" : "s") : "";
+}
+}  // namespace
+
+void runLaunch(const Input& input, const Request& request, const swell_launch* launch, const swell_listener* listener,
+               Result& result) {
+  const sim::Launch converted = convertLaunch(launch);
+  Runner runner(input, request, listener, result);
+  runner.run(converted);
+  runner.summarise(converted, "");
+  runner.finish();
+}
+
+void runLaunchFile(const Input& input, const Request& request, const std::string& path, const swell_listener* listener,
+                   Result& result) {
+  const std::string launchName = displayName(path);
+  const auto launches = blamingFile(launchName, [&] { return sim::splitLaunchFile(readFile(path)); });
+  Runner runner(input, request, listener, result);
+  FilesBeside files(path);
+  for (const sim::Json& json : launches) {
+    const sim::LoadedLaunch loaded = blamingFile(launchName, [&] { return sim::loadLaunch(json, files); });
+    try {
+      runner.run(loaded.launch);
+    } catch (Error& error) {
+      if (!error.function.empty()) error.notes.push_back(format("the launch is at {}:{}", launchName, json.line));
+      throw;
+    }
+    const Error place{
+        .file = launchName, .function = describeEntry(loaded.launch), .line = json.line, .column = json.column};
+    runner.summarise(loaded.launch, saveAndCompare(loaded, place, request, result));
+  }
+  runner.finish();
+}
+}  // namespace swell
