@@ -25,6 +25,35 @@ void foldBranchesToNowhere(Function& function, BlockId nowhere) {
   }
 }
 
+/// Gives each loop that never ends an exit that is never taken, so that no block lies beside all paths to the Return.
+void openEndlessLoops(Function& function, std::vector<BlockId>& exits) {
+  std::vector<bool> ends(function.blockCount());
+  uint32_t endingCount = 0;
+  const auto markWaysTo = [&](std::vector<BlockId> pending) {
+    while (!pending.empty()) {
+      const BlockId block = pending.back();
+      pending.pop_back();
+      if (index(block) >= ends.size() || ends[index(block)]) continue;
+      ends[index(block)] = true;
+      ++endingCount;
+      pending.insert(pending.end(), function[block].preds.begin(), function[block].preds.end());
+    }
+  };
+  markWaysTo(exits);
+  if (endingCount == ends.size()) return;
+  const Dominators dominators(function);
+  const std::span<const BlockId> order = dominators.reversePostorder();
+  for (auto block = order.rbegin(); block != order.rend(); ++block) {
+    if (ends[index(*block)]) continue;
+    markWaysTo({*block});
+    const BlockId fork = splitEdge(function, *block, function[*block].succs[0]), exit = function.addBlock();
+    function[fork].insts.push_back(function.create(Generic::Branch, {}, {Operand::boolean(true)}));
+    function[exit].insts.push_back(function.create(Generic::Unreachable, {}, {}));
+    addEdge(function, fork, exit);
+    exits.push_back(exit);
+  }
+}
+
 /// Lanes cannot leave the wave one by one, so all ways out lead to one Return.
 void unifyExits(Function& function) {
   std::vector<BlockId> exits;
@@ -34,6 +63,7 @@ void unifyExits(Function& function) {
       foldBranchesToNowhere(function, BlockId(at));
     if (block.succs.empty() && (at == 0 || !block.preds.empty())) exits.push_back(BlockId(at));
   }
+  if (!exits.empty() && function.blockCount() > 1) openEndlessLoops(function, exits);
   const auto returns = [&](BlockId block) { return function[block].insts.back()->is(Generic::Return); };
   if (exits.empty() || (exits.size() == 1 && returns(exits[0]))) return;
 

@@ -165,6 +165,14 @@ class BodyImporter {
   Imported importPower(Call call);
   Imported joined(Imported first, Imported second);
 
+  // import_rounding.cpp
+  std::optional<Imported> importRoundingIntrinsic(Call call, llvm::Intrinsic::ID id);
+  std::optional<Imported> importDirectedTruncation(Call call);
+  std::optional<Imported> importFixedPointProduct(Call call, bool isSigned, bool saturates);
+
+  // import_rearrangements.cpp
+  std::optional<Imported> importRearrangement(Call call, llvm::Intrinsic::ID id);
+
   // import_target_intrinsics.cpp
   std::optional<Imported> importTargetIntrinsic(Call call, llvm::Intrinsic::ID id);
   std::optional<Imported> importDispatchValue(Call call, llvm::Intrinsic::ID id);
@@ -172,6 +180,8 @@ class BodyImporter {
   std::optional<Imported> importLaneOperation(Call call, llvm::Intrinsic::ID id);
   Imported passOn(Call call, Intrinsic which, unsigned argumentCount, std::optional<Op> op = {});
   Imported passEachDword(Call call, Intrinsic which, unsigned dataArguments, bool addsUndefFirst = false);
+  Imported importWaveReduction(Call call, Generic opcode);
+  Imported importWaveShuffle(Call call);
   Imported importMatrix(Call call, llvm::StringRef name);
   Imported keepBallot(Call call, Operand condition);
   Imported importBitField(Call call, bool isSigned);
@@ -184,6 +194,8 @@ class BodyImporter {
   std::optional<Imported> importBufferAccess(Call call, llvm::StringRef name);
   Imported importImageAccess(Call call, llvm::StringRef name);
   Imported importLoadToLds(Call call);
+  Imported importTransposingLoad(Call call, Op op);
+  Imported importAtomicExtreme(Call call, bool isMinimum);
   Operand componentsOf(const llvm::Value* value, unsigned count);
   Imported keepComponents(Call call, const Operand& tuple, unsigned count);
   unsigned dwordsForComponents(Shape shape, unsigned count) const;

@@ -65,6 +65,8 @@ Imported BodyImporter::importIntrinsic(Call call, const llvm::Function& callee) 
     result = importFloatIntrinsic(call, id);
     if (!result) result = importIntegerIntrinsic(call, id);
     if (!result) result = importOtherIntrinsic(call, id);
+    if (!result) result = importRoundingIntrinsic(call, id);
+    if (!result) result = importRearrangement(call, id);
   }
   if (!result)
     fail("the intrinsic '{}' is {}", callee.getName().str(), id == Id::not_intrinsic ? "unknown" : "not supported");
@@ -247,6 +249,16 @@ std::optional<Imported> BodyImporter::importFloatIntrinsic(Call call, Id::ID id)
       return mapElements(call, 2, [&](const Operand* x) {
         return apply(Generic::AccurateExp2, {apply(Generic::FMul, {x[1], apply(Generic::AccurateLog2, {x[0]})})});
       });
+    case Id::modf: {
+      const Imported fractions = mapElements(call, 1, [&](const Operand* x) {
+        Type wide = type;
+        const Operand tested = widenBf16(wide, apply(Generic::FAbs, {x[0]}));
+        const Operand isInfinite = b_.compare(FloatPredicate::Oeq, wide, tested, floatConstant(wide, INFINITY));
+        const Operand rest = apply(Generic::FSub, {x[0], apply(Generic::Trunc, {x[0]})});
+        return apply(Generic::CopySign, {b_.select(isInfinite, constantLike(rest, 0), rest), x[0]});
+      });
+      return joined(fractions, importFloat(call, Generic::Trunc, 1));
+    }
     case Id::sincos: {
       const Imported sines = importFloat(call, Generic::SinRadians, 1);
       return joined(sines, importFloat(call, Generic::CosRadians, 1));
@@ -324,7 +336,10 @@ std::optional<Imported> BodyImporter::importOtherIntrinsic(Call call, Id::ID id)
     case Id::expect_with_probability:
     case Id::launder_invariant_group:
     case Id::ptr_annotation:
+    case Id::ssa_copy:
     case Id::strip_invariant_group: return keep(partsOf(call.getArgOperand(0)));
+    case Id::allow_runtime_check:
+    case Id::allow_ubsan_check: return keep(Operand::boolean(true));
     case Id::is_constant: return keep(Operand::boolean(llvm::isa<llvm::ConstantData>(call.getArgOperand(0))));
     case Id::objectsize:
       return keepInteger(IntegerBuilder::constant(shapeOf(call.getType()).bits, immediate(call, 1) ? 0 : -1));

@@ -195,6 +195,25 @@ Imported BodyImporter::importLoadToLds(Call call) {
   return {};
 }
 
+Imported BodyImporter::importTransposingLoad(Call call, Op op) {
+  const unsigned dwords = shapeOf(call.getType()).packedDwords();
+  require(call, target_.has(op) && target_.waveSize == 32 && dwords == info(op).results[0].dwords);
+  const Imported result = passOn(call, Intrinsic::TransposingLoad, 1, op);
+  b_.output->back()->memory.space = AddressSpace::Global;
+  return result;
+}
+
+/// llvm.amdgcn.{global,flat}.atomic.f{min,max}.num, which ask for the hardware's instruction on any memory.
+Imported BodyImporter::importAtomicExtreme(Call call, bool isMinimum) {
+  require(call, call.getType()->isFloatTy() && target_.generation == Generation::Gfx12);
+  Address address = addressOf(call.getArgOperand(0), llvm::Align(4));
+  require(call, address.memory.space != AddressSpace::Constant);
+  address.memory.ordering = Ordering::Monotonic;
+  address.memory.scope = Scope::Agent;
+  const AtomicUpdate update{isMinimum ? Update::FMin : Update::FMax, Type::F32, true, true};
+  return keep(updateAtomically(b_, address, update, scalarOf(call.getArgOperand(1))));
+}
+
 Imported BodyImporter::importImageAccess(Call call, llvm::StringRef name) {
   const auto [operation, shapeName] = name.rsplit('.');
   const Dimension* const dimension =

@@ -22,6 +22,7 @@ constexpr Direct kDirect[] = {
     {Id::amdgcn_mbcnt_lo, Intrinsic::MaskedCountLow},
     {Id::amdgcn_mbcnt_hi, Intrinsic::MaskedCountHigh},
     {Id::amdgcn_ds_bpermute, Intrinsic::DsBpermute},
+    {Id::amdgcn_ds_bpermute_fi_b32, Intrinsic::DsBpermuteFromAll, Op::DsBpermuteFiB32},
     {Id::amdgcn_ds_permute, Intrinsic::DsPermute},
     {Id::amdgcn_ds_swizzle, Intrinsic::DsSwizzle},
     {Id::amdgcn_permlane16_var, Intrinsic::Permlane16Var, Op::VPermlane16VarB32},
@@ -124,6 +125,7 @@ constexpr Direct kDirect[] = {
     {Id::amdgcn_s_setprio, Intrinsic::ScalarControl, Op::SSetprio},
     {Id::amdgcn_s_sleep, Intrinsic::ScalarControl, Op::SSleep},
     {Id::amdgcn_s_ttracedata_imm, Intrinsic::ScalarControl, Op::STtracedataImm},
+    {Id::amdgcn_s_wait_bvhcnt, Intrinsic::ScalarControl, Op::SWaitBvhcnt},
     {Id::amdgcn_s_wait_dscnt, Intrinsic::ScalarControl, Op::SWaitDscnt},
     {Id::amdgcn_s_wait_expcnt, Intrinsic::ScalarControl, Op::SWaitExpcnt},
     {Id::amdgcn_s_wait_kmcnt, Intrinsic::ScalarControl, Op::SWaitKmcnt},
@@ -207,11 +209,13 @@ constexpr std::pair<Id::ID, Generic> kApproximations[] = {{Id::amdgcn_rcp, Gener
                                                           {Id::amdgcn_div_fmas, Generic::DivFmas}};
 
 constexpr std::pair<Id::ID, Generic> kWaveReductions[] = {
-    {Id::amdgcn_wave_reduce_add, Generic::Add},  {Id::amdgcn_wave_reduce_sub, Generic::Sub},
-    {Id::amdgcn_wave_reduce_and, Generic::And},  {Id::amdgcn_wave_reduce_or, Generic::Or},
-    {Id::amdgcn_wave_reduce_xor, Generic::Xor},  {Id::amdgcn_wave_reduce_min, Generic::SMin},
-    {Id::amdgcn_wave_reduce_max, Generic::SMax}, {Id::amdgcn_wave_reduce_umin, Generic::UMin},
-    {Id::amdgcn_wave_reduce_umax, Generic::UMax}};
+    {Id::amdgcn_wave_reduce_add, Generic::Add},   {Id::amdgcn_wave_reduce_sub, Generic::Sub},
+    {Id::amdgcn_wave_reduce_and, Generic::And},   {Id::amdgcn_wave_reduce_or, Generic::Or},
+    {Id::amdgcn_wave_reduce_xor, Generic::Xor},   {Id::amdgcn_wave_reduce_min, Generic::SMin},
+    {Id::amdgcn_wave_reduce_max, Generic::SMax},  {Id::amdgcn_wave_reduce_umin, Generic::UMin},
+    {Id::amdgcn_wave_reduce_umax, Generic::UMax}, {Id::amdgcn_wave_reduce_fadd, Generic::FAdd},
+    {Id::amdgcn_wave_reduce_fsub, Generic::FSub}, {Id::amdgcn_wave_reduce_fmin, Generic::FMin},
+    {Id::amdgcn_wave_reduce_fmax, Generic::FMax}};
 
 Type elementTypeOf(Shape shape) {
   if (shape.floatType != Type::None) return shape.floatType;
@@ -290,7 +294,13 @@ Imported BodyImporter::importMatrix(Call call, llvm::StringRef name) {
     spelling.erase(spelling.rfind('.'), 1);
   const Op op = opNamed(call, spelling);
   if (info(op).format != Format::Mfma) {
-    require(call, shapeOf(call.getType()).packedDwords() == dwordsOf(info(op).results[0], target_));
+    const auto fits = [&](const llvm::Value* value, const OperandInfo& place) {
+      return shapeOf(value->getType()).packedDwords() == dwordsOf(place, target_);
+    };
+    // An integer factor follows the flag that says whether it is signed.
+    const unsigned firstFactor = call.getArgOperand(0)->getType()->isIntegerTy(1);
+    require(call, fits(&call, info(op).results[0]) && fits(call.getArgOperand(firstFactor), info(op).sources[0]) &&
+                      fits(call.getArgOperand(2 * firstFactor + 1), info(op).sources[1]));
     return passOn(call, Intrinsic::Wmma, call.arg_size(), op);
   }
   const bool isSparse = info(op).has(Trait::Sparse);
@@ -363,6 +373,8 @@ std::optional<Imported> BodyImporter::importDispatchValue(Call call, Id::ID id) 
     }
     case Id::amdgcn_addrspacecast_nonnull: return importAddressCast(call, false);
     case Id::amdgcn_dead: return keep(partsOf(llvm::PoisonValue::get(call.getType())));
+    case Id::amdgcn_s_prefetch_data:
+    case Id::amdgcn_s_buffer_prefetch_data:
     case Id::amdgcn_unreachable: return Imported{};
     default: return {};
   }
@@ -437,20 +449,51 @@ std::optional<Imported> BodyImporter::importTargetArithmetic(Call call, Id::ID i
   }
 }
 
+Imported BodyImporter::importWaveReduction(Call call, Generic opcode) {
+  const Shape shape = shapeOf(call.getType());
+  require(call, shape.count == 1 && (shape.bits == 32 || shape.bits == 64) &&
+                    (shape.floatType != Type::None) == (opcode >= Generic::FAdd));
+  const Type type = elementTypeOf(shape);
+  const Generic step = opcode == Generic::Sub ? Generic::Add : opcode == Generic::FSub ? Generic::FAdd : opcode;
+  const Operand total = b_.intrinsic(Intrinsic::WaveReduce, type, shape.packedDwords(),
+                                     {scalarOf(call.getArgOperand(0)), Operand::c32(unsigned(step))});
+  if (opcode == Generic::FSub) return keep(b_.emit(opcode, type, {floatConstant(type, 0), total}));
+  return keep(opcode == Generic::Sub ? b_.negate(total) : total);
+}
+
+Imported BodyImporter::importWaveShuffle(Call call) {
+  const auto across = [&](Intrinsic which, std::initializer_list<Operand> sources) {
+    return b_.intrinsic(which, Type::I32, 1, sources);
+  };
+  const Operand lane = scalarOf(call.getArgOperand(1)), address = b_.shl(lane, 2), all = Operand::c32(~0U);
+  const auto shuffled = [&](Operand dword) {
+    const Operand near = across(Intrinsic::DsBpermute, {address, dword});
+    if (target_.generation != Generation::Gfx11 || target_.waveSize == 32) return near;
+    // There a permute stays within its half of the wave, and the lane that relays the other half may be inactive.
+    const auto everywhere = [&](Operand x) { return across(Intrinsic::SetInactive, {x, Operand::undef(1)}); };
+    const Operand relayed = across(Intrinsic::Permlane64, {everywhere(dword)});
+    const Operand far = across(Intrinsic::StrictWwm, {across(Intrinsic::DsBpermute, {everywhere(address), relayed})});
+    const Operand own =
+        across(Intrinsic::MaskedCountHigh, {all, across(Intrinsic::MaskedCountLow, {all, Operand::c32(0)})});
+    return b_.select(b_.compare(IntPredicate::Eq, b_.bitAnd(b_.bitXor(own, lane), 32), 0), near, far);
+  };
+  const Operand value = tupleOf(call.getArgOperand(0));
+  require(call, value.dwords > 0);
+  OperandList dwords;
+  for (unsigned at = 0; at < value.dwords; ++at) dwords.push_back(shuffled(b_.part(value, at)));
+  return keepTuple(call.getType(), b_.pack(dwords));
+}
+
 std::optional<Imported> BodyImporter::importLaneOperation(Call call, Id::ID id) {
   for (const LaneMove& row : kLaneMoves) {
     if (row.id != id) continue;
     require(call, row.op == Op::None || target_.has(row.op));
     return passEachDword(call, row.intrinsic, row.dataArguments);
   }
-  for (const auto& [theirs, ours] : kWaveReductions) {
-    if (theirs != id) continue;
-    require(call, call.getType()->isIntegerTy(32));
-    const Operand opcode = Operand::c32(unsigned(ours == Generic::Sub ? Generic::Add : ours));
-    const Operand total = b_.intrinsic(Intrinsic::WaveReduce, Type::I32, 1, {scalarOf(call.getArgOperand(0)), opcode});
-    return keep(ours == Generic::Sub ? b_.negate(total) : total);
-  }
+  for (const auto& [theirs, ours] : kWaveReductions)
+    if (theirs == id) return importWaveReduction(call, ours);
   switch (id) {
+    case Id::amdgcn_wave_shuffle: return importWaveShuffle(call);
     case Id::amdgcn_mov_dpp: return passEachDword(call, Intrinsic::UpdateDpp, 1, true);
     case Id::amdgcn_ballot: return keepBallot(call, scalarOf(call.getArgOperand(0)));
     case Id::amdgcn_inverse_ballot: {
@@ -485,6 +528,11 @@ std::optional<Imported> BodyImporter::importTargetIntrinsic(Call call, Id::ID id
   if (name.starts_with("raw.") || name.starts_with("struct.") || id == Id::amdgcn_s_buffer_load)
     return importBufferAccess(call, name);
   if (name.starts_with("image.")) return importImageAccess(call, name);
+  if (id == Id::amdgcn_global_load_tr_b64 || id == Id::amdgcn_global_load_tr_b128)
+    return importTransposingLoad(call,
+                                 id == Id::amdgcn_global_load_tr_b64 ? Op::GlobalLoadTrB64 : Op::GlobalLoadTrB128);
+  if (name.ends_with(".atomic.fmin.num") || name.ends_with(".atomic.fmax.num"))
+    return importAtomicExtreme(call, name.ends_with("fmin.num"));
   if (id == Id::amdgcn_make_buffer_rsrc) return makeDescriptor(call);
   if (id == Id::amdgcn_global_load_lds || id == Id::amdgcn_load_to_lds) return importLoadToLds(call);
   if (id == Id::amdgcn_cs_chain) return importChainCall(call), Imported{};

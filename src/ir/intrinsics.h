@@ -30,6 +30,7 @@ enum class Intrinsic : uint16_t {
   BufferAtomic,      ///< old value <- the same. The data of a compare-and-swap is the new value and then the expected
   BufferLoadToLds,   ///< <- descriptor, index or Off, offset, scalar offset, LDS base, Op. Likewise
   GlobalLoadToLds,   ///< <- address, LDS base, Op. With `mods.offset`, which moves both addresses, and `mods.cache`
+  TransposingLoad,   ///< value <- global address, Op. The lanes exchange what they load
   ScalarBufferLoad,  ///< value <- descriptor, offset. With `mods.cache`
   /// value <- descriptor, sampler or Off, Off, each dword of the address, Op. With `mods.image`, `.cache` and `.tfe`.
   ImageLoad,
@@ -60,7 +61,8 @@ enum class Intrinsic : uint16_t {
   DsSwizzle,
   DsPermute,
   DsBpermute,
-  WaveReduce,  ///< uniform dword <- dword, constant Generic opcode: Add, And, Or, Xor or a minimum or maximum
+  DsBpermuteFromAll,  ///< reads inactive lanes too
+  WaveReduce,         ///< uniform value <- value, constant Generic opcode: a sum, And, Or, Xor, a minimum or a maximum
   SetInactive,
   SetInactiveChainArg,
   StrictWwm,

@@ -15,7 +15,7 @@ unsigned imageDataDwords(const MachineInst& inst, const Target& target) {
   const ImageControl image = inst.mods.image;
   const unsigned components = info(inst.op).has(Trait::Gathers) ? 4 : std::max(1, std::popcount(image.dmask));
   const bool isPacked = image.d16 && target.generation != Generation::Gfx8;
-  return (isPacked ? (components + 1) / 2 : components) + inst.mods.tfe;
+  return (isPacked ? (components + 1) / 2 : components) + (inst.mods.tfe || image.lwe);
 }
 
 unsigned imageAddressDwords(const MachineInst& inst, const Target& target) {
@@ -28,7 +28,8 @@ unsigned imageAddressDwords(const MachineInst& inst, const Target& target) {
 
   const unsigned axes = parts & ImagePart::Gradients ? kGradientAxes[image.dim & 7] : 0;
   const unsigned gradients = 2 * (parts & ImagePart::HalfGradients ? (axes + 1) / 2 : axes);
-  const unsigned rest = (parts & ImagePart::NoCoordinates ? 0 : kCoordinates[image.dim & 7]) + !!(parts & ImagePart::Level);
+  const unsigned rest =
+      (parts & ImagePart::NoCoordinates ? 0 : kCoordinates[image.dim & 7]) + !!(parts & ImagePart::Level);
   return extras + gradients + (image.a16 ? (rest + 1) / 2 : rest);
 }
 
@@ -52,7 +53,8 @@ const char* findRegisterFault(const MachineOperand& operand, const OperandInfo& 
   return target.alignsVgprTuples && operand.dwords > 1 && first % 2 ? "is not aligned" : nullptr;
 }
 
-const char* findUnusualFault(const MachineOperand& operand, const OperandInfo& place, unsigned dwords, const Target& target) {
+const char* findUnusualFault(const MachineOperand& operand, const OperandInfo& place, unsigned dwords,
+                             const Target& target) {
   switch (operand.kind) {
     case Kind::Register:
       if (operand.dwords != dwords && !hasAnySize(operand.reg)) return "has the wrong size";
@@ -65,9 +67,11 @@ const char* findUnusualFault(const MachineOperand& operand, const OperandInfo& p
 }
 
 /// Most operands are one VGPR, which needs no more checks than these.
-inline const char* findFault(const MachineOperand& operand, const OperandInfo& place, unsigned dwords, const Target& target) {
-const bool isOneVgpr = operand.kind == Kind::Register && isVgpr(operand.reg) && operand.dwords == 1;
-return isOneVgpr && dwords == 1 && place.takes(Accepts::Vgpr) ? nullptr : findUnusualFault(operand, place, dwords, target);
+inline const char* findFault(const MachineOperand& operand, const OperandInfo& place, unsigned dwords,
+                             const Target& target) {
+  const bool isOneVgpr = operand.kind == Kind::Register && isVgpr(operand.reg) && operand.dwords == 1;
+  return isOneVgpr && dwords == 1 && place.takes(Accepts::Vgpr) ? nullptr
+                                                                : findUnusualFault(operand, place, dwords, target);
 }
 
 const char* findImageFault(const MachineInst& inst, const Target& target, unsigned& culprit) {
@@ -76,10 +80,13 @@ const char* findImageFault(const MachineInst& inst, const Target& target, unsign
   for (unsigned at = 0; at < inst.sourceCount; ++at, ++culprit) {
     const MachineOperand& source = inst.sources[at];
     const bool isAddress = at >= ImageSource::FirstAddress;
-    const bool isNeeded = at == ImageSource::Sampler ? row.has(Trait::Samples) : at != ImageSource::Data || row.has(Trait::Stores);
+    const bool isNeeded =
+        at == ImageSource::Sampler ? row.has(Trait::Samples) : at != ImageSource::Data || row.has(Trait::Stores);
     if (isNeeded == (source.kind == Kind::Off)) return isNeeded ? "is missing" : "is one that the instruction lacks";
     const unsigned dwords = isAddress ? source.dwords : sourceDwords(inst, at, target);
-    if (const char* fault = findFault(source, row.sources[isAddress ? unsigned{ImageSource::FirstAddress} : at], dwords, target)) return fault;
+    if (const char* fault =
+            findFault(source, row.sources[isAddress ? unsigned{ImageSource::FirstAddress} : at], dwords, target))
+      return fault;
     if (isAddress) total += dwords;
   }
   --culprit;
@@ -99,7 +106,8 @@ unsigned variableResultDwords(const MachineInst& inst, const Target& target) {
 unsigned variableSourceDwords(const MachineInst& inst, unsigned at, const Target& target) {
   switch (info(inst.op).format) {
     case Format::Global: return inst.sources[1].kind == Kind::Off ? 2 : 1;
-    case Format::Image: return at == ImageSource::Data ? imageDataDwords(inst, target) : imageAddressDwords(inst, target);
+    case Format::Image:
+      return at == ImageSource::Data ? imageDataDwords(inst, target) : imageAddressDwords(inst, target);
     default: return unsigned{inst.mods.offen} + inst.mods.idxen;
   }
 }

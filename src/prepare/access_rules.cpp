@@ -10,6 +10,8 @@ constexpr unsigned kMaxDepth = 6;
 constexpr int64_t kMaxOffset = 1 << 30;
 /// Up to this size, selects are cheaper than setting up a register index.
 constexpr unsigned kMostSelectedDwords = 8;
+/// In a larger tuple, up to so many dwords that the index can reach.
+constexpr unsigned kMostSelectedCandidates = 4;
 
 /// What a dword must mean to whatever reads it: its bits modulo 2^32, or a number that is then extended.
 enum class Reading : uint8_t { Modular, Signed, Unsigned };
@@ -236,7 +238,7 @@ Operand simplifyIndexing(Simplifier& s, Inst& inst) {
   for (unsigned at = unsigned(offset.bits); at < tuple.dwords; ++at)
     if (mayEqual(bits, at - offset.bits)) candidates.push_back(at);
   const bool mayIndex = s.looksUniform(index) || s.function.module->options.usesDivergentRegisterIndexing;
-  if (candidates.size() > kMostSelectedDwords && mayIndex) return {};
+  if (tuple.dwords > kMostSelectedDwords && candidates.size() > kMostSelectedCandidates && mayIndex) return {};
   const auto isAt = [&](unsigned at) { return s.compare(IntPredicate::Eq, index, int64_t(at - offset.bits)); };
   if (inst.is(Generic::ExtractDynamic)) {
     Operand chosen = Operand::undef(1);

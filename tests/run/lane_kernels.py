@@ -118,6 +118,8 @@ def compile_module(compiler, source, cpu, flags):
 
 
 class KernelTest(unittest.TestCase):
+    compilers = ("llc", "-O3", "-O0")
+
     def check(self, kernels_for, waves=ALL_WAVES, globals_text=""):
         """`kernels_for` gives the kernels for a Wave. They share a module with `globals_text`."""
         for wave in waves:
@@ -129,7 +131,7 @@ class KernelTest(unittest.TestCase):
                 source = folder / "kernels.ll"
                 texts = [kernel.text(wave) for kernel in kernels]
                 source.write_text("\n".join(['target triple = "amdgcn-amd-amdhsa"', globals_text, *texts]))
-                for compiler in ("llc", "-O3", "-O0"):
+                for compiler in self.compilers:
                     with self.subTest(wave=str(wave), compiler=compiler):
                         runnable = [kernel for kernel in kernels if compiler != "llc" or kernel.llc_is_right]
                         self.run_all(compile_module(compiler, source, wave.cpu, wave.flags), runnable, wave)
@@ -147,5 +149,8 @@ class KernelTest(unittest.TestCase):
         wrong = []
         for kernel in kernels:
             got, expected = np.load(folder / f"{kernel.name}.npy"), kernel.expected_words
-            wrong += [f"{kernel.name}[{at}] is {got[at]:#x}, not {expected[at]:#x}" for at in np.flatnonzero(got != expected)[:1]]
+            wrong += [
+                f"{kernel.name}[{at}] is {got[at]:#x}, not {expected[at]:#x}"
+                for at in np.flatnonzero(got != expected)[:1]
+            ]
         self.assertFalse(wrong, "\n".join(wrong))

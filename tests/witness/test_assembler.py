@@ -3,8 +3,8 @@
 import unittest
 
 import numpy as np
-from elf_sections import code_of
 from harness import COMPILERS, GCN_TARGETS, SWELL, Failure, assemble, compile_ir, execute, llc_assembly, run
+from witness.elf_sections import code_of
 
 EVERYWHERE = """
 start:  ; a comment
@@ -87,7 +87,9 @@ class Assembler(unittest.TestCase):
         for target, own in BY_TARGET.items():
             with self.subTest(target):
                 text = f"{own}\n{EVERYWHERE}".replace("\n", "\r\n" if target == "gfx942" else "\n")
-                self.assertEqual(code_of(swell_assemble(text, target)).hex(" ", 4), code_of(assemble(text, target)).hex(" ", 4))
+                self.assertEqual(
+                    code_of(swell_assemble(text, target)).hex(" ", 4), code_of(assemble(text, target)).hex(" ", 4)
+                )
 
     def test_errors_have_their_place_and_cause(self):
         for text, message in ERRORS:
@@ -119,9 +121,11 @@ class InlineAssembly(unittest.TestCase):
         self.assertEqual(out[0], 1)
 
     def test_an_error_names_the_kernel_and_the_line(self):
-        for text, message in ((r"s_nop 0\0Av_mov_b32 $0, $0, $0", r"in inline assembly at 2:\d+: (?s:.*)the line is: v_mov_b32 v"),
-                              ("v_mov_b32 $0, $4", r"inline assembly names the operand '\$4', but has 1"),
-                              ("s_branch away", "inline assembly uses 'away', which is not defined")):
+        for text, message in (
+            (r"s_nop 0\0Av_mov_b32 $0, $0, $0", r"in inline assembly at 2:\d+: (?s:.*)the line is: v_mov_b32 v"),
+            ("v_mov_b32 $0, $4", r"inline assembly names the operand '\$4', but has 1"),
+            ("s_branch away", "inline assembly uses 'away', which is not defined"),
+        ):
             with self.subTest(text), self.assertRaisesRegex(Failure, f"in kernel 'k': {message}"):
                 compile_ir(INLINE.replace("BODY", f'call i32 asm "{text}", "=v"()'), "gfx942")
 

@@ -1,20 +1,13 @@
-"""Swell's code objects against llc's, against its own assembly through LLVM's tools, and in AMD's comgr.
+"""Swell's code objects against llc's, against its own assembly through LLVM's tools, and in AMD's comgr."""
 
-Arguments name more modules, or folders of cases, to check instead of the ones here.
-"""
-
-import ctypes
-import ctypes.util
 import re
-import struct
-import sys
-import tempfile
 import unittest
-from pathlib import Path
 
 import numpy as np
-from elf_sections import sections, symbols
-from harness import GCN_TARGETS, PAL, SWELL, assemble, compile_ir, execute, link, opencl_to_ir, run
+from harness import GCN_TARGETS, PAL, SWELL, assemble, compile_ir, execute, opencl_to_ir, run
+from witness.elf_sections import sections, symbols
+from witness.object_facts import descriptors, inspect, metadata
+from witness.witnesses import Subject, check_assembly, check_comgr, check_object
 
 OPENCL = """
 constant int table[4] = {10, 20, 30, 40};
@@ -65,125 +58,22 @@ define amdgpu_ps float @pixel(float %x) {{
 }}
 """
 
-DEPENDS_ON_CODE = re.compile(r"gpr_(spill_)?count|private_segment_fixed_size")
-PATHS = []
 
-
-def modules():
-    """The name, the target, the module and the flags of each compilation."""
-    for path in PATHS:
-        yield str(path), re.search(rb'"target-cpu"="(\w+)"', execute("opt-22", "-S", path))[1].decode(), path.read_bytes(), []
-    for target in () if PATHS else GCN_TARGETS:
-        yield "opencl", target, opencl_to_ir(OPENCL, target, ["-cl-kernel-arg-info", "-mcode-object-version=5"]), []
-        yield "attributes", target, ATTRIBUTES, []
-    if not PATHS:
-        yield "attributes", "gfx1151", ATTRIBUTES, []
-        yield "features", "gfx942", ATTRIBUTES, ["-mattr=+xnack,-sramecc"]
-        yield "features", "gfx1200", ATTRIBUTES, ["-mattr=+wavefrontsize64,+cumode"]
-
-
-def inspect(file, *command):
-    with tempfile.NamedTemporaryFile() as copy:
-        Path(copy.name).write_bytes(file)
-        return execute(*command, copy.name).decode()
-
-
-def metadata(file):
-    """As LLVM prints it, with the keys in order."""
-    text = inspect(file, "llvm-readelf-22", "--notes")
-    return re.sub(r" *- \.args: +\[\]\n *(?=\.)", "  - ", re.sub(r" *(?<!- )\.args: +\[\]\n", "", text[text.index("---") :]))
-
-
-def descriptors(file):
-    """Each descriptor's dwords, with the kernel's place made independent of the layout."""
-    found = {}
-    for name, (address, content) in (table := symbols(file)).items():
-        if name.endswith(".kd"):
-            dwords = list(struct.unpack("<16I", content))
-            dwords[4:6] = [address + struct.unpack_from("<q", content, 16)[0] - table[name[:-3]][0]]
-            found[name] = dwords
-    return found
-
-
-def without_what_the_code_decides(dwords):
-    lds, _, kernarg, _, entry, *reserved, _, resources1, resources2, properties, last = dwords
-    return [lds, kernarg, entry, *reserved, hex(resources1 >> 10), hex(resources2 >> 13), hex(properties >> 6), last]
-
-
-def inputs(dwords):
-    """Swell asks only for those that the code reads. On gfx803 it always asks for flat scratch, which is left out."""
-    resources2, properties = dwords[-3:-1]
-    enabled = properties & 0x1F | (resources2 >> 7 & 15) << 8 | (1 << (resources2 >> 11 & 3)) - 1 << 12
-    return {bit for bit in range(16) if enabled >> bit & 1}
-
-
-def code_without_addresses(file):
-    """The literals that follow s_getpc depend on the layout."""
-    text = execute(SWELL, "disasm", "-", stdin=file).decode()
-    text = re.sub(r"(s_add(c|_co|_co_ci)?_u32 (\w+), \3, )(lit\(.*|0x.*)", r"\1ADDRESS", text)
-    return re.sub(r"(?m)^(;|\t\.globl).*\n|\.L\w+", "", text)
-
-
-class Comgr:
-    EXECUTABLE, SYMBOL_SIZE = 8, 3
-
-    def __init__(self, file):
-        self.library = ctypes.CDLL(ctypes.util.find_library("amd_comgr") or "libamd_comgr.so.2")
-        self.data = self.make("create_data", self.EXECUTABLE)
-        self.call("set_data", self.data, ctypes.c_size_t(len(file)), file)
-
-    def call(self, name, *arguments):
-        if status := getattr(self.library, f"amd_comgr_{name}")(*arguments):
-            raise AssertionError(f"amd_comgr_{name} gives {status}")
-
-    def make(self, name, *arguments):
-        self.call(name, *arguments, ctypes.byref(handle := ctypes.c_uint64()))
-        return handle
-
-    def text(self, *path):
-        node = self.make("get_data_metadata", self.data)
-        for step in path:
-            is_key = isinstance(step, str)
-            node = self.make("metadata_lookup" if is_key else "index_list_metadata", node, step.encode() if is_key else ctypes.c_size_t(step))
-        self.call("get_metadata_string", node, ctypes.byref(size := ctypes.c_size_t()), None)
-        self.call("get_metadata_string", node, ctypes.byref(size), buffer := ctypes.create_string_buffer(size.value))
-        return buffer.value.decode()
-
-    def size_of(self, name):
-        return self.make("symbol_get_info", self.make("symbol_lookup", self.data, name.encode()), self.SYMBOL_SIZE).value
+def subjects():
+    for target in GCN_TARGETS:
+        yield Subject(opencl_to_ir(OPENCL, target, ["-cl-kernel-arg-info", "-mcode-object-version=5"]), target)
+        yield Subject(ATTRIBUTES, target)
+    yield Subject(ATTRIBUTES, "gfx1151")
+    yield Subject(ATTRIBUTES, "gfx942", ["-mattr=+xnack,-sramecc"])
+    yield Subject(ATTRIBUTES, "gfx1200", ["-mattr=+wavefrontsize64,+cumode"])
 
 
 class EveryModule(unittest.TestCase):
-    maxDiff = 2000
-
     def test_against_llvm_and_comgr(self):
-        for name, target, module, flags in modules():
-            with self.subTest(name, target=target):
-                ours = compile_ir(module, target, "swell", flags)
-                self.check_agrees_with_llc(ours, compile_ir(module, target, "llc", flags))
-                text = compile_ir(module, target, "swell", [*flags, "-filetype=asm"])
-                self.check_is_the_same(ours, link(assemble(text, target, flags)))
-                self.check_is_the_same(ours, execute(SWELL, "asm", "-", "-o", "-", stdin=text))
-                self.check_comgr_reads(ours, target)
-
-    def check_agrees_with_llc(self, ours, theirs):
-        self.assertEqual(ours[:20] + ours[48:52], theirs[:20] + theirs[48:52], "the identification and the flags")
-        self.assertEqual(*([line for line in metadata(file).splitlines() if not DEPENDS_ON_CODE.search(line)] for file in (ours, theirs)))
-        self.assertEqual(*({name: without_what_the_code_decides(dwords) for name, dwords in descriptors(file).items()} for file in (ours, theirs)))
-        offered = descriptors(theirs)
-        for name, dwords in descriptors(ours).items():
-            self.assertLessEqual(inputs(dwords), inputs(offered[name]), name)
-
-    def check_is_the_same(self, ours, assembled):
-        self.assertTrue(code_without_addresses(ours) == code_without_addresses(assembled), "the code differs")
-        self.assertEqual(descriptors(ours), descriptors(assembled))
-        self.assertEqual(metadata(ours), metadata(assembled))
-
-    def check_comgr_reads(self, file, target):
-        comgr = Comgr(file)
-        self.assertIn(target, comgr.text("amdhsa.target"))
-        for at in range(len(descriptors(file))):
-            self.assertEqual(comgr.size_of(comgr.text("amdhsa.kernels", at, ".symbol")), 64)
+        for at, subject in enumerate(subjects()):
+            for check in (check_object, check_assembly, check_comgr):
+                with self.subTest(check.__name__, module=at, target=subject.target):
+                    check(subject)
 
 
 class Linking(unittest.TestCase):
@@ -191,7 +81,11 @@ class Linking(unittest.TestCase):
         for target in GCN_TARGETS:
             module = opencl_to_ir(OPENCL, target)
             text = compile_ir(module, target, flags=["-filetype=asm"])
-            ways = {"compile": compile_ir(module, target), "asm": execute(SWELL, "asm", "-", "-o", "-", stdin=text), "llvm-mc": assemble(text, target)}
+            ways = {
+                "compile": compile_ir(module, target),
+                "asm": execute(SWELL, "asm", "-", "-o", "-", stdin=text),
+                "llvm-mc": assemble(text, target),
+            }
             for way, code in ways.items():
                 with self.subTest(way, target=target):
                     run(code, "globals", [out := np.zeros(1, np.int32), np.array([2], np.int32), np.int32(3)])
@@ -235,6 +129,4 @@ class Linking(unittest.TestCase):
 
 
 if __name__ == "__main__":
-    for argument in map(Path, sys.argv[1:]):
-        PATHS += sorted(argument.rglob("gfx*.bc")) + sorted(argument.rglob("gfx*.ll")) if argument.is_dir() else [argument]
-    unittest.main(argv=[sys.argv[0], "EveryModule"] if PATHS else sys.argv[:1])
+    unittest.main()

@@ -1,20 +1,17 @@
 """Every instruction that LLVM's disassembler finds in a sweep of the opcodes means the same bytes to Swell.
 
-The unit test EveryRow covers the other direction, from Swell's table to LLVM. With code objects or folders of them as
-arguments, this checks instead that their disassembly gives their code back, in LLVM's assembler and in Swell's.
+The unit test EveryRow covers the other direction, from Swell's table to LLVM.
 """
 
 import re
 import struct
 import subprocess
-import sys
 import unittest
-from pathlib import Path
 
-from elf_sections import code_of
-from harness import SWELL, assemble, execute
+from harness import SWELL, execute
+from witness.elf_sections import code_of
+from witness.witnesses import check_listing
 
-OBJECTS = []
 # The families that docs/instruction-table.md lists as left out.
 LEFT_OUT = re.compile(r"interp|_bvh\w*_|atc_probe|s_(buffer_)?prefetch|_fork|cbranch_join|subvector|s_scratch|_src2_")
 V32, V64, V96, LITERAL = 256 + 32, 256 + 64, 256 + 96, 0x1234
@@ -39,7 +36,16 @@ def scalar_words(generation):
 
 def vector_words(generation):
     old = generation < 11
-    sources = [V32 | V64 << 9 | V96 << 18, V32 | V64 << 9, V32, 0, V32 | 24 << 9, 16 | 124 << 9, 16, V32 | 24 << 9 | 24 << 18]
+    sources = [
+        V32 | V64 << 9 | V96 << 18,
+        V32 | V64 << 9,
+        V32,
+        0,
+        V32 | 24 << 9,
+        16 | 124 << 9,
+        16,
+        V32 | 24 << 9 | 24 << 18,
+    ]
     for op in range(0x380 if old else 0x400):
         first = (0xD0000000 if old else 0xD4000000) | op << 16
         yield [[first | 8, second] for second in [V32 | V64 << 9 | 40 << 18, *sources]]
@@ -55,7 +61,11 @@ def vector_words(generation):
 def memory_words(generation):
     old, new = generation < 11, generation == 12
     for op in range(256):
-        yield [[0xD8000000 | (op << 17 | gds << 16) << (not old) | offset, 0x08604020] for offset in (4, 0) for gds in (0, 1)]
+        yield [
+            [0xD8000000 | (op << 17 | gds << 16) << (not old) | offset, 0x08604020]
+            for offset in (4, 0)
+            for gds in (0, 1)
+        ]
         if new:
             yield [[0xC4000000 | op << 14 | 40, 8 | 16 << 9 | 1 << 23, 0]]
         else:
@@ -100,18 +110,7 @@ def swell_assemble(text, target):
     return execute(SWELL, "asm", "-", f"-mcpu={target}", "-o", "-", stdin=text)
 
 
-def disassemble(file):
-    return execute(SWELL, "disasm", "-", stdin=file).decode()
-
-
 class Encodings(unittest.TestCase):
-    def check_round_trip(self, file, target):
-        text = disassemble(file)
-        self.assertEqual(re.findall(r".*\.long.*", text), [])
-        flags = ["-mattr=+wavefrontsize64"] if "; wave size: 64" in text else []
-        self.assertTrue(code_of(assemble(text, target, flags)) == code_of(file), "llvm-mc gives other code")
-        self.assertTrue(code_of(swell_assemble(text, target)) == code_of(file), "swell asm gives other code")
-
     def check_sweep(self, target, generation):
         # Swell spells the format of a typed buffer as a number.
         instructions = [(re.sub(r"format:\[.*?\]", "", line), code) for line, code in sweep(target, generation)]
@@ -124,7 +123,7 @@ class Encodings(unittest.TestCase):
                 wrong.append(f"{line}: {code[: len(expected)].hex()} for {expected.hex()}")
             code = code[len(expected) :]
         self.assertEqual(wrong, [])
-        self.check_round_trip(file, target)
+        check_listing(file, target)
 
     def test_every_opcode(self):
         for target, generation in (("gfx803", 8), ("gfx942", 9), ("gfx1100", 11), ("gfx1151", 11), ("gfx1200", 12)):
@@ -132,15 +131,5 @@ class Encodings(unittest.TestCase):
                 self.check_sweep(target, generation)
 
 
-class Objects(unittest.TestCase):
-    def test_round_trips(self):
-        for path in OBJECTS:
-            with self.subTest(str(path)):
-                file = path.read_bytes()
-                Encodings().check_round_trip(file, re.search(r"gfx\w+", disassemble(file))[0])
-
-
 if __name__ == "__main__":
-    for argument in map(Path, sys.argv[1:]):
-        OBJECTS += sorted(argument.rglob("gfx*.co")) if argument.is_dir() else [argument]
-    unittest.main(argv=[sys.argv[0], "Objects" if OBJECTS else "Encodings"])
+    unittest.main()

@@ -51,7 +51,7 @@ class Lowering {
     // declares one, and from gfx11 on there is no null target.
     const FunctionAttributes& attributes = function_.attributes;
     const bool hasNullTarget = target_.generation <= Generation::Gfx9;
-    if (function_.signature.convention == CallingConvention::PixelShader &&
+    if (function_.signature.convention == CallingConvention::PixelShader && target_.has(Op::Exp) &&
         (hasNullTarget || attributes.exportsColour || attributes.exportsDepth)) {
       Inst* const nothing = build_.make(Op::Exp, {}, {Operand::off(), Operand::off(), Operand::off(), Operand::off()});
       nothing->mods.exp.target = hasNullTarget              ? ExportTarget::Null

@@ -66,6 +66,13 @@ void selectGlobalLoadToLds(Selector& selector, const Inst& inst) {
   load->memory = inst.memory;
 }
 
+void selectTransposingLoad(Selector& selector, const Inst& inst) {
+  const FlatAddress address = globalAddress(selector, inst.source(0), 0);
+  Inst* const load = selector.emit(hardwareOp(inst), {inst.result()}, {address.vector, address.scalar});
+  load->mods.offset = address.offset;
+  load->memory = inst.memory;
+}
+
 void loadThroughVectorUnit(Selector& selector, const Inst& inst) {
   constexpr Op kLoads[] = {Op::BufferLoadDword, Op::BufferLoadDwordx2, Op::BufferLoadDwordx3, Op::BufferLoadDwordx4};
   const unsigned dwords = inst.result().dwords;
@@ -118,6 +125,7 @@ void selectScalarBufferLoad(Selector& selector, const Inst& inst) {
 void selectBuffer(Selector& selector, const Inst& inst) {
   switch (intrinsicOf(inst)) {
     case Intrinsic::GlobalLoadToLds: return selectGlobalLoadToLds(selector, inst);
+    case Intrinsic::TransposingLoad: return selectTransposingLoad(selector, inst);
     case Intrinsic::ScalarBufferLoad: return selectScalarBufferLoad(selector, inst);
     default: return selectBufferAccess(selector, inst);
   }

@@ -109,7 +109,7 @@ void selectDsPermute(Selector& selector, const Inst& inst, Op op) {
       offset;
 }
 
-/// Of a uniform value: `expandWaveReductions` has made loops of the others.
+/// Of a uniform I32: `expandWaveReductions` has made loops of the others.
 void selectWaveReduce(Selector& selector, const Inst& inst) {
   const Operand value = selector.toScalar(inst.source(0));
   const auto operation = static_cast<Generic>(inst.source(1).bits);
@@ -166,6 +166,7 @@ void selectCrossLane(Selector& selector, const Inst& inst) {
       return;
     case Intrinsic::DsPermute: return selectDsPermute(selector, inst, Op::DsPermuteB32);
     case Intrinsic::DsBpermute: return selectDsPermute(selector, inst, Op::DsBpermuteB32);
+    case Intrinsic::DsBpermuteFromAll: return selectDsPermute(selector, inst, Op::DsBpermuteFiB32);
     case Intrinsic::WaveReduce: return selectWaveReduce(selector, inst);
     case Intrinsic::SetInactive:
     case Intrinsic::SetInactiveChainArg: return selectSetInactive(selector, inst);

@@ -1,18 +1,24 @@
 #include "select/special/wave_reductions.h"
 
+#include <limits>
+
 #include "ir/edit_blocks.h"
 #include "ir/generic_builder.h"
 #include "isa/target.h"
 
 namespace swell {
 namespace {
-uint32_t identityOf(Generic operation) {
+Operand identityOf(Generic operation, Type type) {
+  const unsigned dwords = dwordsOf(type);
   switch (operation) {
     case Generic::And:
-    case Generic::UMin: return UINT32_MAX;
-    case Generic::SMin: return INT32_MAX;
-    case Generic::SMax: return uint32_t(INT32_MIN);
-    default: return 0;
+    case Generic::UMin: return Operand::constant(UINT64_MAX, dwords);
+    case Generic::SMin: return Operand::constant(lowMask(32 * dwords - 1), dwords);
+    case Generic::SMax: return Operand::constant(~lowMask(32 * dwords - 1), dwords);
+    case Generic::FAdd: return floatConstant(type, -0.0);
+    case Generic::FMin:
+    case Generic::FMax: return floatConstant(type, std::numeric_limits<double>::quiet_NaN());
+    default: return Operand::constant(0, dwords);
   }
 }
 
@@ -20,6 +26,7 @@ uint32_t identityOf(Generic operation) {
 Operand addLoop(Function& function, const Target& target, BlockId before, BlockId after, const Inst& user) {
   const bool isStack = user.is(Generic::StackAllocate);
   const Generic operation = isStack ? Generic::UMax : static_cast<Generic>(user.source(1).bits);
+  const Type type = isStack ? Type::I32 : user.type;
   const BlockId loop = function.addBlock();
   addEdge(function, before, loop);
   addEdge(function, loop, loop);
@@ -34,11 +41,13 @@ Operand addLoop(Function& function, const Target& target, BlockId before, BlockI
 
   builder.output = &function[loop].insts;
   Inst* const left = builder.append(Pseudo::Phi, maskType, target.maskDwords(), {active, active});
-  const Operand identity = Operand::c32(identityOf(operation));
-  Inst* const soFar = builder.append(Pseudo::Phi, Type::I32, 1, {identity, identity});
+  const Operand identity = identityOf(operation, type);
+  Inst* const soFar = builder.append(Pseudo::Phi, type, identity.dwords, {identity, identity});
   const Operand lane = builder.emit(Generic::TrailingZeros, maskType, {left->result()});
-  const Operand value = builder.intrinsic(Intrinsic::ReadLane, Type::I32, 1, {user.source(0), lane});
-  soFar->source(1) = builder.binary(operation, soFar->result(), value);
+  OperandList value;
+  for (unsigned at = 0; at < identity.dwords; ++at)
+    value.push_back(builder.intrinsic(Intrinsic::ReadLane, Type::I32, 1, {user.source(0).part(at), lane}));
+  soFar->source(1) = builder.emit(operation, type, {soFar->result(), builder.pack(value)});
   const Operand laneBit = builder.binary(Generic::Shl, constantLike(active, 1), lane);
   left->source(1) = builder.bitAnd(left->result(), builder.bitNot(laneBit));
   builder.appendEffect(Generic::Branch, Type::None, {builder.compare(IntPredicate::Ne, left->source(1), 0)});
@@ -46,9 +55,9 @@ Operand addLoop(Function& function, const Target& target, BlockId before, BlockI
 }
 
 bool needsLoop(const Function& function, const Inst& inst) {
-  const bool reduces =
-      inst.is(Generic::StackAllocate) || (inst.is(Generic::Intrinsic) && intrinsicOf(inst) == Intrinsic::WaveReduce);
-  return reduces && function.isVector(inst.source(0));
+  if (inst.is(Generic::StackAllocate)) return function.isVector(inst.source(0));
+  return inst.is(Generic::Intrinsic) && intrinsicOf(inst) == Intrinsic::WaveReduce &&
+         (function.isVector(inst.source(0)) || inst.type != Type::I32);
 }
 }  // namespace
 
