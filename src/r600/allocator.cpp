@@ -25,6 +25,9 @@ Allocator::Allocator(const Function& function, ValueTable& values, bool usesHead
   std::fill_n(owners_, kPlaces, ValueId::None);
   if (usesHeading) registers_.take(kHeadingPlace);
   reserveFrame(function);
+  if (!values.isFrugal()) return;
+  lives_ = findBlockLives(function);
+  registers_.setReserveAside();
 }
 
 void Allocator::reserveFrame(const Function& function) {
@@ -35,13 +38,16 @@ void Allocator::reserveFrame(const Function& function) {
   }
 }
 
-void Allocator::failForLackOfRegisters() {
-  fail("needs more than the {} registers of R600, which has no memory to spill to", kRegisters);
-}
-
 void Allocator::startBlock(BlockId block) {
   block_ = block;
   registers_.startBlock(index(block));
+  if (values_.isFrugal()) {
+    values_.confineTo(block, lives_[index(block)].atEnd);
+    for (const ValueId value : lives_[index(block)].atStart) {
+      registers_.take(values_[value].place);
+      owners_[unsigned(values_[value].place)] = value;
+    }
+  }
   if (block == BlockId(0)) {
     for (const Inst* const inst : function_[block].insts) {
       if (inst->is(Generic::Input)) assign(inst->result(), placeAt(unsigned(inst->mods.offset), inst->mods.control));
@@ -54,8 +60,8 @@ void Allocator::startBlock(BlockId block) {
   for (const Inst* const phi : phis) {
     const ValueState& state = values_[phi->result()];
     if (state.place == Place::None) {
-      const Place place = registers_.findPlace(state.channelMask());
-      if (place == Place::None) failForLackOfRegisters();
+      const Place place = registers_.findPlace(state.channelMask(), false);
+      if (place == Place::None) throw OutOfRegisters();
       assign(phi->result(), place);
     }
     if (function_[block].loop == block) registers_.earmark(state.place, index(function_[block].loopEnd));
@@ -74,6 +80,10 @@ Place Allocator::inheritedPlace(const Inst& phi) const {
 }
 
 void Allocator::endBlock() {
+  if (values_.isFrugal()) {
+    for (const ValueId value : lives_[index(block_)].atEnd) registers_.release(values_[value].place);
+    return;
+  }
   for (ValueId value = values_.firstToEnd(block_); value != ValueId::None; value = values_[value].nextToEnd) {
     registers_.release(values_[value].place);
   }
@@ -119,14 +129,15 @@ Place Allocator::choose(const Operand& value, unsigned channels, unsigned bestCh
   if (!channels) return Place::None;
   if (state.place != Place::None) return state.place;
   if (state.sharedWrite) {
-    const unsigned number = registers_.findRegister(dataChannelsOf(*state.sharedWrite), 0);
+    const unsigned number = registers_.findRegister(dataChannelsOf(*state.sharedWrite), 0, true);
     return number < kRegisters ? placeAt(number, state.channel) : Place::None;
   }
   // A later group is cheaper than a move.
   if (const Place hint = hintFor(value); isFreeFor(state, hint))
     return channels >> channelOf(hint) & 1 ? hint : Place::None;
-  const Place best = channels & bestChannels ? registers_.findPlace(channels & bestChannels) : Place::None;
-  return best != Place::None ? best : registers_.findPlace(channels);
+  bestChannels &= channels;
+  const Place best = bestChannels ? registers_.findPlace(bestChannels, state.isBound()) : Place::None;
+  return best != Place::None ? best : registers_.findPlace(channels, state.isBound());
 }
 
 void Allocator::assign(const Operand& value, Place place) {
@@ -157,7 +168,7 @@ bool Allocator::assignTogether(std::span<const Operand> results) {
     if (!result.isValue()) continue;
     ++count;
     some = result;
-    if (values_[result].channel != ValueState::kAnyChannel) boundChannels |= values_[result].channelMask();
+    if (values_[result].isBound()) boundChannels |= values_[result].channelMask();
   }
   if (count == 0) return true;
   if (count == 1 || values_[some].sharedWrite) {
@@ -165,7 +176,7 @@ bool Allocator::assignTogether(std::span<const Operand> results) {
     if (place != Place::None) assign(some, place);
     return place != Place::None;
   }
-  const unsigned number = registers_.findRegister(boundChannels, count);
+  const unsigned number = registers_.findRegister(boundChannels, count, false);
   if (number == kRegisters) return false;
   unsigned spareChannels = 0;
   for (unsigned channel = 0; channel < kChannels; ++channel) {

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "r600/block_lives.h"
 #include "r600/value_table.h"
 
 namespace swell::r600 {
@@ -9,7 +10,8 @@ namespace swell::r600 {
 /// result's channel is also its slot, so the two cannot be chosen apart.
 class Allocator {
  public:
-  /// Sets the private frame aside, and the heading's place if the structure has one.
+  /// Sets the private frame aside, and the heading's place if the structure has one. With a frugal table, a value
+  /// has its place only in the blocks that need it, so the arms of a branch share more.
   Allocator(const Function& function, ValueTable& values, bool usesHeading);
 
   const RegisterFile& registers() const { return registers_; }
@@ -30,8 +32,6 @@ class Allocator {
   /// Assigns the results that are values to one register, or changes nothing and returns false.
   bool assignTogether(std::span<const Operand> results);
 
-  [[noreturn]] static void failForLackOfRegisters();
-
  private:
   Place hintFor(const Operand& value) const;
   bool isFreeFor(const ValueState& state, Place place) const {
@@ -44,6 +44,7 @@ class Allocator {
   const Function& function_;
   ValueTable& values_;
   RegisterFile registers_;
+  std::vector<BlockLives> lives_;  ///< only for a frugal table
   ValueId owners_[kPlaces];
   BlockId block_ = BlockId(0);
 };

@@ -21,8 +21,6 @@ Dependences::Kind kindOf(const Inst& inst) {
     default: return Dependences::Kind::Alu;
   }
 }
-
-bool keepsOrder(const MemoryAccess& memory) { return memory.isVolatile || memory.ordering != Ordering::NotAtomic; }
 }  // namespace
 
 void Dependences::build(const Function& function, BlockId block, ValueTable& values) {

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "r600/block_lives.h"
 #include "r600/clause_writer.h"
 #include "r600/edge_moves.h"
 #include "r600/known_constants.h"
 #include "r600/schedule.h"
+#include "r600/shorten_lives.h"
 #include "r600/structure.h"
 
 namespace swell::r600 {
@@ -99,6 +101,7 @@ class FlowLowering {
         case Run::Kind::RatWrite:
           writer_.addFlow(
               {.op = run.rat.op == RatOp::StoreRaw ? FlowOp::MemRatCacheless : FlowOp::MemRat, .rat = run.rat});
+          if (run.rat.isAcknowledged) writer_.addFlow({FlowOp::WaitAck});
           break;
       }
     }
@@ -252,14 +255,33 @@ class FlowLowering {
   std::vector<uint32_t> breaks_;  ///< of the open loops
   uint32_t pushes_ = 0, stackEntries_ = 0;
 };
-}  // namespace
 
-void formClauses(Function& function, const Target& /*target*/) {
-  const Structure structure = findStructure(function);
-  ValueTable values(function);
+void scheduleAndWrite(Function& function, const Structure& structure, bool isFrugal) {
+  ValueTable values(function, isFrugal);
   const Schedule schedule = scheduleBlocks(function, values, structure.usesHeading);
   Symbol& symbol = function.module->symbols[index(function.symbol)];
   function.resources.branchStackEntries = FlowLowering(function, structure, values, schedule).writeTo(symbol);
   function.resources.vgprs = schedule.registerCount;
+}
+
+bool tryScheduleAndWrite(Function& function, const Structure& structure, bool isFrugal) {
+  try {
+    scheduleAndWrite(function, structure, isFrugal);
+    return true;
+  } catch (const OutOfRegisters&) {
+    return false;
+  }
+}
+}  // namespace
+
+void formClauses(Function& function, const Target& /*target*/) {
+  const Structure structure = findStructure(function);
+  if (tryScheduleAndWrite(function, structure, false) && !getenv("FRUGAL")) return;
+  function.module->symbols[index(function.symbol)].bytes.clear();  // TEMP
+  shortenLives(function);
+  if (tryScheduleAndWrite(function, structure, true)) return;
+  const uint32_t frameBytes = function.resources.scratchBytes;
+  fail("needs more than the {} registers of R600, which has no memory to spill to{}", kRegisters,
+       frameBytes ? format("; private memory takes {} of their {} bytes", frameBytes, 4 * kPlaces) : "");
 }
 }  // namespace swell::r600

@@ -51,20 +51,25 @@ class RegisterFile {
   void earmark(Place place, uint32_t lastBlock);
   void startBlock(uint32_t block);
 
+  /// Keeps the last two registers for those who may use the reserve: enough for the sources of any one instruction.
+  void setReserveAside() { reserve_ = ~RegisterMask{0} << (kRegisters - 2); }
+
   /// The free place in the lowest register among `channels`, which is a mask; or None.
-  Place findPlace(unsigned channels) const;
+  Place findPlace(unsigned channels, bool mayUseReserve) const;
   /// The lowest register with `count` free channels, all of `channels` among them; or kRegisters.
-  unsigned findRegister(unsigned channels, unsigned count) const;
+  unsigned findRegister(unsigned channels, unsigned count, bool mayUseReserve) const;
 
  private:
   /// No earmark pushes a value into these, so that they stay whole for fetches and stores.
   static constexpr RegisterMask kLastRegisters = ~RegisterMask{0} << (kRegisters - 16);
 
-  RegisterMask available(unsigned channel, bool sparesEarmarked) const {
-    return ~(taken_.byChannel[channel] | (sparesEarmarked ? earmarked_.byChannel[channel] | kLastRegisters : 0));
+  RegisterMask available(unsigned channel, bool sparesEarmarked, bool mayUseReserve) const {
+    if (sparesEarmarked) return ~(taken_.byChannel[channel] | earmarked_.byChannel[channel] | kLastRegisters);
+    return ~(taken_.byChannel[channel] | (mayUseReserve ? 0 : reserve_));
   }
 
   PlaceSet taken_, earmarked_;
+  RegisterMask reserve_ = 0;
   uint32_t earmarkedUntil_[kPlaces] = {};
   unsigned takenCounts_[kChannels] = {};
   unsigned extent_ = 0;

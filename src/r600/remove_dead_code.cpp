@@ -3,14 +3,9 @@
 #include <algorithm>
 
 #include "ir/function.h"
+#include "r600/operands.h"
 
 namespace swell::r600 {
-namespace {
-bool hasEffect(const Inst& inst) {
-  return inst.resultCount == 0 || inst.memory.isVolatile || inst.memory.ordering != Ordering::NotAtomic;
-}
-}  // namespace
-
 void removeDeadCode(Function& function, const Target& /*target*/) {
   std::vector<uint8_t> isRead(function.valueCount());
   std::vector<const Inst*> pending;

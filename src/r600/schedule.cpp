@@ -11,7 +11,7 @@ namespace swell::r600 {
 namespace {
 using NodeKind = Dependences::Kind;
 constexpr uint32_t kNone = Dependences::kNone;
-constexpr uint32_t kWidestWindow = 96;
+constexpr uint32_t kWidestWindow = 96, kFrugalWindow = 8;
 /// How many instructions may fail to fit before a group counts as complete.
 constexpr unsigned kMisfitsInGroup = 8;
 
@@ -48,10 +48,11 @@ class Scheduler {
     firstRun_ = uint32_t(schedule_.runs.size());
     // Changing the kind of clause is dear, so the ALU goes on for as long as it has work.
     while (nodes_.oldest() != kNone || secondStep_ != kNone) {
-      const uint32_t window = windowFor(allocator_.registers().takenInFullestChannel());
+      const uint32_t window = std::min(windowFor(allocator_.registers().takenInFullestChannel()),
+                                       values_.isFrugal() ? kFrugalWindow : kWidestWindow);
       if (issueGroup(window, true) || issueEffects(window) || issueFetches(window) || issueGroup(window, false))
         continue;
-      if (!issueEffects(kWidestWindow) && !issueGroup(kWidestWindow, false)) Allocator::failForLackOfRegisters();
+      if (!issueEffects(kWidestWindow) && !issueGroup(kWidestWindow, false)) throw OutOfRegisters();
     }
     schedule_.blocks.push_back(
         {firstRun_, uint32_t(schedule_.runs.size()) - firstRun_, allocator_.registers().taken()});
@@ -77,7 +78,7 @@ class Scheduler {
     GroupBuilder builder(packed, continuesRun ? &packed - 1 : nullptr);
     hasTwoStepOrLds_ = secondStep_ != kNone;
     if (secondStep_ != kNone) {
-      if (!addSecondStep(builder, nodes_[secondStep_])) Allocator::failForLackOfRegisters();
+      if (!addSecondStep(builder, nodes_[secondStep_])) throw OutOfRegisters();
       issued_.push_back(std::exchange(secondStep_, kNone));
     }
     unsigned misfits = 0;
@@ -108,7 +109,7 @@ class Scheduler {
     const R600Op op = isFrameAccess ? R600Op::MovaInt : opOf(inst);
     const AluInfo& row = info(op);
     if (row.unit == Unit::FourVector) return builder.isEmpty() && addAcrossSlots(builder, inst);
-    if (!builder.channelsFor(row.unit)) return false;
+    if (!builder.channelsFor(row.unit) || mightTakeReserveEarly(node)) return false;
     const std::span<const Operand> sources = inst.sources().first(row.sourceCount);
     if (!row.has(AluInfo::NoResult)) return add(builder, Candidate(op), sources, inst.result(), row.unit);
 
@@ -117,6 +118,13 @@ class Scheduler {
     hasTwoStepOrLds_ = true;
     if (takesTwoSteps(inst)) secondStep_ = node;
     return true;
+  }
+
+  /// The reserve holds the sources of one write at a time, so those of a later one must not get there first.
+  bool mightTakeReserveEarly(uint32_t node) {
+    if (!values_.isFrugal() || !nodes_[node].is(R600Op::Mov)) return false;
+    const ValueState& state = values_[nodes_[node].result()];
+    return state.isBound() && state.place == Place::None && node != nodes_.oldest();
   }
 
   /// `result` is Off if the candidate has none, or names its own.
@@ -170,7 +178,7 @@ class Scheduler {
     for (const Operand& result : inst.results()) {
       if (!result.isValue()) continue;
       const Place place = allocator_.choose(result, kAllChannels, kAllChannels);
-      if (place == Place::None) Allocator::failForLackOfRegisters();
+      if (place == Place::None) throw OutOfRegisters();
       allocator_.assign(result, places[channelOf(place)] = place);
     }
     for (unsigned slot = 0; slot < kChannels; ++slot) {
@@ -203,6 +211,7 @@ class Scheduler {
   RatAccess ratAccessOf(const Inst& write) const {
     const auto registerOfSource = [&](unsigned at) { return uint8_t(registerOf(values_[write.source(at)].place)); };
     RatAccess access{RatOp(write.variant), registerOfSource(1), registerOfSource(0)};
+    access.isAcknowledged = write.mods.control;
     for (unsigned channel = 0; channel < kChannels; ++channel) {
       if (access.op != RatOp::StoreRaw || write.source(1 + channel).isValue())
         access.channelMask |= uint8_t(1U << channel);
@@ -235,7 +244,7 @@ class Scheduler {
     // No register has enough free channels, so each component is fetched by itself.
     for (unsigned at = 0; at < inst.resultCount; ++at) {
       if (!inst.result(at).isValue()) continue;
-      if (!allocator_.assignTogether(inst.results().subspan(at, 1))) Allocator::failForLackOfRegisters();
+      if (!allocator_.assignTogether(inst.results().subspan(at, 1))) throw OutOfRegisters();
       appendFetch(inst, at, at + 1);
     }
     allocator_.consume(inst.sources());

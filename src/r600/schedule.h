@@ -35,6 +35,6 @@ struct Schedule {
 
 /// Packs each block into groups and batches of fetches, and gives every value its place on the way. It takes the
 /// oldest instructions that are ready within a window, which narrows as the registers fill.
-/// Cost: linear. Throws an Error if the registers run out.
+/// Cost: linear. Throws OutOfRegisters if they run out.
 Schedule scheduleBlocks(const Function& function, ValueTable& values, bool usesHeading);
 }  // namespace swell::r600

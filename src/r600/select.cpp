@@ -42,9 +42,12 @@ R600Op predicateSetterFor(R600Op comparison) {
 
 Selector::Census::Census(const Function& function)
     : firstDword(function.valueCount() + 1), uses(function.valueCount()), isObjectUsed(function.frame.size()) {
+  std::vector<const Inst*> globalAtomics;
   for (const Block& block : function.blocks) {
     instructions += block.insts.size();
     for (const Inst* const inst : block.insts) {
+      if ((inst->is(Generic::Atomic) || inst->is(Generic::CmpXchg)) && inst->memory.space != AddressSpace::Local)
+        globalAtomics.push_back(inst);
       for (const Operand& result : inst->results()) {
         firstDword[result.id()] = firstDword.back();
         firstDword.back() += dwordCountOf(result);
@@ -55,6 +58,7 @@ Selector::Census::Census(const Function& function)
       }
     }
   }
+  readsGlobalAtomic = std::ranges::any_of(globalAtomics, [&](const Inst* inst) { return uses[inst->result().id()]; });
 }
 
 Selector::Selector(Function& function)
@@ -66,6 +70,7 @@ Selector::Selector(Function& function)
       dwords_(census_.firstDword.back()) {}
 
 void Selector::run() {
+  if (census_.readsGlobalAtomic) oldValueSlot_ = findOldValueSlot();
   for (uint32_t at = 0; at < function_.blockCount(); ++at) {
     block_ = BlockId(at);
     alu_.startBlock(block_);
@@ -187,15 +192,20 @@ void Selector::selectInput(const Inst& inst) {
     fail("an R600 kernel has no input '{}'", variantNameOf(inst));
   }
   const unsigned axis = inst.variant - unsigned(isItemId ? KernelInput::WorkItemIdX : KernelInput::WorkgroupIdX);
-  Operand& id = ids_[!isItemId][axis];
+  define(inst, readId(isItemId ? kWorkItemIdRegister : kWorkgroupIdRegister, axis));
+}
+
+Operand Selector::readId(unsigned idRegister, unsigned axis) {
+  Operand& id = ids_[idRegister][axis];
   if (id.isOff()) {
+    const KernelInput first = idRegister == kWorkItemIdRegister ? KernelInput::WorkItemIdX : KernelInput::WorkgroupIdX;
     Inst* const selected = alu_.append(Generic::Input, 1, {});
-    selected->variant = inst.variant;
-    selected->mods.offset = isItemId ? kWorkItemIdRegister : kWorkgroupIdRegister;
+    selected->variant = uint16_t(unsigned(first) + axis);
+    selected->mods.offset = int32_t(idRegister);
     selected->mods.control = axis;
     id = selected->result();
   }
-  define(inst, id);
+  return id;
 }
 
 void Selector::selectIntrinsic(const Inst& inst) {

@@ -123,7 +123,7 @@ void Selector::load(const Access& access, bool signExtends, Operand* dwords) {
   if (signExtends) dwords[0] = alu_.extract(dwords[0], kZero, 8 * access.bytes, true);
 }
 
-void Selector::fetch(const Access& access, Buffer buffer, Operand* dwords) {
+Inst* Selector::fetch(const Access& access, Buffer buffer, Operand* dwords) {
   const bool offsetFits = access.offsetBytes >= 0 && access.offsetBytes <= kMaxFetchOffset;
   const Operand address = alu_.inRegister(offsetFits ? access.address : addressOf(access));
   Inst* const inst = alu_.append(R600Op::Fetch, (access.bytes + 3) / 4, {address});
@@ -133,6 +133,7 @@ void Selector::fetch(const Access& access, Buffer buffer, Operand* dwords) {
   inst->memory = access.inst.memory;
   inst->memory.isInvariant |= buffer != Buffer::Global || inst->memory.space == AddressSpace::Constant;
   std::copy(inst->results().begin(), inst->results().end(), dwords);
+  return inst;
 }
 
 void Selector::selectStore(const Inst& inst) {
@@ -185,11 +186,31 @@ Inst* Selector::writeRat(const Access& access, RatOp op, std::array<Operand, kCh
   const bool splits = access.offsetBytes % 4 == 0;
   const Operand base = alu_.ashr(splits ? access.address : addressOf(access), c32(2));
   const Operand index = alu_.add(base, c32(splits ? uint32_t(access.offsetBytes / 4) : 0));
-  Inst* const inst = alu_.append(R600Op::RatWrite, access.inst.resultCount,
-                                 {index, channels[0], channels[1], channels[2], channels[3]});
+  Inst* const inst = alu_.append(R600Op::RatWrite, 0, {index, channels[0], channels[1], channels[2], channels[3]});
   inst->variant = uint16_t(op);
   inst->memory = access.inst.memory;
   return inst;
+}
+
+/// A wave holds work-items that follow each other in the workgroup, with x counting fastest.
+Operand Selector::findOldValueSlot() {
+  constexpr unsigned kFirstSizeDword = 6;
+  Operand item = readId(kWorkItemIdRegister, 2);
+  for (const unsigned axis : {1U, 0U}) {
+    const Operand id = readId(kWorkItemIdRegister, axis);
+    item = alu_.emit(R600Op::MuladdUint24, item, argumentDword(kFirstSizeDword + axis), id);
+  }
+  const Operand wave = alu_.emit(R600Op::MuladdUint24, waveConstant(Select::EngineId), c32(kWavesInEngine),
+                                 waveConstant(Select::WaveId));
+  return alu_.emit(R600Op::MuladdUint24, wave, c32(kLanes), alu_.bitAnd(item, c32(kLanes - 1)));
+}
+
+/// An atomic whose old value is not wanted names the slot too, or it might overwrite one that another wave waits for.
+Operand Selector::updateGlobal(const Access& access, RatOp op, Operand data, Operand expected, bool isResultUsed) {
+  writeRat(access, op, {data, oldValueSlot_, {}, expected})->mods.control = isResultUsed;
+  Operand old = Operand::undef(1);
+  if (isResultUsed) fetch({access.inst, oldValueSlot_, 0, 4, 4}, Buffer::OldValues, &old)->memory.isVolatile = true;
+  return old;
 }
 
 void Selector::selectAtomic(const Inst& inst) {
@@ -202,10 +223,12 @@ void Selector::selectAtomic(const Inst& inst) {
                                   : kAtomicForms[inst.variant];
   const Operand first = source(inst, 1), second = swaps ? source(inst, 2) : Operand::off();
   if (inst.memory.space == AddressSpace::Private) refuse(inst);
+  if (inst.memory.space != AddressSpace::Local) {
+    const Operand expected = swaps ? first : Operand::off();
+    return define(inst, updateGlobal(access, forms.global, swaps ? second : first, expected, isResultUsed));
+  }
   Inst* const atomic =
-      inst.memory.space == AddressSpace::Local
-          ? alu_.appendLds(isResultUsed ? forms.localWithResult : forms.local, addressOf(access), first, second)
-          : writeRat(access, forms.global, {swaps ? second : first, {}, {}, swaps ? first : Operand::off()});
+      alu_.appendLds(isResultUsed ? forms.localWithResult : forms.local, addressOf(access), first, second);
   atomic->memory = inst.memory;
   atomic->memory.isVolatile = true;
   if (isResultUsed) define(inst, atomic->result());

@@ -19,6 +19,7 @@ class Selector {
     std::vector<uint32_t> firstDword;  ///< by value, in `dwords_`; one more entry holds their count
     std::vector<uint8_t> uses;         ///< by value; 2 stands for more
     std::vector<bool> isObjectUsed;
+    bool readsGlobalAtomic = false;
   };
 
   explicit Selector(Function& function);
@@ -59,6 +60,8 @@ class Selector {
   void select(const Inst& inst);
   void selectPseudo(const Inst& inst);
   void selectInput(const Inst& inst);
+  /// Only in the entry block.
+  Operand readId(unsigned idRegister, unsigned axis);
   void selectIntrinsic(const Inst& inst);
   void selectBranch(const Inst& inst);
   void startPhi(const Inst& inst);
@@ -93,12 +96,14 @@ class Selector {
   void selectLoad(const Inst& inst);
   void selectStore(const Inst& inst);
   void selectAtomic(const Inst& inst);
+  Operand findOldValueSlot();
+  Operand updateGlobal(const Access& access, RatOp op, Operand data, Operand expected, bool isResultUsed);
   Access wholeAccess(const Inst& inst, unsigned dwords) const;
   static Access partOf(const Access& whole, unsigned offsetBytes, unsigned bytes);
   Operand addressOf(const Access& access) { return alu_.add(access.address, c32(uint32_t(access.offsetBytes))); }
   Operand bitPositionOf(const Access& access);
   void load(const Access& access, bool signExtends, Operand* dwords);
-  void fetch(const Access& access, Buffer buffer, Operand* dwords);
+  Inst* fetch(const Access& access, Buffer buffer, Operand* dwords);
   Operand loadMisaligned(const Access& access);
   void store(const Access& access, const Operand* dwords);
   Inst* writeRat(const Access& access, RatOp op, std::array<Operand, kChannels> channels);
@@ -109,7 +114,8 @@ class Selector {
   AluBuilder alu_;
   PrivateFrame frame_;
   std::vector<Operand> dwords_;
-  Operand ids_[2][3];  ///< the work-item's and the workgroup's, once read
+  Operand ids_[2][3];     ///< the work-item's and the workgroup's, once read
+  Operand oldValueSlot_;  ///< the work-item's dword of Buffer::OldValues, if the kernel reads that
 
   struct OpenPhi {
     const Inst* generic;

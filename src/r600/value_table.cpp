@@ -26,8 +26,11 @@ uint32_t firstValueOf(const Function& function) {
 }
 }  // namespace
 
-ValueTable::ValueTable(Function& function)
-    : function_(function), firstValue_(firstValueOf(function)), firstToEnd_(function.blockCount(), ValueId::None) {
+ValueTable::ValueTable(Function& function, bool isFrugal)
+    : function_(function),
+      isFrugal_(isFrugal),
+      firstValue_(isFrugal ? 0 : firstValueOf(function)),
+      firstToEnd_(function.blockCount(), ValueId::None) {
   const size_t count = function.valueCount() - firstValue_;
   states_.reserve(count + count / 2);
   states_.resize(count);
@@ -65,9 +68,6 @@ void ValueTable::bindSources(Inst& inst, BlockId block) {
       bind(inst.source(at), inst.is(R600Op::Dot4) ? at / 2 : at, nullptr, block);
   }
   if (!inst.is(R600Op::RatWrite)) return;
-  if (inst.resultCount && inst.result().isValue()) {
-    fail("needs the old value of an atomic on global memory, which an R600 kernel has no buffer to read back from");
-  }
   const std::span<Operand> data = inst.sources().subspan(1);
   const bool isSingle = std::all_of(data.begin() + 1, data.end(), [](const Operand& source) { return source.isOff(); });
   for (unsigned channel = 0; channel < kChannels; ++channel) {
@@ -89,7 +89,7 @@ void ValueTable::bind(Operand& source, unsigned channel, const Inst* sharedWrite
 }
 
 bool ValueTable::canBind(const Operand& source, unsigned channel, const Inst* sharedWrite, BlockId block) const {
-  if (!source.isValue() || source.mods) return false;
+  if (isFrugal_ || !source.isValue() || source.mods) return false;
   const ValueState& state = (*this)[source];
   const Inst& definition = *function_.definitionOf(source);
   if (state.home != block || rewritten_.size() - state.node > kLongestBinding ||
@@ -131,6 +131,21 @@ void ValueTable::noteUse(const Operand& source, BlockId block, bool isAtEnd) {
   }
   state.usesLeft = end == state.end ? state.usesLeft + 1 : 1;
   state.end = std::max(state.end, end);
+}
+
+void ValueTable::confineTo(BlockId block, std::span<const ValueId> neededAtEnd) {
+  const std::span<Inst* const> body = std::span(function_[block].insts).subspan(phisOf(function_[block]).size());
+  for (const bool counts : {false, true}) {
+    for (const Inst* const inst : body) {
+      for (const Operand& source : inst->sources()) {
+        if (!source.isValue()) continue;
+        ValueState& state = (*this)[source];
+        state.end = 2 * index(block);
+        state.usesLeft = counts ? state.usesLeft + 1 : 0;
+      }
+    }
+  }
+  for (const ValueId value : neededAtEnd) (*this)[value].end = 2 * index(block) + 1;
 }
 
 void ValueTable::traceChains(const Block& block) {

@@ -24,6 +24,7 @@ struct ValueState {
   Place wishedPlace = Place::None;    ///< of a phi: where the first value that feeds it went
   uint8_t channel = kAnyChannel;
 
+  bool isBound() const { return channel != kAnyChannel; }
   bool diesInside(BlockId block) const { return end == 2 * index(block); }
   unsigned channelMask() const { return channel == kAnyChannel ? kAllChannels : 1U << channel; }
 };
@@ -32,8 +33,13 @@ struct ValueState {
 class ValueTable {
  public:
   /// Adds a MOV wherever a source cannot be computed in the channel or the register that its user needs.
+  /// A frugal table always does, so that no long-lived value crowds a channel.
   /// Cost: linear, times the depth of loops for a use inside them.
-  explicit ValueTable(Function& function);
+  ValueTable(Function& function, bool isFrugal);
+
+  bool isFrugal() const { return isFrugal_; }
+  /// Replaces the live ranges of the values that `block` reads by their parts in it.
+  void confineTo(BlockId block, std::span<const ValueId> neededAtEnd);
 
   ValueState& operator[](ValueId value) { return states_[index(value) - firstValue_]; }
   ValueState& operator[](const Operand& value) { return (*this)[value.value()]; }
@@ -53,6 +59,7 @@ class ValueTable {
   void steerChain(Operand last, ValueId phi);
 
   Function& function_;
+  bool isFrugal_;
   uint32_t firstValue_;  ///< the generic code's values come before it
   std::vector<ValueState> states_;
   std::vector<ValueId> firstToEnd_;

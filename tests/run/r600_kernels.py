@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+
 from harness import SWELL, compile_ir, execute
 
 COUNT = 100
@@ -72,7 +73,9 @@ def check(kernels, compiler="swell", flags=(), run_flags=()):
         launches = []
         for kernel in kernels:
             output = {"type": "u8", "count": kernel.expected.nbytes, "save": f"{kernel.name}.npy"}
-            launches.append({"kernel": kernel.name, "grid": [1], "block": [COUNT], "args": [output, {"buffer": "in.npy"}]})
+            launches.append(
+                {"kernel": kernel.name, "grid": [1], "block": [COUNT], "args": [output, {"buffer": "in.npy"}]}
+            )
         (folder / "launch.json").write_text(json.dumps(launches))
         execute(SWELL, "run", folder / "code", folder / "launch.json", "--out", folder, *run_flags)
         for kernel in kernels:
@@ -82,7 +85,7 @@ def check(kernels, compiler="swell", flags=(), run_flags=()):
 
 def each(function):
     """`function` of each work-item's x and y, as Python's integers, cut to a dword."""
-    return np.array([function(int(x), int(y)) & MASK for x, y in zip(X, Y)], np.uint32)
+    return np.array([function(int(x), int(y)) & MASK for x, y in zip(X, Y, strict=False)], np.uint32)
 
 
 def signed(value, bits=32):
@@ -156,7 +159,10 @@ def integer_kernels():
   %v = {operation}
   %v.at = getelementptr i{bits}, ptr addrspace(1) %out, i32 %id
   store i{bits} %v, ptr addrspace(1) %v.at"""
-            pairs = [((int(y) << 32 | int(x)) % 2**bits, (int(x) << 32 | int(y)) % 2**bits) for x, y in zip(X, Y)]
+            pairs = [
+                ((int(y) << 32 | int(x)) % 2**bits, (int(x) << 32 | int(y)) % 2**bits)
+                for x, y in zip(X, Y, strict=False)
+            ]
             expected = np.array([function(p, q) % 2**bits for p, q in pairs], f"u{bits // 8}")
             yield Kernel(f"integer{bits}_{number}", body, expected)
 
@@ -201,7 +207,9 @@ def float_kernels():
     rows = np.where(np.isfinite(rows), rows, np.nan)
     finite = np.isfinite(rows).all(axis=1)
     keep = f"\n  %whole = icmp ult i32 %id, {int(finite.argmin())}\n  %v = select i1 %whole, float %w, float 0.0"
-    dot = "\n  %w = call float @llvm.r600.dot4(<4 x float> %u, <4 x float> <float 1.0, float 2.0, float 8.0, float -4.0>)"
+    dot = (
+        "\n  %w = call float @llvm.r600.dot4(<4 x float> %u, <4 x float> <float 1.0, float 2.0, float 8.0, float -4.0>)"
+    )
     yield of_float("dot4", direction + dot + keep, np.where(ID < finite.argmin(), rows @ [1, 2, 8, -4], 0))
     cube = "\n  %c = call <4 x float> @llvm.r600.cube(<4 x float> %u)\n  %w = extractelement <4 x float> %c, i32 3"
     axes = np.nan_to_num(rows[:, :3])
@@ -270,10 +278,40 @@ def atomic_kernels():
   store volatile i32 %x, ptr addrspace(3) %own
   %pair = cmpxchg ptr addrspace(3) %own, i32 %y, i32 %id monotonic monotonic
   %r = atomicrmw xchg ptr addrspace(3) %own, i32 0 monotonic"""
-    yield Kernel("local_swap", swapped, np.where(X == Y, ID, X), f"@swap.cells = addrspace(3) global [{COUNT} x i32] poison")
+    yield Kernel(
+        "local_swap", swapped, np.where(X == Y, ID, X), f"@swap.cells = addrspace(3) global [{COUNT} x i32] poison"
+    )
     # llc passes the byte address as the index of a dword.
     elsewhere = "  %pair = cmpxchg ptr addrspace(1) %r.at, i32 %x, i32 %id monotonic monotonic"
     yield Kernel("global_swap", elsewhere, np.where(X == 0, ID, 0).astype(np.uint32), llc_can=False)
+    yield from old_value_kernels()
+
+
+def old_value_kernels():
+    """Atomics on global memory whose results are used. llc compiles none of them."""
+    # Each work-item draws another ticket, and marks that place.
+    ticket = f"""
+  %counter = getelementptr i32, ptr addrspace(1) %out, i32 {COUNT}
+  %ticket = atomicrmw add ptr addrspace(1) %counter, i32 1 monotonic
+  %at = getelementptr i32, ptr addrspace(1) %out, i32 %ticket
+  %unread = atomicrmw add ptr addrspace(1) %at, i32 7 monotonic"""
+    yield Kernel("ticket", ticket, np.array([7] * COUNT + [COUNT], np.uint32), llc_can=False)
+    chained = """
+  %zero = atomicrmw xchg ptr addrspace(1) %r.at, i32 %x monotonic
+  %pair = cmpxchg ptr addrspace(1) %r.at, i32 %y, i32 %id monotonic monotonic
+  %first = extractvalue { i32, i1 } %pair, 0
+  %second = atomicrmw umax ptr addrspace(1) %r.at, i32 %zero monotonic
+  %r = sub i32 %first, %second"""
+    yield Kernel("old_values", chained, X - np.where(X == Y, ID, X), llc_can=False)
+    # These two are loops around a compare-and-swap.
+    summed = "  %f = uitofp i32 %id to float\n  %old = atomicrmw fadd ptr addrspace(1) %out, float %f monotonic"
+    yield Kernel("global_float_sum", summed, np.array([ID.sum()], np.float32), llc_can=False)
+    narrow = """
+  %which = and i32 %id, 3
+  %at = getelementptr i8, ptr addrspace(1) %out, i32 %which
+  %byte = trunc i32 %x to i8
+  %old = atomicrmw add ptr addrspace(1) %at, i8 %byte monotonic"""
+    yield Kernel("global_byte_sums", narrow, X.reshape(-1, 4).sum(axis=0).astype(np.uint8), llc_can=False)
 
 
 def memory_kernels():
@@ -346,6 +384,27 @@ define internal i32 @both(i32 %p, i32 %q) {
     return Kernel("calls", "  %r = call i32 @both(i32 %x, i32 %y)", expected, functions)
 
 
+def unoptimised_kernel():
+    """As clang -O0 leaves it: more variables than the registers hold, and a pointer to a constant in one."""
+    lines = [
+        "  %slot = alloca ptr addrspace(4), addrspace(5)",
+        "  store ptr addrspace(4) @nine, ptr addrspace(5) %slot",
+    ]
+    lines += [
+        "  %at = load ptr addrspace(4), ptr addrspace(5) %slot",
+        "  %v0 = load volatile i32, ptr addrspace(4) %at",
+    ]
+    for i in range(600):
+        lines += [
+            f"  %slot{i} = alloca i32, addrspace(5)",
+            f"  %sum{i} = add i32 %v{i}, %x",
+            f"  store i32 %sum{i}, ptr addrspace(5) %slot{i}",
+            f"  %v{i + 1} = load i32, ptr addrspace(5) %slot{i}",
+        ]
+    lines.append("  %r = add i32 %v600, 0")
+    return Kernel("variables", "\n".join(lines), X * 600 + 9, "@nine = addrspace(4) constant i32 9", llc_can=False)
+
+
 def graph_kernel(name, successors, stores=lambda block: True):
     """Walks a flow graph, given as each block's two successors, which may be the end: the number after the last block.
 
@@ -375,7 +434,9 @@ def graph_kernel(name, successors, stores=lambda block: True):
             f"  %c{block} = and i1 %wants{block}, %may{block}",
         ]
         first, second = successors[block]
-        lines.append(f"  br label %b{first}" if first == second else f"  br i1 %c{block}, label %b{second}, label %b{first}")
+        lines.append(
+            f"  br label %b{first}" if first == second else f"  br i1 %c{block}, label %b{second}, label %b{first}"
+        )
     lines.append(f"  %r = xor i32 %v{end}.0, %v{end}.1")
 
     def walk(hashed, one, other):
@@ -386,7 +447,7 @@ def graph_kernel(name, successors, stores=lambda block: True):
             block = successors[block][hashed > 2**29 and left > 0]
         return hashed ^ one
 
-    expected = np.array([walk(*map(int, values)) for values in zip(X, Y, ID)], np.uint32)
+    expected = np.array([walk(*map(int, values)) for values in zip(X, Y, ID, strict=False)], np.uint32)
     return Kernel(name, "\n".join(lines), expected, llc_can=False)
 
 
@@ -395,11 +456,14 @@ def random_graph(seed, size):
     rng = random.Random(seed)
     successors = []
     for block in range(size):
-        ahead, anywhere = rng.randint(block + 1, min(block + 3, size)), rng.randint(max(block - 6, 0), min(block + 6, size))
+        ahead, anywhere = (
+            rng.randint(block + 1, min(block + 3, size)),
+            rng.randint(max(block - 6, 0), min(block + 6, size)),
+        )
         successors.append((ahead, block + 1) if ahead > block + 1 else (ahead, anywhere))
     storing = {block for block in range(size) if rng.random() < 0.4}
     return graph_kernel(f"graph{seed}", successors, storing.__contains__)
 
 
 def straight_kernels():
-    return [*integer_kernels(), *float_kernels(), *memory_kernels(), call_kernel()]
+    return [*integer_kernels(), *float_kernels(), *memory_kernels(), call_kernel(), unoptimised_kernel()]

@@ -64,7 +64,7 @@ class Decoder {
       inst.endsProgram = kEndsProgram.in(word);
       if (writesRat(inst.op)) {
         inst.rat = {RatOp(kRatOp.in(word)), uint8_t(kRatData.in(word)), uint8_t(kRatIndex.in(word)),
-                    uint8_t(kRatChannels.in(word))};
+                    uint8_t(kRatChannels.in(word)), kRatAsksForAck.in(word) != 0};
         if (nameOf(inst.rat.op).empty()) fail("at {}: unknown RAT operation {}", address, kRatOp.in(word));
       } else {
         inst.address = kAddress.in(word);

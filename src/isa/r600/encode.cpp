@@ -30,7 +30,8 @@ uint64_t encode(const FlowInst& inst) {
   const uint64_t word = kFlowOpcode.of(unsigned(inst.op)) | kEndsProgram.of(inst.endsProgram) | kBarrier.of(1);
   if (writesRat(inst.op)) {
     return word | kRatOp.of(unsigned(inst.rat.op)) | kRatIsIndexed.of(1) | kRatData.of(inst.rat.dataRegister) |
-           kRatIndex.of(inst.rat.indexRegister) | kRatChannels.of(inst.rat.channelMask);
+           kRatIndex.of(inst.rat.indexRegister) | kRatChannels.of(inst.rat.channelMask) |
+           kRatAsksForAck.of(inst.rat.isAcknowledged) | kRatIsMarked.of(inst.rat.isAcknowledged);
   }
   const unsigned count = inst.op == FlowOp::FetchClause ? inst.count - 1U : 0;
   return word | kAddress.of(inst.address) | kPopCount.of(inst.popCount) | kFetchCount.of(count);

@@ -18,6 +18,7 @@ constexpr Field kRunsAluClause{61, 1}, kAluAddress{0, 22}, kAluCount{50, 7}, kAl
 constexpr Field kCacheBuffer[2] = {{22, 4}, {26, 4}}, kCacheLines[2] = {{30, 2}, {32, 2}};
 constexpr Field kCacheFirstLine[2] = {{34, 8}, {42, 8}};
 constexpr Field kRatOp{4, 6}, kRatIsIndexed{13, 1}, kRatData{15, 7}, kRatIndex{23, 7}, kRatChannels{44, 4};
+constexpr Field kRatAsksForAck{14, 1}, kRatIsMarked{62, 1};
 
 // ALU. Each source's fields lie alike, from its base.
 constexpr uint8_t kSourceBase[3] = {0, 13, 32};

@@ -14,6 +14,8 @@ constexpr unsigned kWordBytes = 8;
 /// The constants, of four dwords each, in a line of the constant cache.
 constexpr unsigned kConstantsInLine = 16;
 constexpr unsigned kMaxLdsBytes = 32768;
+/// Buffer::OldValues has a dword for each lane of each wave that the chip can hold.
+constexpr unsigned kLanes = 64, kWavesInEngine = 256, kEngines = 2;
 
 /// What the driver puts before the explicit arguments: workgroup counts, global sizes and workgroup sizes.
 constexpr unsigned kFirstArgumentByte = 36;
@@ -27,6 +29,8 @@ struct Select {
     Cache1 = 160,
     CacheEnd = 192,
     LdsQueuePop = 221,
+    WaveId = 231,  ///< within its shader engine
+    EngineId = 233,
     Zero = 248,
     One = 249,
     OneInt = 250,
@@ -47,7 +51,8 @@ struct Source {
 
   bool isRegister() const { return select < Select::Cache0; }
   bool isCached() const { return select >= Select::Cache0 && select < Select::CacheEnd; }
-  bool isConstant() const { return isCached() || (select >= Select::Zero && select <= Select::Literal); }
+  bool isId() const { return select == Select::WaveId || select == Select::EngineId; }
+  bool isConstant() const { return isCached() || isId() || (select >= Select::Zero && select <= Select::Literal); }
   bool isForwarded() const { return select == Select::PreviousVector || select == Select::PreviousScalar; }
 };
 
@@ -109,6 +114,7 @@ struct RatAccess {
   uint8_t dataRegister = 0;
   uint8_t indexRegister = 0;  ///< its channel x counts dwords
   uint8_t channelMask = 0;
+  bool isAcknowledged = false;  ///< WAIT_ACK waits for it
 };
 
 /// An instruction of the control-flow program.

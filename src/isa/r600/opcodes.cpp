@@ -47,6 +47,7 @@ std::string_view nameOf(FlowOp op) {
     case FlowOp::Push: return "PUSH";
     case FlowOp::Else: return "ELSE";
     case FlowOp::Pop: return "POP";
+    case FlowOp::WaitAck: return "WAIT_ACK";
     case FlowOp::MemRat: return "MEM_RAT";
     case FlowOp::MemRatCacheless: return "MEM_RAT_CACHELESS";
     case FlowOp::Alu: return "ALU";

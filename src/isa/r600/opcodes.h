@@ -12,7 +12,7 @@ enum class R600Op : uint16_t {
 #include "isa/r600/alu_rows.inc"
 #undef ROW
   Fetch,       ///< a value or Off for each component <- address. `variant` is a FetchFormat, `mods.control` a Buffer
-  RatWrite,    ///< an atomic's old value <- dword index, and a value or Off for each channel. `variant` is a RatOp
+  RatWrite,    ///< <- dword index, a value or Off for each channel. `variant` is a RatOp; `mods.control` waits for it
   FrameRead,   ///< dword <- index or Off. Reads channel `variant` of register `mods.offset` plus the index
   FrameWrite,  ///< <- index or Off, dword. Likewise
   Branch,      ///< <- a, b. To the first successor if the PRED_SET instruction in `variant` holds
@@ -64,6 +64,7 @@ enum class FlowOp : uint16_t {
   Push = 11,
   Else = 13,
   Pop = 14,
+  WaitAck = 26,
   MemRat = 86,
   MemRatCacheless = 87,
   Alu = kAluClauseBase + 8,
@@ -75,8 +76,8 @@ enum class FlowOp : uint16_t {
 constexpr bool runsAluClause(FlowOp op) { return unsigned(op) >= kAluClauseBase; }
 constexpr bool writesRat(FlowOp op) { return op == FlowOp::MemRat || op == FlowOp::MemRatCacheless; }
 
-/// Writes to global memory. The atomics are the forms that llc uses, which also send the old value to a buffer that no
-/// kernel reads.
+/// Writes to global memory. The atomics are the forms that llc uses, which also send the old value to the dword of
+/// Buffer::OldValues that channel y of their data names.
 enum class RatOp : uint8_t {
   StoreRaw = 2,
   MaskedOr = 17,  ///< clears the bits of channel w, then sets those of x
@@ -94,13 +95,14 @@ enum class RatOp : uint8_t {
   Inc = 50,
   Dec = 51,
 };
+constexpr bool isAtomic(RatOp op) { return op >= RatOp::Exchange; }
 
 enum class FetchFormat : uint8_t { Byte = 0x01, Short = 0x05, Dword = 0x0d, Dwordx2 = 0x1d, Dwordx4 = 0x22 };
 /// 0 for a number that is no FetchFormat.
 unsigned bytesOf(FetchFormat format);
 
-/// The vertex buffers that the driver binds for a kernel.
-enum class Buffer : uint8_t { Global = 1, Code = 2, Arguments = 3 };
+/// The vertex buffers that the driver binds for a kernel. An address counts bytes, but dwords in OldValues.
+enum class Buffer : uint8_t { Global = 1, Code = 2, Arguments = 3, OldValues = 160 };
 
 /// These are empty for a number that is no enumerator.
 std::string_view nameOf(FlowOp op);

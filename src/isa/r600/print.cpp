@@ -22,6 +22,8 @@ std::string printPlace(const Source& source) {
   }
   switch (source.select) {
     case Select::LdsQueuePop: return "OQAP";
+    case Select::WaveId: return "HW_WAVE_ID";
+    case Select::EngineId: return "SE_ID";
     case Select::Zero: return "0.0";
     case Select::One: return "1.0";
     case Select::OneInt: return "1";
@@ -63,6 +65,7 @@ std::string printRatWrite(const FlowInst& inst) {
   }
   append(text, ", T{}.X", rat.indexRegister);
   if (rat.op == RatOp::StoreRaw || inst.endsProgram) append(text, ", {}", int{inst.endsProgram});
+  if (rat.isAcknowledged) text += " ACK";
   return text;
 }
 }  // namespace
@@ -74,6 +77,7 @@ std::string print(const FlowInst& inst) {
                   printWindow(inst.windows[1]));
   }
   if (writesRat(inst.op)) return printRatWrite(inst);
+  if (inst.op == FlowOp::WaitAck && !inst.address && !inst.popCount && !inst.endsProgram) return std::string(name);
   if (inst.op == FlowOp::Nop) return inst.endsProgram ? "CF_END" : "PAD";
   std::string text = inst.op == FlowOp::FetchClause ? format("{} {} @{}", name, inst.count - 1, inst.address)
                                                     : format("{} @{}", name, inst.address);

@@ -6,7 +6,6 @@
 #include "isa/r600/instructions.h"
 
 namespace swell::r600 {
-constexpr unsigned kLanes = 64;
 using Lanes = std::array<uint32_t, kLanes>;
 using SourceLanes = std::array<Lanes, 3>;
 

@@ -26,9 +26,12 @@ const TextSymbol& findKernel(const ObjectFile& object, const std::string& name) 
 }
 
 bool hasGlobalAtomic(const Program& program) {
-  return std::any_of(program.begin(), program.end(), [](const Step& step) {
-    return writesRat(step.inst.op) && step.inst.rat.op != RatOp::StoreRaw && step.inst.rat.op != RatOp::MaskedOr;
-  });
+  return std::any_of(program.begin(), program.end(),
+                     [](const Step& step) { return writesRat(step.inst.op) && isAtomic(step.inst.rat.op); });
+}
+
+bool fetchesOldValues(const Step& step) {
+  return std::ranges::any_of(step.fetches, [](const FetchInst& fetch) { return fetch.buffer == Buffer::OldValues; });
 }
 }  // namespace
 
@@ -43,6 +46,7 @@ Dispatch::Dispatch(const ObjectFile& object, const sim::Launch& theLaunch)
   config = kernel.config;
   program = decodeProgram(std::string_view(text).substr(kernel.offsetBytes, kernel.sizeBytes));
   checkProgram(program, config.registers);
+  bindsOldValues = std::ranges::any_of(program, fetchesOldValues);
   ldsBytes = uint64_t{config.ldsDwords} * 4;
   bindArguments();
   ldsBytes += launch.dynamicLdsBytes;

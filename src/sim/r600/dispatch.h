@@ -22,6 +22,7 @@ struct Dispatch {
   std::string arguments;  ///< Buffer::Arguments, which is also constant buffer 0
   sim::Memory memory{32};
   uint64_t ldsBytes = 0;
+  bool bindsOldValues = false;  ///< only for a kernel that fetches from that buffer, as llc's never do
 
  private:
   void bindArguments();

@@ -15,7 +15,9 @@ Wave::Wave(const Dispatch& dispatch, std::span<uint8_t> lds, const std::array<ui
     : dispatch_(dispatch),
       lds_(lds),
       registers_(size_t{std::max(dispatch.config.registers, kWorkgroupIdRegister + 1)} * kChannels),
-      stack_(lowBits(dispatch.launch.workgroupSize() - firstItem), dispatch.config.stackEntries) {
+      stack_(lowBits(dispatch.launch.workgroupSize() - firstItem), dispatch.config.stackEntries),
+      numberOnChip_(uint32_t(sim::scramble(seed) % (uint64_t{kEngines} * kWavesInEngine))) {
+  sim::fillWithGarbage({reinterpret_cast<uint8_t*>(oldValues_.data()), sizeof oldValues_}, ~seed);
   sim::fillWithGarbage({reinterpret_cast<uint8_t*>(registers_.data()), registers_.size() * sizeof(Lanes)}, seed);
   forEachLane(stack_.active, [&](unsigned lane) {
     uint32_t item = firstItem + lane;
@@ -70,6 +72,10 @@ void Wave::runFlow(const FlowInst& inst) {
   switch (inst.op) {
     case FlowOp::MemRat:
     case FlowOp::MemRatCacheless: writeRat(inst.rat); break;
+    case FlowOp::WaitAck:
+      // Its address field is the number of writes that may stay outstanding.
+      if (oldValuesDelivery_ == Delivery::Awaitable && !inst.address) oldValuesDelivery_ = Delivery::Arrived;
+      break;
     case FlowOp::Pop: stack_.pop(inst.popCount); break;
     case FlowOp::Push:
     case FlowOp::Else:

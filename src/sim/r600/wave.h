@@ -43,15 +43,22 @@ class Wave {
 
   void accessLds(R600Op op, const SourceLanes& sources, uint64_t lanes);
   void fetch(const FetchInst& inst);
-  const uint8_t* bytesToFetch(Buffer buffer, uint32_t address, unsigned size, unsigned lane) const;
+  const uint8_t* bytesToFetch(Buffer buffer, uint32_t address, unsigned size, unsigned lane);
   void writeRat(const RatAccess& access);
-  void updateGlobalDword(uint32_t index, RatOp op, uint32_t first, uint32_t second, unsigned lane) const;
+  /// Returns what the dword held.
+  uint32_t updateGlobalDword(uint32_t index, RatOp op, uint32_t first, uint32_t second, unsigned lane) const;
+  uint32_t& oldValueAt(uint32_t slot, unsigned lane);
 
   const Dispatch& dispatch_;
   std::span<uint8_t> lds_;
   std::vector<Lanes> registers_;
   BranchStack stack_;
   uint32_t address_ = 0;
+  uint32_t numberOnChip_;  ///< its engine times kWavesInEngine, plus its id there
+
+  enum class Delivery : uint8_t { Arrived, Awaitable, Unacknowledged };
+  Delivery oldValuesDelivery_ = Delivery::Arrived;  ///< of the last global atomic
+  Lanes oldValues_;                                 ///< its share of Buffer::OldValues
 
   // The state of a clause.
   bool isInClause_ = false;

@@ -65,6 +65,8 @@ void Wave::read(const Source& source, const Group& group, uint64_t lanes, Lanes&
 
 uint32_t Wave::uniformValueOf(const Source& source, const Group& group) const {
   switch (source.select) {
+    case Select::WaveId: return numberOnChip_ % kWavesInEngine;
+    case Select::EngineId: return numberOnChip_ / kWavesInEngine;
     case Select::Zero: return 0;
     case Select::One: return kFloatOne;
     case Select::OneInt: return 1;

@@ -80,7 +80,20 @@ void Wave::accessLds(R600Op op, const SourceLanes& sources, uint64_t lanes) {
   if (info(op).has(AluInfo::Queues)) ldsQueue_.push_back(old);
 }
 
-const uint8_t* Wave::bytesToFetch(Buffer buffer, uint32_t address, unsigned size, unsigned lane) const {
+uint32_t& Wave::oldValueAt(uint32_t slot, unsigned lane) {
+  if (slot / kLanes != numberOnChip_) {
+    fail("lane {} names dword {} of the atomics' old values, but its wave's are {} to {}", lane, slot,
+         numberOnChip_ * kLanes, numberOnChip_ * kLanes + kLanes - 1);
+  }
+  return oldValues_[slot % kLanes];
+}
+
+const uint8_t* Wave::bytesToFetch(Buffer buffer, uint32_t address, unsigned size, unsigned lane) {
+  if (buffer == Buffer::OldValues && size == 4) {
+    if (oldValuesDelivery_ != Delivery::Arrived)
+      fail("it reads an atomic's old value that WAIT_ACK has not waited for");
+    return reinterpret_cast<const uint8_t*>(&oldValueAt(address, lane));
+  }
   checkAlignment(address, size, lane);
   if (buffer == Buffer::Global) {
     const uint8_t* const bytes = dispatch_.memory.translate(address, size, false);
@@ -111,26 +124,33 @@ void Wave::fetch(const FetchInst& inst) {
 }
 
 void Wave::writeRat(const RatAccess& access) {
+  const bool deliversOldValues = isAtomic(access.op) && dispatch_.bindsOldValues;
+  if (deliversOldValues) oldValuesDelivery_ = access.isAcknowledged ? Delivery::Awaitable : Delivery::Unacknowledged;
   forEachLane(stack_.active, [&](unsigned lane) {
     const uint32_t index = registerAt(access.indexRegister, 0)[lane];
     const auto data = [&](unsigned channel) { return registerAt(access.dataRegister, channel)[lane]; };
-    if (access.op != RatOp::StoreRaw) return updateGlobalDword(index, access.op, data(0), data(3), lane);
+    if (access.op != RatOp::StoreRaw) {
+      const uint32_t old = updateGlobalDword(index, access.op, data(0), data(3), lane);
+      if (deliversOldValues) oldValueAt(data(1), lane) = old;
+      return;
+    }
     for (unsigned channel = 0; channel < kChannels; ++channel) {
       if (access.channelMask >> channel & 1) updateGlobalDword(index + channel, access.op, data(channel), 0, lane);
     }
   });
 }
 
-void Wave::updateGlobalDword(uint32_t index, RatOp op, uint32_t first, uint32_t second, unsigned lane) const {
+uint32_t Wave::updateGlobalDword(uint32_t index, RatOp op, uint32_t first, uint32_t second, unsigned lane) const {
   // A masked write may change the last bytes of a buffer whose size is no multiple of four.
   const unsigned size = op == RatOp::MaskedOr ? (39 - unsigned(std::countl_zero(first | second))) / 8 : 4;
-  if (!size) return;
+  if (!size) return 0;
   const uint64_t address = uint64_t{index} * 4;
   uint8_t* const bytes = dispatch_.memory.translate(address, size, true);
   if (!bytes) fail("lane {} {}", lane, dispatch_.memory.explain(address, size, true));
-  uint32_t dword = 0;
-  std::memcpy(&dword, bytes, size);
-  dword = combine(op, dword, first, second);
-  std::memcpy(bytes, &dword, size);
+  uint32_t old = 0;
+  std::memcpy(&old, bytes, size);
+  const uint32_t updated = combine(op, old, first, second);
+  std::memcpy(bytes, &updated, size);
+  return old;
 }
 }  // namespace swell::r600

@@ -31,6 +31,7 @@ std::string faultOf(const Clause& clause, std::vector<FlowInst> flow = {{FlowOp:
   for (size_t at = 0; at < flow.size(); ++at) {
     FlowInst inst = flow[at];
     if (inst.op == FlowOp::FetchClause) {
+      words.resize((words.size() + 1) / 2 * 2);
       inst.address = uint32_t(words.size());
       inst.count = uint8_t(fetches.size());
       for (const FetchInst& fetch : fetches) words.insert(words.end(), {encode(fetch)[0], encode(fetch)[1]});
@@ -48,7 +49,11 @@ std::string faultOf(const Clause& clause, std::vector<FlowInst> flow = {{FlowOp:
   object.symbols.push_back(
       {.name = "k", .sizeBytes = uint32_t(object.text.size()), .isKernel = true, .config = config});
   try {
-    simulate(writeObjectFile(object), {.kernel = "k"}, {.instructionLimit = 1000});
+    uint8_t buffer[4] = {};
+    sim::Launch launch{.kernel = "k"};
+    if (!fetches.empty() && fetches[0].buffer == Buffer::OldValues)
+      launch.arguments.push_back({.kind = sim::Argument::Kind::Buffer, .bytes = buffer});
+    r600::simulate(writeObjectFile(object), launch, {.instructionLimit = 1000});
     return "";
   } catch (const Error& error) {
     return error.message;
@@ -126,6 +131,24 @@ TEST(R600Simulator, FetchClausesAreShortAndIndependent) {
   EXPECT_FAULT(faultOfFetches({fetch, {.buffer = Buffer::Arguments, .addressRegister = 2}}),
                "another of the same clause");
   EXPECT_FAULT(faultOfFetches({{.buffer = Buffer::Global}}), "null pointer");
+}
+
+TEST(R600Simulator, AnOldValueLiesInTheWavesOwnSlotOnceItIsAcknowledged) {
+  // T7.X becomes 0, and T7.Y the wave's first slot: its engine is doubled 8 times, and the sum with its id 6 more.
+  Clause ownSlot = {{alu(Mov, X, kZero), alu(Mov, Y, {Select::EngineId})}};
+  ownSlot.insert(ownSlot.end(), 8, {alu(Lshl, Y, {7, Y}, kOne)});
+  ownSlot.push_back({alu(AddInt, Y, {7, Y}, {Select::WaveId})});
+  ownSlot.insert(ownSlot.end(), 6, {alu(Lshl, Y, {7, Y}, kOne)});
+  const auto faultOfAtomic = [](const Clause& clause, bool isAcknowledged, FlowOp next) {
+    const FlowInst atomic{.op = FlowOp::MemRat, .rat = {RatOp::Add, 7, 7, 15, isAcknowledged}};
+    const FetchInst fetch{.buffer = Buffer::OldValues, .addressRegister = 7, .addressChannel = Y};
+    return faultOf(clause, {{FlowOp::Alu}, atomic, {next}, {FlowOp::FetchClause}}, {8}, {fetch});
+  };
+  EXPECT_EQ(faultOfAtomic(ownSlot, true, FlowOp::WaitAck), "");
+  EXPECT_FAULT(faultOfAtomic(ownSlot, true, FlowOp::Nop), "WAIT_ACK has not waited for");
+  EXPECT_FAULT(faultOfAtomic(ownSlot, false, FlowOp::WaitAck), "WAIT_ACK has not waited for");
+  ownSlot.push_back({alu(SubInt, Y, {7, Y}, kOne)});
+  EXPECT_FAULT(faultOfAtomic(ownSlot, true, FlowOp::WaitAck), "but its wave's are");
 }
 
 TEST(R600Simulator, TheBranchStackHoldsWhatTheConfigSays) {

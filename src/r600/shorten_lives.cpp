@@ -1,0 +1,161 @@
+#include "r600/shorten_lives.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "ir/edit_blocks.h"
+#include "ir/pseudo.h"
+#include "r600/operands.h"
+
+namespace swell::r600 {
+namespace {
+constexpr unsigned kMostSteps = 6;
+/// For how many instructions a value that was derived again serves other users too.
+constexpr uint32_t kLongestReuse = 16;
+
+enum Memory : uint8_t { Global, Lds, Frame, Invariant, kMemoryCount };
+
+Memory memoryOf(const Inst& access) {
+  if (access.memory.space == AddressSpace::Local) return Lds;
+  return access.memory.space == AddressSpace::Private ? Frame : Global;
+}
+
+bool isArithmetic(const Inst& inst) {
+  if (!isAlu(opOf(inst))) return false;
+  const AluInfo& row = info(opOf(inst));
+  return !row.has(AluInfo::NoResult) && row.unit != Unit::FourVector;
+}
+
+bool isRead(const Inst& inst) {
+  const bool isLds = isAlu(opOf(inst)) && info(opOf(inst)).format == AluFormat::Lds;
+  return (isLds || inst.is(R600Op::Fetch) || inst.is(R600Op::FrameRead)) && !hasEffect(inst);
+}
+
+class LifeShortener {
+ public:
+  explicit LifeShortener(Function& function) : function_(function), states_(function.valueCount()) {}
+
+  void run() {
+    for (const Block& block : function_.blocks) {
+      for (const Inst* const phi : phisOf(block)) {
+        for (const Operand& source : phi->sources()) {
+          if (source.isValue()) states_[source.id()].feedsPhi = true;
+        }
+      }
+    }
+    for (Block& block : function_.blocks) {
+      for (Inst* const inst : block.insts) visit(*inst, inst == block.insts.back());
+      block.insts = std::exchange(output_, {});
+      clock_ += kLongestReuse;
+    }
+  }
+
+ private:
+  struct State {
+    const Inst* model = nullptr;   ///< its first definition, which is in no block any more
+    ValueId root = ValueId::None;  ///< the one value that it is derived from, if any
+    ValueId copy = ValueId::None;  ///< where it was last derived again
+    uint32_t copyExpires = 0;
+    uint8_t steps = 0;  ///< the instructions that derive it; 0 if it is only ever computed once
+    bool feedsPhi = false;
+    bool isPutOff = false;  ///< the read that defines it has not been placed yet
+  };
+
+  void visit(Inst& inst, bool endsBlock) {
+    if (inst.is(Pseudo::Phi)) return output_.push_back(&inst);
+    if (isArithmetic(inst) && noteDerivation(inst)) {
+      if (states_[inst.result().id()].feedsPhi) place(*function_.createLike(inst, inst.results(), inst.sources()));
+      return;
+    }
+    if (isRead(inst)) return putOff(inst);
+    if (endsBlock || inst.is(R600Op::GroupBarrier) || inst.is(R600Op::Nop)) {
+      for (const Memory memory : {Global, Lds, Frame}) placeReadsOf(memory);
+      if (endsBlock) placeReadsOf(Invariant);
+    } else if (hasEffect(inst)) {
+      placeReadsOf(memoryOf(inst));
+    }
+    place(inst);
+  }
+
+  bool noteDerivation(const Inst& inst) {
+    ValueId root = ValueId::None;
+    unsigned steps = 1;
+    for (const Operand& source : inst.sources()) {
+      if (!source.isValue()) continue;
+      const ValueId other = rootOf(source);
+      if (other != ValueId::None && root != ValueId::None && other != root) return false;
+      if (other != ValueId::None) root = other;
+      steps += states_[source.id()].steps;
+    }
+    if (steps > kMostSteps) return false;
+    State& state = states_[inst.result().id()];
+    state.model = &inst;
+    state.root = root;
+    state.steps = uint8_t(steps);
+    return true;
+  }
+
+  ValueId rootOf(const Operand& value) const {
+    return states_[value.id()].steps ? states_[value.id()].root : value.value();
+  }
+
+  void putOff(Inst& read) {
+    // A chain of reads would otherwise be placed by a recursion as deep as it is long.
+    if (read.source(0).isValue() && rootOf(read.source(0)) != ValueId::None) placeIfPutOff(rootOf(read.source(0)));
+    markResults(read, true);
+    reads_[read.memory.isInvariant && read.is(R600Op::Fetch) ? Invariant : memoryOf(read)].push_back(&read);
+  }
+
+  void markResults(const Inst& read, bool isPutOff) {
+    for (const Operand& result : read.results()) {
+      if (result.isValue()) states_[result.id()].isPutOff = isPutOff;
+    }
+  }
+
+  void placeIfPutOff(ValueId value) {
+    if (!states_[index(value)].isPutOff) return;
+    Inst& read = *function_[value].definition;
+    markResults(read, false);
+    place(read);
+  }
+
+  void placeReadsOf(Memory memory) {
+    for (const Inst* const read : std::exchange(reads_[memory], {})) {
+      for (const Operand& result : read->results()) {
+        if (result.isValue()) placeIfPutOff(result.value());
+      }
+    }
+  }
+
+  void place(Inst& inst) {
+    for (Operand& source : inst.sources()) {
+      if (source.isValue()) source = Operand::ofValue(makeAvailable(source.value()), 1).withMods(source.mods);
+    }
+    output_.push_back(&inst);
+    ++clock_;
+  }
+
+  ValueId makeAvailable(ValueId value) {
+    State& state = states_[index(value)];
+    if (!state.steps) {
+      placeIfPutOff(value);
+      return value;
+    }
+    if (clock_ < state.copyExpires) return state.copy;
+    const Inst& model = *state.model;
+    const Operand copy = function_.addValue(1, Bank::Vector);
+    place(*function_.createLike(model, {&copy, 1}, model.sources()));
+    state.copyExpires = clock_ + kLongestReuse;
+    return state.copy = copy.value();
+  }
+
+  Function& function_;
+  std::vector<State> states_;  ///< of the values that were there before
+  std::vector<Inst*> reads_[kMemoryCount];
+  std::vector<Inst*> output_;
+  uint32_t clock_ = 0;
+};
+}  // namespace
+
+void shortenLives(Function& function) { LifeShortener(function).run(); }
+}  // namespace swell::r600
