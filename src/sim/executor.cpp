@@ -24,6 +24,7 @@ void throwFault(int lane, std::string_view pattern, std::initializer_list<Format
 }
 
 void Executor::execute(Wave& wave, const Step& step) {
+  if (wave.mode.has(Mode::kSkipsVectors) && step.info->unit >= Unit::VectorAlu) return;
   if (step.vgprsNeeded > wave.vgprLimit) faultOnVgprLimit(wave, step);
   wave.waits.check(step);
   if (step.readsZeroFlags) {

@@ -18,6 +18,18 @@ inline float halfToFloat(uint16_t bits) {
 }
 uint16_t toHalf(double value, Rounding rounding = Rounding::NearestEven);
 
+/// toHalf without a branch, for loops over lanes. The host must be rounding to nearest.
+inline uint16_t toNearestHalf(double value) {
+  const uint64_t bits = std::bit_cast<uint64_t>(value), leastExponent = 1023 - 14;
+  const double magnitude = std::bit_cast<double>(bits << 1 >> 1), bounded = magnitude < 65536 ? magnitude : 65536;
+  // Adding a power of two whose last digit weighs as much as the half's leaves the half's digits at the bottom.
+  const uint64_t exponent = std::bit_cast<uint64_t>(bounded > 0x1p-14 ? bounded : 0x1p-14) >> 52;
+  const uint64_t anchor = (exponent + 42) << 52;
+  const uint64_t digits = std::bit_cast<uint64_t>(bounded + std::bit_cast<double>(anchor)) - anchor;
+  const uint64_t payload = value != value ? 0x200 | (bits >> 42 & 0x3ff) : 0;
+  return static_cast<uint16_t>((bits >> 48 & 0x8000) | (((exponent - leastExponent) << 10) + digits) | payload);
+}
+
 inline float bf16ToFloat(uint16_t bits) { return std::bit_cast<float>(uint32_t{bits} << 16); }
 uint16_t toBf16(double value, Rounding rounding = Rounding::NearestEven);
 

@@ -50,9 +50,25 @@ uint64_t applyToInteger(const OpInfo& info, bool isSigned, uint64_t old, uint64_
     default: refuseInstruction();
   }
 }
+
+/// Each dword whose top bit is set replaces its half of `old`, without that bit.
+uint64_t exchangeMarked(uint64_t old, uint64_t data) {
+  const uint64_t replaced = (data >> 31 & 0x100000001) * UINT32_MAX;
+  return (old & ~replaced) | (data & replaced & 0x7fffffff7fffffff);
+}
+
+/// The lower dword is a ticket. The driver sets where tickets wrap; here they have 12 bits.
+uint64_t addInTurn(uint64_t old, uint64_t data) {
+  if (uint32_t(old) != uint32_t(data)) return old;
+  return ((old >> 32) + (data >> 32)) << 32 | ((old + 1) & 0xfff);
+}
 }  // namespace
 
-uint64_t applyAtomic(const OpInfo& info, uint64_t old, uint64_t data, uint64_t second, Mode mode) {
+uint64_t applyAtomic(Op op, uint64_t old, uint64_t data, uint64_t second, Mode mode) {
+  if (op == Op::DsWrapRtnB32) return old >= data ? old - data : old + second;
+  if (op == Op::DsCondxchg32RtnB64) return exchangeMarked(old, data);
+  if (op == Op::GlobalAtomicOrderedAddB64) return addInTurn(old, data);
+  const OpInfo& info = swell::info(op);
   switch (const OperandType type = info.sources[info.sourceCount - 1].type) {
     case OperandType::F32: return applyToFloat<float>(info.atomic, old, data, second, mode);
     case OperandType::F64: return applyToFloat<double>(info.atomic, old, data, second, mode);

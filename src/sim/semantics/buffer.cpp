@@ -36,9 +36,13 @@ class BufferLanes {
   }
 
   void place(LaneAccess& access, unsigned skipped, unsigned bytes) const {
-    for (const unsigned lane : LanesOf(exec_))
-      if (isInRange(lane, skipped, bytes))
-        access.placeByDescriptor(lane, descriptor.addressOf(indices_[lane], offsets_[lane] + skipped, scalarOffset_));
+    uint64_t inRange = 0, addresses[kMaxLanes];
+    for (const unsigned lane : LanesOf(exec_)) {
+      inRange |= uint64_t{isInRange(lane, skipped, bytes)} << lane;
+      addresses[lane] = descriptor.addressOf(indices_[lane], offsets_[lane] + skipped, scalarOffset_);
+    }
+    if (access.tryPlacingInOneBuffer(inRange, addresses)) return;
+    for (const unsigned lane : LanesOf(inRange)) access.placeByDescriptor(lane, addresses[lane]);
   }
 
   const BufferDescriptor descriptor;
@@ -49,6 +53,14 @@ class BufferLanes {
   bool isIndexed_;
   Row indices_, offsets_;
 };
+
+/// With tfe, a last dword tells whether the page was absent. Every mapped page is present here.
+void finish(Wave& wave, const Step& step) {
+  const MachineOperand& result = step.inst.results[0];
+  if (step.inst.mods.tfe)
+    for (const unsigned lane : LanesOf(wave.exec())) wave.row(result.reg + (result.dwords - 1U))[lane] = 0;
+  issueVectorMemory(wave, step);
+}
 
 void runAccess(Wave& wave, const Step& step) {
   const BufferLanes lanes(wave, step);
@@ -63,7 +75,7 @@ void runAccess(Wave& wave, const Step& step) {
       access.transfer(kData, skipped / 4);
     }
   }
-  issueVectorMemory(wave, step);
+  finish(wave, step);
 }
 
 /// Where the components of a formatted access lie in the registers.
@@ -136,13 +148,13 @@ void runFormattedAccess(Wave& wave, const Step& step) {
       }
     }
   }
-  issueVectorMemory(wave, step);
+  finish(wave, step);
 }
 }  // namespace
 
 Handler prepareBuffer(Step& step) {
   if (step.info->has(Trait::CacheControl)) return issueVectorMemory;
-  if (step.inst.mods.tfe) return nullptr;
+  if (step.inst.mods.tfe && (!step.inst.resultCount || step.info->has(Trait::Atomic))) return nullptr;
   if (step.info->has(Trait::Formatted)) return step.inst.mods.lds ? nullptr : runFormattedAccess;
   return step.inst.mods.lds && step.info->memoryBytes > 4 ? nullptr : runAccess;
 }

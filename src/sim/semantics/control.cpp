@@ -66,12 +66,19 @@ void runEnd(Wave& wave, const Step&) {
 }
 
 void runTrap(Wave&, const Step& step) {
-  if (!step.is(Op::STrap)) {
-    if (step.immediate() & 1) fault("halts the wave, and nothing will wake it");
-  } else if ((step.immediate() & 0xff) != kDebugTrap) {
-    fault("traps");
-  }
+  if ((step.immediate() & 0xff) != kDebugTrap) fault("traps");
 }
+
+void runHalt(Wave&, const Step& step) {
+  if (step.is(Op::SSendmsghalt) || step.immediate() & 1) fault("halts the wave, and nothing will wake it");
+}
+
+void runKill(Wave& wave, const Step& step) {
+  if (step.immediate() & 1) wave.workgroup.endWave(wave);
+}
+
+void runTrapReturn(Wave&, const Step&) { fault("returns from a trap handler, but the wave is in none"); }
+void runCodeEnd(Wave&, const Step&) { fault("is the padding after the code, which no wave may reach"); }
 
 void runSleep(Wave& wave, const Step&) { wave.yields = wave.device.hasPolled = true; }
 
@@ -86,9 +93,21 @@ void awaitBarrier(Wave& wave) {
   wave.hasBarrierCompleted = false;
 }
 
+[[noreturn]] void runNamedBarrier(Wave&, const Step&) {
+  fault("names a barrier other than the workgroup's, which the simulator does not have");
+}
+
+void readBarrierState(Wave& wave, const Step& step) {
+  const Workgroup& workgroup = wave.workgroup;
+  const auto signals = static_cast<uint32_t>(std::ranges::count(workgroup.waves, true, &Wave::hasSignalledBarrier));
+  wave.setScalars(step.inst.results[0].reg, 1, signals << 16 | workgroup.liveWaves << 4 | 1);
+  wave.waits.issue(Counter::Scalar, Stream::Unordered, step, true);
+}
+
 void runBarrier(Wave& wave, const Step& step) {
   if (!step.is(Op::SBarrier) && static_cast<int16_t>(wave.scalarValue(step.inst.sources[0])) != -1)
-    fault("names a barrier other than the workgroup's, which the simulator does not have");
+    runNamedBarrier(wave, step);
+  if (step.is(Op::SGetBarrierState)) return readBarrierState(wave, step);
   if (step.is(Op::SBarrierSignalIsfirst))
     wave.setScc(std::ranges::none_of(wave.workgroup.waves, &Wave::hasSignalledBarrier));
   if (!step.is(Op::SBarrierWait)) signalBarrier(wave);
@@ -156,7 +175,12 @@ void runSetreg(Wave& wave, const Step& step) {
   if (field.id != HwregField::Mode && !isTrapStatus)
     fault("writes hardware register {}, which the simulator does not have", field.id);
   insertField(isTrapStatus ? wave.trapStatus : wave.mode.bits, field, wave.scalarValue(step.inst.sources[0]));
-  if (!wave.target.hasGprIndexMode) wave.mode.bits &= ~Mode::kIndexesRegisters;
+  if (!wave.target.hasGprIndexMode) wave.mode.bits &= ~(Mode::kIndexesRegisters | Mode::kSkipsVectors);
+}
+
+void runSetVectorSkip(Wave& wave, const Step& step) {
+  const bool skips = wave.scalarValue(step.inst.sources[0]) >> (wave.scalarValue(step.inst.sources[1]) & 31) & 1;
+  wave.mode.bits = (wave.mode.bits & ~Mode::kSkipsVectors) | (skips ? Mode::kSkipsVectors : 0);
 }
 
 void runGprIndex(Wave& wave, const Step& step) {
@@ -198,10 +222,17 @@ Handler prepareControl(Step& step, const Target& target) {
     case SIncperflevel: case SDecperflevel: case STtracedata: case STtracedataImm: case SInstPrefetch: case SWaitEvent:
     case SVersion: return doNothing;
     case SGetpcB64: case SSetpcB64: case SSwappcB64: case SCallB64: return runJump;
-    case SEndpgm: case SEndpgmOrderedPsDone: return runEnd;
-    case STrap: case SSethalt: return runTrap;
+    case SEndpgm: case SEndpgmSaved: case SEndpgmOrderedPsDone: return runEnd;
+    case STrap: return runTrap;
+    case SSethalt: case SSendmsghalt: return runHalt;
+    case SSetkill: return runKill;
+    case SRfeB64: case SRfeRestoreB64: return runTrapReturn;
+    case SCodeEnd: return runCodeEnd;
+    case SSetvskip: return runSetVectorSkip;
     case SSleep: case SSleepVar: return runSleep;
-    case SBarrier: case SBarrierSignal: case SBarrierSignalIsfirst: case SBarrierWait: return runBarrier;
+    case SBarrier: case SBarrierSignal: case SBarrierSignalIsfirst: case SBarrierWait: case SGetBarrierState:
+      return runBarrier;
+    case SBarrierInit: case SBarrierJoin: case SBarrierLeave: return runNamedBarrier;
     case SSendmsg: return runMessage;
     case SSendmsgRtnB32: case SSendmsgRtnB64: return runMessageWithReply;
     case SGetregB32: return runGetreg;

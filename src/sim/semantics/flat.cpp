@@ -9,6 +9,13 @@ namespace swell::sim {
 namespace {
 constexpr unsigned kVectorAddress = 0, kScalarAddress = 1, kData = 2;
 
+void findAddresses(const Wave& wave, const MachineOperand& vector, uint64_t base, uint64_t* addresses) {
+  const Row &low = wave.row(vector.reg), &high = wave.row(vector.reg + (vector.dwords - 1U));
+  const uint32_t highBits = vector.dwords > 1 ? UINT32_MAX : 0;
+  for (unsigned lane = 0, count = wave.laneCount; lane < count; ++lane)
+    addresses[lane] = base + (low[lane] | uint64_t{high[lane] & highBits} << 32);
+}
+
 void placeGlobal(Wave& wave, const Step& step, LaneAccess& access, int64_t offset) {
   const MachineOperand& vector = step.inst.sources[kVectorAddress];
   const uint64_t base = wave.scalarValue(step.inst.sources[kScalarAddress]) + static_cast<uint64_t>(offset);
@@ -16,10 +23,10 @@ void placeGlobal(Wave& wave, const Step& step, LaneAccess& access, int64_t offse
     for (const unsigned lane : LanesOf(wave.exec())) access.placeInGlobal(lane, base + 4 * lane);
     return;
   }
-  const Row &low = wave.row(vector.reg), &high = wave.row(vector.reg + (vector.dwords - 1U));
-  const uint64_t highWeight = vector.dwords > 1 ? uint64_t{1} << 32 : 0;
-  for (const unsigned lane : LanesOf(wave.exec()))
-    access.placeInGlobal(lane, base + low[lane] + high[lane] * highWeight);
+  uint64_t addresses[kMaxLanes];
+  findAddresses(wave, vector, base, addresses);
+  if (access.tryPlacingInOneBuffer(wave.exec(), addresses)) return;
+  for (const unsigned lane : LanesOf(wave.exec())) access.placeInGlobal(lane, addresses[lane]);
 }
 
 /// The registers count as signed only from gfx12 on.
@@ -28,9 +35,9 @@ void placeScratch(Wave& wave, const Step& step, LaneAccess& access, int64_t offs
     const uint64_t value = wave.laneValue(step.inst.sources[source], lane);
     return wave.target.generation >= Generation::Gfx12 ? static_cast<uint64_t>(signExtend(value, 32)) : value;
   };
-  for (const unsigned lane : LanesOf(wave.exec()))
-    access.placeInScratch(lane,
-                          part(kVectorAddress, lane) + part(kScalarAddress, lane) + static_cast<uint64_t>(offset));
+  const uint64_t common = part(kScalarAddress, 0) + static_cast<uint64_t>(offset);
+  if (!Wave::isVector(step.inst.sources[kVectorAddress])) return access.placeActiveInScratch(common);
+  for (const unsigned lane : LanesOf(wave.exec())) access.placeInScratch(lane, part(kVectorAddress, lane) + common);
 }
 
 void place(Wave& wave, const Step& step, LaneAccess& access, int64_t offset) {
@@ -42,6 +49,9 @@ void runSegmentAccess(Wave& wave, const Step& step) {
   place(wave, step, access, step.inst.mods.offset);
   if (step.info->has(Trait::LoadsToLds)) {
     access.loadIntoLds((wave.scalar(Reg::M0) & 0xffff) + static_cast<uint32_t>(step.inst.mods.offset));
+  } else if (step.info->has(Trait::CrossLane)) {
+    if (wave.laneCount != 32) fault("transposes in a wave of 64 lanes, for which AMD documents no layout");
+    access.loadTransposed(step.inst.results[0].reg);
   } else {
     access.transfer(kData);
   }
@@ -77,9 +87,11 @@ void issueFlat(Wave& wave, const Step& step, const LaneAccess& access) {
 /// The aperture is chosen before the offset is added.
 void runFlatAccess(Wave& wave, const Step& step) {
   LaneAccess access(wave, step, step.info->memoryBytes);
-  for (const unsigned lane : LanesOf(wave.exec())) {
-    const uint64_t base = wave.laneValue(step.inst.sources[kVectorAddress], lane);
-    const uint64_t address = base + static_cast<uint64_t>(int64_t{step.inst.mods.offset});
+  const auto offset = static_cast<uint64_t>(int64_t{step.inst.mods.offset});
+  uint64_t addresses[kMaxLanes];
+  findAddresses(wave, step.inst.sources[kVectorAddress], offset, addresses);
+  for (const unsigned lane : LanesOf(access.tryPlacingInOneBuffer(wave.exec(), addresses) ? 0 : wave.exec())) {
+    const uint64_t address = addresses[lane], base = address - offset;
     if (base >> 32 == kLdsAperture >> 32) {
       access.placeInLds(lane, static_cast<uint32_t>(address));
     } else if (base >> 32 == kScratchAperture >> 32) {
@@ -98,7 +110,6 @@ void runFlatAccess(Wave& wave, const Step& step) {
 Handler prepareFlat(Step& step) {
   const OpInfo& row = *step.info;
   if (row.has(Trait::CacheControl)) return issueVectorMemory;
-  if (row.has(Trait::CrossLane) || row.atomic == AtomicKind::Other) return nullptr;
   if (row.format == Format::Flat) return runFlatAccess;
   return row.memoryBytes > 16 ? runBlockAccess : runSegmentAccess;
 }

@@ -74,6 +74,12 @@ float flushed(float value) { return flushedBelow(value, std::numeric_limits<floa
 /// Direct3D 9's product, in which zero wins over infinity and NaN.
 float legacyProduct(float a, float b) { return a == 0 || b == 0 ? 0 : a * b; }
 
+/// The specular term of fixed-function lighting, before its exponential.
+float lightingProduct(float a, float b, float c) {
+  constexpr float kLeast = std::numeric_limits<float>::lowest();
+  return b > kLeast && c > 0 ? legacyProduct(a, b) : kLeast;
+}
+
 struct CubeFace {
   float id, s, t, major;
 };
@@ -89,7 +95,7 @@ constexpr LaneOperation kOperations[] = {
     row<float(float, float)>({VSubF32, SSubF32}, kSubtract),
     row<float(float, float)>(VSubrevF32, kSubtractReversed),
     row<float(float, float)>({VMulF32, VPkMulF32, SMulF32}, kMultiply),
-    fusedRow<float(float, float, float)>(
+    row<float(float, float, float)>(
         {VFmaF32, VFmacF32, VFmamkF32, VFmaakF32, VPkFmaF32, SFmacF32, SFmamkF32, SFmaakF32}, kFma32),
     row<float(float, float, float)>(
         {VMadF32, VMacF32, VMadmkF32, VMadakF32}, [](float a, float b, float c) { return flushed(a * b) + c; },
@@ -99,9 +105,10 @@ constexpr LaneOperation kOperations[] = {
         VMadLegacyF32, [](float a, float b, float c) { return flushed(legacyProduct(a, b)) + c; }, kFlushed),
     row<float(float, float, float)>({VFmaLegacyF32, VFmacLegacyF32},
                                     [](float a, float b, float c) { return a == 0 || b == 0 ? c : kFma32(a, b, c); }),
+    row<float(float, float, float)>(VMullitF32, [](float a, float b, float c) { return lightingProduct(a, b, c); }),
     row<double(double, double)>(VAddF64, kAdd),
     row<double(double, double)>(VMulF64, kMultiply),
-    fusedRow<double(double, double, double)>({VFmaF64, VFmacF64}, kFma64),
+    row<double(double, double, double)>({VFmaF64, VFmacF64}, kFma64),
     row<Half(Half, Half)>({VAddF16, VPkAddF16, SAddF16}, kAdd),
     row<Half(Half, Half)>({VSubF16, SSubF16}, kSubtract),
     row<Half(Half, Half)>(VSubrevF16, kSubtractReversed),
@@ -115,8 +122,8 @@ constexpr LaneOperation kOperations[] = {
           return flushedBelow(halfToFloat(in.roundToHalf(a * b)), 0x1p-14F) + c;
         },
         kFlushed),
-    fusedRow<float(Mixed, Mixed, Mixed)>(VFmaMixF32, kFma32),
-    fusedRow<Half(Mixed, Mixed, Mixed)>({VFmaMixloF16, VFmaMixhiF16}, kFma32),
+    row<float(Mixed, Mixed, Mixed)>(VFmaMixF32, kFma32),
+    row<Half(Mixed, Mixed, Mixed)>({VFmaMixloF16, VFmaMixhiF16}, kFma32),
 
     row<float(float, float, Context)>({VMinF32, SMinF32}, kMin, kMinMax),
     row<float(float, float, Context)>({VMaxF32, SMaxF32}, kMax, kMinMax),

@@ -63,6 +63,19 @@ U32 permuteBytes(U32 high, U32 low, U32 selectors) {
   return result;
 }
 
+/// A bit for each of the four shader engines that a rectangle of screen tiles touches. From the lowest, the pairs of
+/// bits are its last x, last y, first x and first y, and the pattern repeats every four tiles.
+U32 enginesUnder(U32 corners) {
+  U32 engines = 0;
+  for (U32 across = 0; across <= ((corners - (corners >> 4)) & 3); ++across) {
+    for (U32 down = 0; down <= (((corners >> 2) - (corners >> 6)) & 3); ++down) {
+      const U32 x = (corners >> 4) + across, y = (corners >> 6) + down;
+      engines |= 1U << (((x ^ y >> 1) & 1) | ((y ^ x >> 1) & 1) << 1);
+    }
+  }
+  return engines;
+}
+
 U32 averageBytes(U32 a, U32 b, U32 roundsUp) {
   U32 result = 0;
   for (unsigned offset = 0; offset < 32; offset += 8)
@@ -190,10 +203,11 @@ constexpr LaneOperation kOperations[] = {
                                        [](U32 a, U32 b, U32 c) { return (sumOfDifferences(a, b, 8) << 16) + c; }),
     row<Clampable<U32>(U32, U32, U32)>(VSadU16, [](U32 a, U32 b, U32 c) { return sumOfDifferences(a, b, 16) + c; }),
     row<Clampable<U32>(U32, U32, U32)>(VSadU32, [](U32 a, U32 b, U32 c) { return sumOfDifferences(a, b, 32) + c; }),
-    row<Clampable<U32>(U32, U32, U32)>(VMsadU8,
+    row<Clampable<U32>(U32, U32, U32)>({VMsadU8, VMqsadU32U8},
                                        [](U32 a, U32 b, U32 c) { return sumOfDifferences(a, b, 8, true) + c; }),
     row<U64(U64, U32, U64)>(VQsadPkU16U8, [](U64 a, U32 b, U64 c) { return slidingDifferences(a, b, c, false); }),
     row<U64(U64, U32, U64)>(VMqsadPkU16U8, [](U64 a, U32 b, U64 c) { return slidingDifferences(a, b, c, true); }),
+    row<U32(U32)>(VScreenPartition4seB32, [](U32 a) { return enginesUnder(a); }),
 };
 }  // namespace
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "sim/address_map.h"
 #include "sim/device.h"
@@ -16,6 +17,18 @@ constexpr unsigned kLdsBanks = 32;
 uint64_t readRows(const Wave& wave, Reg first, unsigned bytes, unsigned lane) {
   if (first == Reg::None) return 0;
   return wave.row(first)[lane] | (bytes > 4 ? uint64_t{wave.row(first + 1)[lane]} << 32 : 0);
+}
+
+/// Lane by lane, with a loop of fixed length for each size of access.
+template <unsigned Dwords = 1, class Visit>
+void forEachDword(uint64_t lanes, uint8_t* const* places, unsigned bytes, Visit visit) {
+  if constexpr (Dwords < 4) {
+    if (bytes > 4 * Dwords) return forEachDword<Dwords + 1>(lanes, places, bytes, visit);
+  }
+  for (const unsigned lane : LanesOf(lanes)) {
+    uint8_t* const place = places[lane];
+    for (unsigned dword = 0; dword < Dwords; ++dword) visit(lane, dword, place + 4 * dword);
+  }
 }
 }  // namespace
 
@@ -50,11 +63,49 @@ void LaneAccess::observeGlobal(unsigned lane, uint64_t address) {
 }
 
 void LaneAccess::recordLine(uint64_t address) {
-  Tape& tape = *wave_.tape;
   const uint32_t word = TapeWord::line(address);
-  for (size_t at = tape.size(); at > tapeStart_; --at)
-    if (tape[at - 1] == word) return;
+  if (std::exchange(lastLine_, word) == word) return;
+  Tape& tape = *wave_.tape;
+  if (word <= highestLine_ && std::ranges::count(std::span(tape).subspan(tapeStart_), word)) return;
+  highestLine_ = std::max(highestLine_, word);
   tape.push_back(word);
+}
+
+bool LaneAccess::tryPlacingInOneBuffer(uint64_t lanes, const uint64_t* addresses) {
+  const unsigned first = *LanesOf(lanes);
+  if (!lanes || !wave_.device.dispatch.memory.translate(addresses[first], bytes_, isWrite_)) return false;
+  enterRegion(first, addresses[first]);
+  const uint64_t start = regionAddress_, limit = regionLimit_;
+  uint8_t* const data = regionData_;
+  for (const unsigned lane : LanesOf(lanes)) {
+    if (addresses[lane] - start >= limit) return false;
+    places_[lane] = data + (addresses[lane] - start);
+  }
+  placed_ |= lanes;
+  if (isAtomic_ || wave_.device.footprint) {
+    for (const unsigned lane : LanesOf(lanes)) observeGlobal(lane, addresses[lane]);
+  } else if (wave_.tape) {
+    for (const unsigned lane : LanesOf(lanes)) recordLine(addresses[lane]);
+  }
+  return true;
+}
+
+void LaneAccess::placeActiveInLds(const Row& offsets, uint32_t added) {
+  const uint64_t exec = wave_.exec();
+  std::vector<uint8_t>& lds = wave_.workgroup.lds;
+  uint32_t highest = 0, anyBits = 0;
+  for (const unsigned lane : LanesOf(exec)) {
+    highest = std::max(highest, offsets[lane] + added);
+    anyBits |= offsets[lane] + added;
+  }
+  const uint64_t limit = wave_.target.ldsNeedsM0 ? std::min<uint64_t>(lds.size(), wave_.scalar(Reg::M0)) : lds.size();
+  if (uint64_t{highest} + bytes_ > limit || anyBits & (std::bit_ceil(bytes_) - 1)) {
+    for (const unsigned lane : LanesOf(exec)) placeInLds(lane, offsets[lane] + added);
+    return;
+  }
+  uint8_t* const data = lds.data();
+  for (const unsigned lane : LanesOf(exec)) places_[lane] = data + (offsets[lane] + added);
+  placed_ = inLds_ = exec;
 }
 
 void LaneAccess::placeInLds(unsigned lane, uint32_t offset) {
@@ -84,11 +135,27 @@ void LaneAccess::placeInScratch(unsigned lane, uint64_t offset) {
     faultInLane(lane, "accesses {} bytes at scratch offset {}, but on {} the next dword is another lane's", bytes_,
                 offset, wave_.target.name);
   set(lane, place);
-  if (!wave_.tape) return;
-  // Lanes are interleaved, and a later workgroup uses the memory of an earlier one.
+  if (wave_.tape) recordLine(modelledScratchAddress(lane, offset));
+}
+
+/// Lanes are interleaved, and a later workgroup uses the memory of an earlier one.
+uint64_t LaneAccess::modelledScratchAddress(unsigned lane, uint64_t offset) const {
   const uint64_t waveSlot = wave_.workgroup.number % 32 * wave_.workgroup.waves.size() + wave_.index;
-  const uint64_t first = waveSlot * wave_.scratch.bytesPerLane() + offset / bytes_ * bytes_;
-  recordLine(kScratchBacking + first * wave_.laneCount + uint64_t{lane} * std::max(bytes_, 4U));
+  const uint64_t first = waveSlot * wave_.scratch.bytesPerLane() + static_cast<uint32_t>(offset) / bytes_ * bytes_;
+  return kScratchBacking + first * wave_.laneCount + uint64_t{lane} * std::max(bytes_, 4U);
+}
+
+void LaneAccess::placeActiveInScratch(uint64_t offset) {
+  const uint64_t exec = wave_.exec();
+  if (!exec) return;
+  placeInScratch(*LanesOf(exec), offset);  // whose checks hold for the others too
+  uint8_t* const first = wave_.scratch.find(0, offset, bytes_);
+  const size_t stride = wave_.scratch.bytesPerLane();
+  for (const unsigned lane : LanesOf(exec)) places_[lane] = first + lane * stride;
+  placed_ = exec;
+  if (!wave_.tape) return;
+  const uint64_t address = modelledScratchAddress(0, offset);
+  for (const unsigned lane : LanesOf(exec)) recordLine(address + uint64_t{lane} * std::max(bytes_, 4U));
 }
 
 void LaneAccess::placeByDescriptor(unsigned lane, uint64_t address) {
@@ -127,11 +194,12 @@ uint32_t LaneAccess::narrowValue(unsigned lane) const {
 void LaneAccess::load(Reg first) {
   const uint64_t exec = wave_.exec();
   if (bytes_ >= 4) {
-    for (unsigned dword = 0; dword < bytes_ / 4; ++dword) {
-      Row& row = wave_.row(first + dword);
-      for (const unsigned lane : LanesOf(placed_)) std::memcpy(&row[lane], places_[lane] + 4 * dword, 4);
-      for (const unsigned lane : LanesOf(exec & ~placed_)) row[lane] = 0;
-    }
+    Row* const rows = &wave_.row(first);
+    forEachDword(placed_, places_, bytes_, [=](unsigned lane, unsigned dword, const uint8_t* place) {
+      std::memcpy(&rows[dword][lane], place, 4);
+    });
+    for (const unsigned lane : LanesOf(exec & ~placed_))
+      for (unsigned dword = 0; dword < bytes_ / 4; ++dword) rows[dword][lane] = 0;
     return;
   }
   const OpInfo& info = *step_.info;
@@ -146,9 +214,9 @@ void LaneAccess::load(Reg first) {
 
 void LaneAccess::store(Reg first) {
   if (bytes_ >= 4) {
-    for (const unsigned lane : LanesOf(placed_))
-      for (unsigned dword = 0; dword < bytes_ / 4; ++dword)
-        std::memcpy(places_[lane] + 4 * dword, &wave_.row(first + dword)[lane], 4);
+    const Row* const rows = &wave_.row(first);
+    forEachDword(placed_, places_, bytes_,
+                 [=](unsigned lane, unsigned dword, uint8_t* place) { std::memcpy(place, &rows[dword][lane], 4); });
     return;
   }
   const unsigned shift = step_.info->has(Trait::D16High) ? 16 : 0;
@@ -164,7 +232,7 @@ void LaneAccess::update(Reg data, Reg second, Reg result) {
       const bool isInLds = inLds_ & laneBit(lane);
       std::memcpy(&old, at, bytes_);
       const uint64_t updated =
-          applyAtomic(*step_.info, old, readRows(wave_, data, bytes_, lane), readRows(wave_, second, bytes_, lane),
+          applyAtomic(step_.inst.op, old, readRows(wave_, data, bytes_, lane), readRows(wave_, second, bytes_, lane),
                       isInLds ? wave_.mode : Mode{Mode::kKeepsAllDenormals});
       wave_.device.hasChangedMemory |= !isInLds && std::memcmp(at, &updated, bytes_) != 0;
       std::memcpy(at, &updated, bytes_);
@@ -196,6 +264,20 @@ void LaneAccess::loadIntoLds(uint32_t offset) {
     uint32_t value = bytes_ < 4 ? narrowValue(lane) : 0;
     if (bytes_ >= 4 && place(lane)) std::memcpy(&value, places_[lane], 4);
     std::memcpy(destination.places_[lane], &value, 4);
+  }
+}
+
+void LaneAccess::loadTransposed(Reg first) {
+  constexpr unsigned kSide = 8;
+  if (placed_ && placed_ != wave_.allLanes) fault("transposes while some lanes are inactive, which is undefined");
+  const unsigned elementBytes = bytes_ / kSide;
+  for (const unsigned lane : LanesOf(placed_)) {
+    uint8_t column[2 * kSide];
+    for (unsigned row = 0; row < kSide; ++row)
+      std::memcpy(&column[row * elementBytes], places_[lane / kSide * kSide + row] + lane % kSide * elementBytes,
+                  elementBytes);
+    for (unsigned dword = 0; dword < bytes_ / 4; ++dword)
+      std::memcpy(&wave_.row(first + dword)[lane], &column[4 * dword], 4);
   }
 }
 

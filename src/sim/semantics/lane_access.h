@@ -16,8 +16,13 @@ class LaneAccess {
     set(lane, regionData_ + (address - regionAddress_));
     if (isObserved_) observeGlobal(lane, address);
   }
+  /// Places all of `lanes` at once if they lie in one buffer, as they mostly do. Otherwise it places none.
+  bool tryPlacingInOneBuffer(uint64_t lanes, const uint64_t* addresses);
   void placeInLds(unsigned lane, uint32_t offset);
+  void placeActiveInLds(const Row& offsets, uint32_t added);
   void placeInScratch(unsigned lane, uint64_t offset);
+  /// The same offset in each active lane.
+  void placeActiveInScratch(uint64_t offset);
   /// Takes an address in gfx803's interleaved scratch as well as a global one.
   void placeByDescriptor(unsigned lane, uint64_t address);
 
@@ -33,6 +38,9 @@ class LaneAccess {
   /// Copies what each lane would load to the LDS at `offset`, a dword apart.
   void loadIntoLds(uint32_t offset);
 
+  /// Loads eight elements in each lane, and transposes them within each eight lanes.
+  void loadTransposed(Reg first);
+
   bool touchesLds() const { return inLds_ != 0; }
   bool touchesMemory() const { return (placed_ & ~inLds_) != 0; }
   /// Tells the timing model how the access spreads over the banks of the LDS.
@@ -46,6 +54,7 @@ class LaneAccess {
   void enterRegion(unsigned lane, uint64_t address);
   void observeGlobal(unsigned lane, uint64_t address);
   void recordLine(uint64_t address);
+  uint64_t modelledScratchAddress(unsigned lane, uint64_t offset) const;
   uint32_t narrowValue(unsigned lane) const;
 
   Wave& wave_;
@@ -57,6 +66,7 @@ class LaneAccess {
   uint8_t* regionData_ = nullptr;
   uint64_t regionAddress_ = 0, regionLimit_ = 0;  ///< the limit is past the last offset at which the access fits
   size_t tapeStart_ = 0;
+  uint32_t lastLine_ = 0, highestLine_ = 0;  ///< of those on the tape
   uint64_t placed_ = 0, inLds_ = 0;
   uint8_t* places_[kMaxLanes];
 };
@@ -67,5 +77,5 @@ void issueVectorMemory(Wave& wave, const Step& step);
 bool countsAsLoad(const Step& step, const Target& target);
 
 /// The value that an atomic leaves in memory. `second` is a comparand or a mask's bits.
-uint64_t applyAtomic(const OpInfo& info, uint64_t old, uint64_t data, uint64_t second, Mode mode);
+uint64_t applyAtomic(Op op, uint64_t old, uint64_t data, uint64_t second, Mode mode);
 }  // namespace swell::sim

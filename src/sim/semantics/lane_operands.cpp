@@ -8,8 +8,6 @@
 
 namespace swell::sim {
 namespace {
-constexpr unsigned kLaneGroup = 8;
-
 bool isWide(LaneType type) { return type == LaneType::B64 || type == LaneType::F64; }
 bool isNarrow(LaneType type) { return type == LaneType::B16 || type == LaneType::F16; }
 bool isFloat(LaneType type) { return type == LaneType::F16 || type == LaneType::F32 || type == LaneType::F64; }
@@ -69,20 +67,26 @@ uint8_t byteSelectOf(const MachineInst& inst) {
   return static_cast<uint8_t>(2 * isHigh(inst.sources[0]) + ((inst.sources[0].mods & OperandMod::HighFromHigh) != 0));
 }
 
-void writeLanes(Row& to, const Row& from, uint64_t active, unsigned count) {
-  if (active == lowBits(count)) {
-    std::memcpy(to.lanes, from.lanes, count * sizeof(uint32_t));
+/// Whole groups of a known size become a few vector moves, where one copy of any size would be a call.
+void fillLanes(Row& to, uint32_t value, unsigned count) {
+  std::fill_n(to.lanes, kMaxLanes / 2, value);
+  if (count > kMaxLanes / 2) std::fill_n(to.lanes + kMaxLanes / 2, kMaxLanes / 2, value);
+}
+
+void writeLanes(Row& to, const Row& from, uint64_t active) {
+  if (active == lowBits(kMaxLanes)) {
+    to = from;
+  } else if (active == lowBits(kMaxLanes / 2)) {
+    std::memcpy(to.lanes, from.lanes, sizeof(Row) / 2);
   } else {
     for (const unsigned lane : LanesOf(active)) to[lane] = from[lane];
   }
 }
 
-bool hostHasFma() {
-#ifdef __x86_64__
-  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-#else
-  return true;
-#endif
+void spreadBits(Row& to, uint64_t mask, unsigned count) {
+  constexpr uint32_t kBits[kLaneGroup] = {1, 2, 4, 8, 16, 32, 64, 128};
+  for (unsigned first = 0; first < count; first += kLaneGroup)
+    for (unsigned lane = 0; lane < kLaneGroup; ++lane) to[first + lane] = (uint32_t(mask >> first) & kBits[lane]) != 0;
 }
 }  // namespace
 
@@ -105,10 +109,22 @@ LaneEvaluation::LaneEvaluation(const Wave& wave, const MachineInst& inst, const 
         static_cast<uint8_t>((inst.sources[0].mods & OperandMod::Neg) | (inst.sources[1].mods & OperandMod::Neg) << 1);
   if (info_.has(Trait::OpSel)) lanes_.context.byteSelect = byteSelectOf(inst);
   if (!active_) return;
-  for (unsigned index = 0; index < kMaxLaneSources && operation.sources[index] != LaneType::None; ++index)
-    readSource(wave, index);
+  const bool mayFlush = operation.denormals == Denormals::Flushed || ~wave.mode.bits & Mode::kKeepsAllDenormals;
+  const bool readsRowsAsTheyAre = inst.encoding != Encoding::Sdwa && !hasDpp(inst);
+  for (unsigned index = 0; index < kMaxLaneSources && operation.sources[index] != LaneType::None; ++index) {
+    const MachineOperand& source = inst.sources[index];
+    const LaneType type = operation.sources[index];
+    if (readsRowsAsTheyAre && Wave::isVector(source) && !source.mods && type < LaneType::Pair &&
+        !(mayFlush && isFloat(type))) {
+      const Row* const row = &wave.row(source.reg);
+      lanes_.low[index] = row->lanes;
+      lanes_.high[index] = row[isWide(type)].lanes;
+    } else {
+      readSource(wave, index);
+    }
+  }
   compute();
-  if (isFloat(operation.result)) finishFloatResult();
+  if (isFloat(operation.result) && (mayFlush || inst.mods.clamp || inst.mods.omod)) finishFloatResult();
 }
 
 void LaneEvaluation::readSource(const Wave& wave, unsigned index) {
@@ -122,22 +138,18 @@ void LaneEvaluation::readSource(const Wave& wave, unsigned index) {
                        !flushes(type, false, operation_, wave.mode, target_);
 
   if (type == LaneType::Bit) {
-    const uint64_t mask = wave.scalarValue(source);
-    for (unsigned lane = 0; lane < count; ++lane) low[lane] = mask >> lane & 1;
+    spreadBits(low, wave.scalarValue(source), count);
   } else if (!Wave::isVector(source)) {
     const uint64_t value = wave.scalarValue(source);
     low[0] = static_cast<uint32_t>(value);
     high[0] = static_cast<uint32_t>(value >> 32);
     if (!isPlain) applyModifiers(index, 1);
-    std::fill_n(low.lanes, count, uint32_t{low[0]});
-    if (isWide(type)) std::fill_n(high.lanes, count, uint32_t{high[0]});
+    fillLanes(low, low[0], count);
+    if (isWide(type)) fillLanes(high, high[0], count);
   } else if (index == 0 && hasDpp(inst_)) {
     active_ &= permuteByDpp(wave, inst_, wave.row(source.reg), low);
     if (isWide(type)) permuteByDpp(wave, inst_, wave.row(source.reg + 1), high);
     if (!isPlain) applyModifiers(index, count);
-  } else if (isPlain) {
-    lanes_.low[index] = wave.row(source.reg).lanes;
-    if (isWide(type)) lanes_.high[index] = wave.row(source.reg + 1).lanes;
   } else {
     low = wave.row(source.reg);
     if (isWide(type)) high = wave.row(source.reg + 1);
@@ -181,8 +193,10 @@ void LaneEvaluation::applyModifiers(unsigned index, unsigned count) {
 
 void LaneEvaluation::compute() {
   constexpr int kHostModes[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
-  const auto loop = operation_.computeWithHostFma && hostHasFma() ? operation_.computeWithHostFma : operation_.compute;
   const Mode mode = lanes_.context.mode;
+  const bool isUsual =
+      !mode.has(Mode::kRoundingMask | Mode::kSaturatesF16) && (!lanes_.context.clamps || isFloat(operation_.result));
+  const auto loop = isUsual && hostHasWideVectors() ? operation_.computeUsually : operation_.compute;
   if (!mode.has(Mode::kRoundingMask)) return loop(lanes_);
   const LaneType rounded = isFloat(operation_.result) ? operation_.result : operation_.sources[0];
   std::fesetround(kHostModes[static_cast<unsigned>(mode.rounding(rounded == LaneType::F32))]);
@@ -239,14 +253,16 @@ void LaneEvaluation::writeVector(Wave& wave) const {
     keepsRest = true;
   }
   if (field.width == 32) {
-    writeLanes(to, lanes_.resultLow, active_, lanes_.count);
-    if (isWide(operation_.result)) writeLanes(wave.row(result.reg + 1), lanes_.resultHigh, active_, lanes_.count);
+    writeLanes(to, lanes_.resultLow, active_);
+    if (isWide(operation_.result)) writeLanes(wave.row(result.reg + 1), lanes_.resultHigh, active_);
     return;
   }
   const auto kept = static_cast<uint32_t>(keepsRest ? ~(lowBits(field.width) << field.offset) : 0);
-  for (const unsigned lane : LanesOf(active_))
-    to[lane] = (to[lane] & kept) |
-               static_cast<uint32_t>(extractField(lanes_.resultLow[lane], 0, field.width, extendsSign) << field.offset);
+  const auto bits = static_cast<uint32_t>(lowBits(field.width)), sign = extendsSign ? bits / 2 + 1 : 0;
+  Row merged;
+  for (unsigned lane = 0, count = lanes_.count; lane < count; ++lane)
+    merged[lane] = (to[lane] & kept) | (((lanes_.resultLow[lane] & bits) ^ sign) - sign) << field.offset;
+  writeLanes(to, merged, active_);
 }
 
 void LaneEvaluation::writeFlags(Wave& wave) const {

@@ -5,6 +5,7 @@
 #include <limits>
 #include <utility>
 
+#include "sim/host_vectors.h"
 #include "sim/wave.h"
 
 // The tables of instructions that compute each lane from that lane's sources. A row gives a signature and a function
@@ -25,12 +26,12 @@ struct Context {
   uint16_t roundToHalf(double value) const;
 };
 
-constexpr unsigned kMaxLaneSources = 4;
+constexpr unsigned kMaxLaneSources = 4, kLaneGroup = 8;
 
 struct Lanes {
   const uint32_t* low[kMaxLaneSources];
   const uint32_t* high[kMaxLaneSources];
-  unsigned count;
+  unsigned count;  ///< a multiple of kLaneGroup
   Context context;
   Row resultLow, resultHigh;
   uint8_t flags[kMaxLanes];
@@ -149,6 +150,23 @@ struct LaneCodec<Flagged<T>> : LaneCodec<T> {
   }
 };
 
+/// Writes a result where nothing clamps or saturates, and rounding is to nearest.
+template <class T>
+struct UsualCodec : LaneCodec<T> {};
+template <class T>
+struct UsualCodec<Clampable<T>> : LaneCodec<T> {};
+template <class T>
+struct UsualCodec<Carrying<T>> {
+  template <class Wide>
+  static void put(Lanes& lanes, unsigned lane, Wide value) {
+    LaneCodec<Flagged<T>>::put(lanes, lane, {static_cast<T>(value), (value >> 8 * sizeof(T) & 1) != 0});
+  }
+};
+template <>
+struct UsualCodec<Half> {
+  static void put(Lanes& lanes, unsigned lane, double value) { lanes.resultLow[lane] = toNearestHalf(value); }
+};
+
 /// The instructions that share a row. A packed one runs the row once for each element, and a scalar one for one lane.
 struct OpList {
   static constexpr unsigned kCapacity = 8;
@@ -163,7 +181,7 @@ struct OpList {
 struct LaneOperation {
   OpList ops;
   void (*compute)(Lanes&);
-  void (*computeWithHostFma)(Lanes&);  ///< null unless the host's fused multiply-add speeds it up
+  void (*computeUsually)(Lanes&);  ///< see UsualCodec; it needs the host's wide vectors
   LaneType result;
   bool hasFlag;
   LaneType sources[kMaxLaneSources];
@@ -175,23 +193,23 @@ struct LaneLoop;
 
 template <class Result, class... Sources, class Function>
 struct LaneLoop<Result(Sources...), Function> {
-  template <size_t... Index>
+  template <class Codec, size_t... Index>
   [[gnu::always_inline]] static void loop(Lanes& __restrict lanes, std::index_sequence<Index...>) {
-    for (unsigned lane = 0, count = lanes.count; lane < count; ++lane)
-      LaneCodec<Result>::put(lanes, lane, Function{}(LaneCodec<Sources>::get(lanes, Index, lane)...));
-  }
-  static void compute(Lanes& lanes) { loop(lanes, std::index_sequence_for<Sources...>{}); }
-#ifdef __x86_64__
-  [[gnu::target("avx2,fma"), gnu::flatten]]
+#ifdef __clang__
+#pragma clang loop interleave_count(1) unroll(disable)
 #endif
-  static void computeWithHostFma(Lanes& lanes) {
-    loop(lanes, std::index_sequence_for<Sources...>{});
+    for (unsigned lane = 0, count = lanes.count / kLaneGroup * kLaneGroup; lane < count; ++lane)
+      Codec::put(lanes, lane, Function{}(LaneCodec<Sources>::get(lanes, Index, lane)...));
+  }
+  static void compute(Lanes& lanes) { loop<LaneCodec<Result>>(lanes, std::index_sequence_for<Sources...>{}); }
+  SWELL_WIDE_VECTORS static void computeUsually(Lanes& lanes) {
+    loop<UsualCodec<Result>>(lanes, std::index_sequence_for<Sources...>{});
   }
 
   static constexpr LaneOperation describe(OpList ops, Denormals denormals) {
     return {ops,
             compute,
-            nullptr,
+            computeUsually,
             LaneCodec<Result>::kType,
             LaneCodec<Result>::kHasFlag,
             {LaneCodec<Sources>::kType...},
@@ -202,14 +220,6 @@ struct LaneLoop<Result(Sources...), Function> {
 template <class Signature, class Function>
 constexpr LaneOperation row(OpList ops, Function, Denormals denormals = Denormals::ByMode) {
   return LaneLoop<Signature, Function>::describe(ops, denormals);
-}
-
-/// A row whose function calls fma.
-template <class Signature, class Function>
-constexpr LaneOperation fusedRow(OpList ops, Function function) {
-  LaneOperation operation = row<Signature>(ops, function);
-  operation.computeWithHostFma = LaneLoop<Signature, Function>::computeWithHostFma;
-  return operation;
 }
 
 std::span<const LaneOperation> integerOperations();

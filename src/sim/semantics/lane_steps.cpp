@@ -26,6 +26,28 @@ void runTwo(Wave& wave, const Step& step) {
   second.commit(wave);
 }
 
+/// v_mqsad_u32_u8 is four masked sums, each of a window that lies one byte further into the first source.
+void runSlidingSums(Wave& wave, const Step& step) {
+  Lanes lanes{.count = wave.laneCount, .context = {.clamps = step.inst.mods.clamp}};
+  const MachineOperand* const sources = step.inst.sources;
+  Row windows[4], reference, sums[4];
+  for (unsigned lane = 0; lane < wave.laneCount; ++lane) {
+    reference[lane] = static_cast<uint32_t>(wave.laneValue(sources[1], lane));
+    for (unsigned part = 0; part < 4; ++part) {
+      windows[part][lane] = static_cast<uint32_t>(wave.laneValue(sources[0], lane) >> 8 * part);
+      sums[part][lane] = wave.row(sources[2].reg + part)[lane];
+    }
+  }
+  for (unsigned part = 0; part < 4; ++part) {
+    lanes.low[0] = windows[part].lanes;
+    lanes.low[1] = reference.lanes;
+    lanes.low[2] = sums[part].lanes;
+    step.operations[0]->compute(lanes);
+    for (const unsigned lane : LanesOf(wave.exec()))
+      wave.row(step.inst.results[0].reg + part)[lane] = lanes.resultLow[lane];
+  }
+}
+
 /// Makes an operand name one of its two elements.
 void selectElement(MachineOperand& operand, bool isUpper, bool hasDwordElements) {
   if (!hasDwordElements) {
@@ -69,6 +91,7 @@ Handler prepareLaneOperation(Step& step, const Target& target) {
   step.operations[0] = findOperation(step.inst.op);
   step.operations[1] = step.hasSecond ? findOperation(step.second.op) : step.operations[0];
   if (!step.operations[0] || !step.operations[1]) return nullptr;
+  if (step.is(Op::VMqsadU32U8)) return runSlidingSums;
   spellOutImplicitOperands(step.inst, target);
   if ((step.info->has(Trait::Packed) && !step.info->has(Trait::Dot)) || step.is(Op::VPkFmacF16)) {
     step.second = elementOf(step.inst, true);

@@ -10,15 +10,14 @@ namespace {
 void issue(Wave& wave, const Step& step) { wave.waits.issue(Counter::Lds, Stream::Lds, step, true); }
 
 void placeAll(Wave& wave, const Step& step, LaneAccess& access, uint32_t offset) {
-  const Row& addresses = wave.row(step.inst.sources[0].reg);
-  for (const unsigned lane : LanesOf(wave.exec())) access.placeInLds(lane, addresses[lane] + offset);
+  access.placeActiveInLds(wave.row(step.inst.sources[0].reg), offset);
   access.recordLdsPasses();
 }
 
 Reg resultOf(const Step& step) { return step.inst.resultCount ? step.inst.results[0].reg : Reg::None; }
 
 void runAccess(Wave& wave, const Step& step) {
-  LaneAccess access(wave, step, step.info->memoryBytes);
+  LaneAccess access(wave, step, step.is(Op::DsWrapRtnB32) ? 4 : step.info->memoryBytes);
   placeAll(wave, step, access, static_cast<uint32_t>(step.inst.mods.offset));
   if (step.info->has(Trait::Atomic)) {
     Reg data = step.inst.sources[1].reg, second = step.inst.sources[2].reg;
@@ -116,14 +115,15 @@ void runPermute(Wave& wave, const Step& step) {
 
 Handler prepareLds(Step& step) {
   const OpInfo& row = *step.info;
-  if (step.inst.mods.gds) return nullptr;
+  if (step.inst.mods.gds || step.is(Op::DsOrderedCount) || step.is(Op::DsAddGsRegRtn) || step.is(Op::DsSubGsRegRtn))
+    return [](Wave&, const Step&) { fault("uses the global data share, of which a launch is given none"); };
   if (step.is(Op::DsNop)) return issue;
   if (step.is(Op::DsAppend) || step.is(Op::DsConsume)) return runCounter;
   if (step.is(Op::DsSwizzleB32) || step.is(Op::DsPermuteB32) || step.is(Op::DsBpermuteB32) ||
       step.is(Op::DsBpermuteFiB32))
     return runPermute;
   if (step.is(Op::DsReadAddtidB32) || step.is(Op::DsWriteAddtidB32)) return runAddressedByLane;
-  if (!row.memoryBytes || row.atomic == AtomicKind::Other) return nullptr;
+  if (!row.accessesMemory()) return nullptr;
   return row.has(Trait::TwoAddresses) ? runTwoAddresses : runAccess;
 }
 }  // namespace swell::sim

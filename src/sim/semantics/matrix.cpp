@@ -1,22 +1,58 @@
 #include <algorithm>
 #include <cmath>
 
+#include "sim/host_vectors.h"
 #include "sim/semantics/bits.h"
 #include "sim/semantics/handlers.h"
 #include "sim/semantics/matrix_shape.h"
 #include "sim/wave.h"
 
 // MFMA, SMFMAC, WMMA and SWMMAC. They ignore exec. The sums are kept as doubles, which hold every integer sum exactly.
+// The rows of A, and the columns of B and of the sums, lie in neighbouring lanes, so all are moved in such runs.
 namespace swell::sim {
 namespace {
-constexpr unsigned kMaxElements = 1024, kMaxSums = 2048, kMaxSize = 32;
+constexpr unsigned kMaxElements = 1024, kMaxSums = 2048;
 
-/// blgp, which picks the lanes that supply B.
+/// blgp, which picks the lanes that supply B. It moves them in groups of 16.
 unsigned broadcastLane(unsigned lane, unsigned pattern) {
   if (pattern >= 4) return 16 * (pattern - 4) + lane % 16;
   return pattern == 0 ? lane : pattern == 3 ? (lane + 16) % 64 : 32 * (pattern - 1) + lane % 32;
 }
 
+/// The same element of neighbouring lanes.
+struct Run {
+  const uint32_t *low, *high;
+  unsigned shift;
+  Element element;
+  bool isSigned, isOcp;
+};
+
+template <unsigned Count>
+void widen(Run run, double* __restrict to) {
+  runVectorised([=] {
+    const auto each = [&](auto convert) {
+      for (unsigned lane = 0; lane < Count; ++lane) to[lane] = convert(run.low[lane] >> run.shift, lane);
+    };
+    const auto format = static_cast<ByteFloat>(2 * run.isOcp + (run.element == Element::Bf8));
+    switch (run.element) {
+      case Element::F64:
+        return each(
+            [&](uint32_t low, unsigned lane) { return std::bit_cast<double>(low | uint64_t{run.high[lane]} << 32); });
+      case Element::F32: return each([](uint32_t bits, unsigned) { return std::bit_cast<float>(bits); });
+      case Element::Xf32: return each([](uint32_t bits, unsigned) { return std::bit_cast<float>(bits & 0xffffe000); });
+      case Element::F16: return each([](uint32_t bits, unsigned) { return halfToFloat(uint16_t(bits)); });
+      case Element::Bf16: return each([](uint32_t bits, unsigned) { return bf16ToFloat(uint16_t(bits)); });
+      case Element::Fp8:
+      case Element::Bf8: return each([&](uint32_t bits, unsigned) { return byteFloatToFloat(uint8_t(bits), format); });
+      default:
+        return each([&, width = bitsOf(run.element)](uint32_t bits, unsigned) {
+          return static_cast<int32_t>(extractField(bits, 0, width, run.isSigned));
+        });
+    }
+  });
+}
+
+template <unsigned Size>
 class MatrixProduct {
  public:
   MatrixProduct(Wave& wave, const Step& step)
@@ -25,98 +61,79 @@ class MatrixProduct {
         shape_(step.shape),
         isSparse_(step.info->has(Trait::Sparse)),
         isMfma_(step.info->format == Format::Mfma),
+        broadcasts_(isMfma_ && !isSparse_ && shape_.sum != Element::F64),
         layout_(shape_, isSparse_, wave.target) {}
 
   void run() {
-    const unsigned size = shape_.size;
     for (unsigned block = 0; block < shape_.blocks; ++block) {
       for (unsigned copy = 0; copy < layout_.copies(); ++copy) {
         readA(block, 16 * copy);
         readB(block, 16 * copy);
-        for (unsigned row = copy; row < size; row += layout_.copies()) multiplyRow(block, row);
+        for (unsigned row = copy; row < Size; row += layout_.copies()) multiplyRow(block, row);
       }
     }
-    for (unsigned block = 0; block < shape_.blocks; ++block)
-      for (unsigned row = 0; row < size; ++row)
-        for (unsigned column = 0; column < size; ++column)
-          writeSum(layout_.sum(block, row, column), sums_[(block * size + row) * size + column]);
+    for (unsigned row = 0; row < shape_.blocks * Size; ++row) writeSums(sumSlots_[row], &sums_[row * Size]);
   }
 
  private:
-  uint64_t bitsAt(const MachineOperand& operand, Slot slot, unsigned bits) const {
-    if (!Wave::isVector(operand)) return operand.constant & lowBits(bits);
-    const Reg reg = operand.reg + slot.position * bits / 32;
-    if (bits == 64) return wave_.row(reg)[slot.lane] | uint64_t{wave_.row(reg + 1)[slot.lane]} << 32;
-    return wave_.row(reg)[slot.lane] >> slot.position * bits % 32 & lowBits(bits);
-  }
-
-  double valueAt(const MachineOperand& operand, Slot slot, Element element) const {
-    const unsigned width = bitsOf(element);
-    const uint64_t bits = bitsAt(operand, slot, width);
-    switch (element) {
-      case Element::F64: return std::bit_cast<double>(bits);
-      case Element::F32: return std::bit_cast<float>(static_cast<uint32_t>(bits));
-      case Element::Xf32: return std::bit_cast<float>(static_cast<uint32_t>(bits & 0xffffe000));
-      case Element::F16: return halfToFloat(static_cast<uint16_t>(bits));
-      case Element::Bf16: return bf16ToFloat(static_cast<uint16_t>(bits));
-      case Element::Fp8:
-      case Element::Bf8:
-        return byteFloatToFloat(static_cast<uint8_t>(bits),
-                                static_cast<ByteFloat>(2 * !isMfma_ + (element == Element::Bf8)));
-      default: {
-        const bool isSigned = isMfma_ || element == Element::I32 || operand.mods & OperandMod::Neg;
-        return static_cast<double>(isSigned ? signExtend(bits, width) : static_cast<int64_t>(bits));
-      }
+  template <unsigned Count>
+  void read(const MachineOperand& operand, Slot first, Element element, bool negates, double* to) const {
+    const unsigned bit = first.position * bitsOf(element);
+    const bool isSigned = isMfma_ || element == Element::I32 || operand.mods & OperandMod::Neg;
+    if (Wave::isVector(operand)) {
+      const Row *const low = &wave_.row(operand.reg + bit / 32), *const high = low + (element == Element::F64);
+      widen<Count>({&(*low)[first.lane], &(*high)[first.lane], bit % 32, element, isSigned, !isMfma_}, to);
+    } else {
+      const auto low = static_cast<uint32_t>(operand.constant), high = static_cast<uint32_t>(operand.constant >> 32);
+      widen<1>({&low, &high, 0, element, isSigned, !isMfma_}, to);
+      std::fill_n(to, Count, double{*to});
     }
+    if (negates) std::transform(to, to + Count, to, [](double value) { return -value; });
   }
 
   /// For doubles, blgp has a bit that negates each source. WMMA negates the even and the odd elements apart.
-  double inputAt(unsigned source, Slot slot) const {
+  template <unsigned Count>
+  void readInputs(unsigned source, Slot first, double* to) const {
     const MachineOperand& operand = inst_.sources[source];
-    const double value = valueAt(operand, slot, source ? shape_.b : shape_.a);
-    if (shape_.sum == Element::F64) return inst_.mods.matrix.blgp >> source & 1 ? -value : value;
-    return shape_.sum != Element::I32 && operand.mods & (slot.position % 2 ? OperandMod::NegHigh : OperandMod::Neg)
-               ? -value
-               : value;
+    const bool negates =
+        shape_.sum == Element::F64
+            ? inst_.mods.matrix.blgp >> source & 1
+            : shape_.sum != Element::I32 && operand.mods & (first.position % 2 ? OperandMod::NegHigh : OperandMod::Neg);
+    read<Count>(operand, first, source ? shape_.b : shape_.a, negates, to);
   }
 
   /// Which of its four places a stored element of a sparse A has. The register holds several sets of such indices.
   unsigned sparseIndex(Slot slot) const {
-    const MachineOperand& indices = inst_.sources[2];
     const unsigned perLane = 32 * inst_.sources[0].dwords / bitsOf(shape_.a), sets = 16 / perLane;
     const unsigned set = inst_.mods.matrix.cbsz ? 0 : inst_.mods.matrix.abid;
-    return static_cast<unsigned>(bitsAt(indices, {slot.lane, set % sets * perLane + slot.position}, 2));
+    return wave_.laneValue(inst_.sources[2], slot.lane) >> 2 * (set % sets * perLane + slot.position) & 3;
   }
 
   void readA(unsigned block, unsigned firstLane) {
-    const unsigned depth = shape_.depth;
-    if (isMfma_ && !isSparse_ && shape_.sum != Element::F64) {
+    if (broadcasts_) {
       const unsigned sharing = 1U << inst_.mods.matrix.cbsz;
       if (sharing > shape_.blocks) fault("broadcasts to {} blocks, but has {}", sharing, shape_.blocks);
       block = block / sharing * sharing + inst_.mods.matrix.abid % sharing;
     }
-    if (isSparse_) std::fill_n(a_, shape_.size * depth, 0.0);
-    for (unsigned row = firstLane / 16; row < shape_.size; row += layout_.copies()) {
-      for (unsigned stored = 0; stored < (isSparse_ ? depth / 2 : depth); ++stored) {
-        Slot slot = layout_.input(true, block, row, stored);
-        slot.lane += firstLane;
-        if (isSparse_) {
-          a_[row * depth + stored / 2 * 4 + sparseIndex(slot)] += inputAt(0, slot);
-        } else {
-          a_[row * depth + stored] = inputAt(0, slot);
-        }
-      }
+    if (isSparse_) std::fill_n(a_, Size * shape_.depth, 0.0);
+    for (unsigned stored = 0; stored < shape_.depth / (isSparse_ ? 2U : 1U); ++stored) {
+      Slot first = layout_.input(true, block, 0, stored);
+      first.lane += firstLane;
+      double sparse[Size];
+      readInputs<Size>(0, first, isSparse_ ? sparse : &a_[stored * Size]);
+      for (unsigned row = 0; isSparse_ && row < Size; ++row)
+        a_[(stored / 2 * 4 + sparseIndex({first.lane + row, first.position})) * Size + row] += sparse[row];
     }
   }
 
   void readB(unsigned block, unsigned firstLane) {
-    const unsigned pattern = isMfma_ && !isSparse_ && shape_.sum != Element::F64 ? inst_.mods.matrix.blgp : 0;
+    constexpr unsigned kRun = std::min(Size, 16U);
+    const unsigned pattern = broadcasts_ ? inst_.mods.matrix.blgp : 0;
     for (unsigned inner = 0; inner < shape_.depth; ++inner) {
-      // The columns are in neighbouring lanes.
       const Slot first = layout_.input(false, block, 0, inner);
-      for (unsigned column = 0; column < shape_.size; ++column)
-        b_[inner * shape_.size + column] =
-            inputAt(1, {broadcastLane(first.lane + column, pattern) + firstLane, first.position});
+      for (unsigned column = 0; column < Size; column += kRun)
+        readInputs<kRun>(1, {broadcastLane(first.lane + column, pattern) + firstLane, first.position},
+                         &b_[inner * Size + column]);
     }
   }
 
@@ -126,65 +143,77 @@ class MatrixProduct {
     return {slot.lane, 2 * slot.position + (inst_.sources[2].mods & OperandMod::High ? 1 : 0)};
   }
 
-  double addendAt(Slot slot) const {
+  void readAddends(Slot first, double* to) const {
     const MachineOperand& addend = inst_.sources[isSparse_ ? 3 : 2];
-    const double value = valueAt(addend, placeOfSum(slot), shape_.sum);
-    if (shape_.sum == Element::F64) return inst_.mods.matrix.blgp & 4 ? -value : value;
-    if (shape_.sum == Element::I32) return value;
-    const double magnitude = addend.mods & (OperandMod::NegHigh | OperandMod::Abs) ? std::fabs(value) : value;
-    return addend.mods & OperandMod::Neg ? -magnitude : magnitude;
+    read<Size>(addend, first, shape_.sum, shape_.sum == Element::F64 && inst_.mods.matrix.blgp & 4, to);
+    if (shape_.sum == Element::F64 || shape_.sum == Element::I32) return;
+    if (addend.mods & (OperandMod::NegHigh | OperandMod::Abs))
+      std::transform(to, to + Size, to, [](double value) { return std::fabs(value); });
+    if (addend.mods & OperandMod::Neg) std::transform(to, to + Size, to, [](double value) { return -value; });
   }
 
   /// The f32 and f64 instructions are chains of fused multiply-adds. The others round once.
   void multiplyRow(unsigned block, unsigned row) {
-    const unsigned size = shape_.size;
-    double sums[kMaxSize];
-    const Slot first = layout_.sum(block, row, 0);
-    for (unsigned column = 0; column < size; ++column) sums[column] = addendAt({first.lane + column, first.position});
-    for (unsigned inner = 0; inner < shape_.depth; ++inner) {
-      const double a = a_[row * shape_.depth + inner], *const b = &b_[inner * size];
-      if (shape_.a == Element::F64) {
-        for (unsigned column = 0; column < size; ++column) sums[column] = std::fma(a, b[column], sums[column]);
-      } else if (shape_.a == Element::F32) {
-        for (unsigned column = 0; column < size; ++column)
-          sums[column] = std::fma(float(a), float(b[column]), float(sums[column]));
-      } else {
-        for (unsigned column = 0; column < size; ++column) sums[column] += a * b[column];
-      }
-    }
-    std::copy_n(sums, size, &sums_[(block * size + row) * size]);
+    double* const to = &sums_[(block * Size + row) * Size];
+    readAddends(sumSlots_[block * Size + row] = placeOfSum(layout_.sum(block, row, 0)), to);
+    runVectorised([to, a = a_ + row, b = b_, shape = shape_] {
+      const auto accumulate = [&](auto add) __attribute__((always_inline)) {
+        double sums[Size];
+        std::copy_n(to, Size, sums);
+        for (unsigned at = 0; at < shape.depth * Size; at += Size)
+          for (unsigned column = 0; column < Size; ++column) sums[column] = add(a[at], b[at + column], sums[column]);
+        std::copy_n(sums, Size, to);
+      };
+      if (shape.a == Element::F64)
+        return accumulate([](double x, double y, double sum) { return std::fma(x, y, sum); });
+      if (shape.a == Element::F32)
+        return accumulate([](double x, double y, double sum) { return std::fma(float(x), float(y), float(sum)); });
+      accumulate([](double x, double y, double sum) { return sum + x * y; });
+    });
   }
 
-  void writeSum(Slot slot, double value) {
-    slot = placeOfSum(slot);
-    const Reg reg = inst_.results[0].reg + slot.position * bitsOf(shape_.sum) / 32;
-    uint32_t& dword = wave_.row(reg)[slot.lane];
-    if (shape_.sum == Element::F64) {
-      dword = static_cast<uint32_t>(std::bit_cast<uint64_t>(value));
-      wave_.row(reg + 1)[slot.lane] = static_cast<uint32_t>(std::bit_cast<uint64_t>(value) >> 32);
-    } else if (shape_.sum == Element::F32) {
-      dword = std::bit_cast<uint32_t>(static_cast<float>(value));
+  void writeSums(Slot first, const double* sums) {
+    const Reg reg = inst_.results[0].reg + first.position * bitsOf(shape_.sum) / 32;
+    uint32_t* const to = &wave_.row(reg)[first.lane];
+    const auto each = [&](uint32_t* dwords, auto convert) {
+      for (unsigned lane = 0; lane < Size; ++lane)
+        dwords[lane] = static_cast<uint32_t>(convert(sums[lane], dwords[lane]));
+    };
+    if (shape_.sum == Element::F32) {
+      each(to, [](double sum, uint32_t) { return std::bit_cast<uint32_t>(static_cast<float>(sum)); });
+    } else if (shape_.sum == Element::F64) {
+      each(to, [](double sum, uint32_t) { return std::bit_cast<uint64_t>(sum); });
+      each(&wave_.row(reg + 1)[first.lane], [](double sum, uint32_t) { return std::bit_cast<uint64_t>(sum) >> 32; });
     } else if (shape_.sum == Element::I32) {
-      dword = static_cast<uint32_t>(
-          static_cast<int64_t>(inst_.mods.clamp ? std::clamp<double>(value, INT32_MIN, INT32_MAX) : value));
+      each(to, [clamps = bool(inst_.mods.clamp)](double sum, uint32_t) {
+        return static_cast<int64_t>(clamps ? std::clamp<double>(sum, INT32_MIN, INT32_MAX) : sum);
+      });
     } else {
-      const unsigned shift = 16 * (slot.position % 2);
-      dword = (dword & ~(0xffffU << shift)) | uint32_t{shape_.sum == Element::F16 ? toHalf(value) : toBf16(value)}
-                                                  << shift;
+      each(to, [&, shift = 16 * (first.position % 2)](double sum, uint32_t old) {
+        return (old & ~(0xffffU << shift)) | uint32_t{shape_.sum == Element::F16 ? toHalf(sum) : toBf16(sum)} << shift;
+      });
     }
   }
 
   Wave& wave_;
   const MachineInst& inst_;
   const MatrixShape shape_;
-  const bool isSparse_, isMfma_;
+  const bool isSparse_, isMfma_, broadcasts_;
   const MatrixLayout layout_;
-  double a_[kMaxElements], b_[kMaxElements], sums_[kMaxSums];
+  /// Both by their inner index first.
+  alignas(32) double a_[kMaxElements], b_[kMaxElements];
+  alignas(32) double sums_[kMaxSums];
+  Slot sumSlots_[kMaxLanes];  ///< where each row of each block starts
 };
+
+template <unsigned Size>
+void runProduct(Wave& wave, const Step& step) {
+  MatrixProduct<Size>(wave, step).run();
+}
 }  // namespace
 
 Handler prepareMatrix(Step& step, const Target& target) {
   step.shape = shapeOf(step.inst.op, target.generation);
-  return [](Wave& wave, const Step& ready) { MatrixProduct(wave, ready).run(); };
+  return step.shape.size == 4 ? runProduct<4> : step.shape.size == 16 ? runProduct<16> : runProduct<32>;
 }
 }  // namespace swell::sim

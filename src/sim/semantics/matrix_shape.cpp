@@ -21,11 +21,6 @@ uint8_t leadingNumber(std::string_view text) {
 }
 }  // namespace
 
-unsigned bitsOf(Element element) {
-  constexpr uint8_t kBits[] = {64, 32, 32, 16, 16, 8, 8, 32, 8, 4};
-  return kBits[static_cast<unsigned>(element)];
-}
-
 /// v_mfma_f32_32x32x4_2b_f16, v_wmma_f32_16x16x16_fp8_bf8.
 MatrixShape shapeOf(Op op, Generation generation) {
   std::string_view rest = asmName(op, generation).substr(2);

@@ -6,7 +6,10 @@
 
 namespace swell::sim {
 enum class Element : uint8_t { F64, F32, Xf32, F16, Bf16, Fp8, Bf8, I32, I8, I4 };
-unsigned bitsOf(Element element);
+constexpr unsigned bitsOf(Element element) {
+  constexpr uint8_t kBits[] = {64, 32, 32, 16, 16, 8, 8, 32, 8, 4};
+  return kBits[static_cast<unsigned>(element)];
+}
 
 /// D = A * B + C for each of `blocks` sets of matrices. A is `size` x `depth`, and D is square. A sparse A has two
 /// elements in each four.

@@ -74,7 +74,7 @@ void update(Wave& wave, const Step& step, Extent extent) {
   if (extent.bytes == bytes) {
     uint8_t* const place = locate(wave, extent.address, bytes, true);
     std::memcpy(&old, place, bytes);
-    const uint64_t updated = applyAtomic(*step.info, old, value, comparand, wave.mode);
+    const uint64_t updated = applyAtomic(step.inst.op, old, value, comparand, wave.mode);
     std::memcpy(place, &updated, bytes);
     wave.device.hasChangedMemory |= updated != old;
   }
