@@ -7,14 +7,12 @@
 #include "ir/module.h"
 #include "regalloc/check/allocation_checker.h"
 #include "regalloc/choose_accumulators.h"
-#include "regalloc/colouring.h"
 #include "regalloc/count_resources.h"
 #include "regalloc/frame.h"
 #include "regalloc/isolate_operands.h"
 #include "regalloc/prologue.h"
 #include "regalloc/rewrite.h"
-#include "regalloc/spill.h"
-#include "regalloc/webs.h"
+#include "regalloc/spill_and_colour.h"
 
 namespace swell {
 using namespace regalloc;
@@ -87,14 +85,11 @@ void allocateRegisters(Function& function, const Target& target) {
                                             peakPressure(allocation, *current, Bank::Vector)}
                                  : Pressure{};
   if (chooseAccumulators(allocation, *current)) current.emplace(function);
-  if (spillToBudget(allocation, *current, {})) current.emplace(function);
-  const Liveness& liveness = *current;
-  const Constraints constraints = gatherConstraints(allocation, liveness);
-  Webs webs(allocation, liveness, constraints);
-  const Colouring colouring = colourWebs(allocation, liveness, constraints, webs);
+  std::optional<Webs> webs;
+  const Colouring colouring = spillAndColour(allocation, current, webs);
 
   Frame frame(allocation, colouring.scratchSlots);
-  const uint32_t movedDwords = rewriteOperands(allocation, liveness, webs, colouring, frame);
+  const uint32_t movedDwords = rewriteOperands(allocation, *current, *webs, colouring, frame);
   insertPrologue(allocation, colouring, frame);
   leaveSsa(function);
   countResources(function, target);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/copied_pieces.h"
+#include "ir/effects.h"
 #include "isa/op_info.h"
 #include "regalloc/webs.h"
 
@@ -10,6 +11,10 @@ namespace swell::regalloc {
 namespace {
 /// VGPRs left free for the copies out of accumulators, and for the gaps between tuples.
 constexpr unsigned kVgprMargin = 8;
+/// The spiller moves a dword out and in again, and then keeps it while it is busy. What needs more is left to it.
+constexpr float kMostCopiesOfDword = 2.5F;
+/// A copy out of an accumulator serves the uses that follow within this many instructions.
+constexpr size_t kCopyReach = 16;
 
 bool takesAnyBank(const Inst& inst) { return isCopyLike(inst) || inst.is(Pseudo::Phi) || inst.is(Pseudo::ImplicitDef); }
 
@@ -49,7 +54,8 @@ class Chooser {
 
  private:
   struct Merit {
-    float copies = 0;  ///< that it would need in accumulators, weighted by loop depth
+    float copies = 0;     ///< that it would need in accumulators, weighted by loop depth
+    float frequency = 0;  ///< of its busiest block
     bool isUsable = false, isChosen = false;
   };
   Merit& meritOf(const Operand& value) { return merits_[webs_.memberOf(value.id()).web]; }
@@ -61,6 +67,7 @@ class Chooser {
         if (takesAnyBank(*inst)) continue;
         for (const Operand& operand : inst->operands()) {
           if (!operand.isValue()) continue;
+          meritOf(operand).frequency = std::max(meritOf(operand).frequency, frequency);
           if (takesAccumulator(*inst, operand)) {
             meritOf(operand).isUsable = true;
           } else {
@@ -88,6 +95,7 @@ class Chooser {
       const Web& web = webs_[id];
       if (!merits_[id].isUsable || web.bank != Bank::Vector || web.role.fixed != Reg::None || web.role.isWholeWave)
         continue;
+      if (merits_[id].copies > kMostCopiesOfDword * merits_[id].frequency * float(web.width)) continue;
       uint32_t area = 1;
       for (unsigned column = 0; column < web.width; ++column)
         for (const Segment& segment : webs_.segments(web, column)) area += segment.end - segment.start;
@@ -140,24 +148,31 @@ class Chooser {
                : webs_[webs_.memberOf(source.id()).web].bank;
   }
 
+  Operand copyOf(const Operand& source, Bank bank, const Inst& user, std::vector<Inst*>& out) {
+    const Operand part = Operand::ofValue(source.value(), source.dwords).part(source.first, source.dwords);
+    for (size_t at = out.size(); at-- > 0 && out.size() - at <= kCopyReach;) {
+      const Inst& earlier = *out[at];
+      if (writesExec(earlier)) break;
+      if (earlier.is(Pseudo::Copy) && earlier.source(0) == part && earlier.result().isValue() &&
+          earlier.result().id() >= merits_.size() && allocation_.bankOfValue(earlier.result()) == bank)
+        return earlier.result();
+    }
+    const Operand copy = allocation_.addValue(source.dwords, bank);
+    out.push_back(function_.create(Pseudo::Copy, {copy}, {part}));
+    out.back()->location = user.location;
+    return copy;
+  }
+
   void copyWhereNeeded(Block& block) {
     std::vector<Inst*> out;
     out.reserve(block.insts.size());
     for (Inst* inst : block.insts) {
       for (Operand& source : inst->sources()) {
-        if (takesAnyBank(*inst) || !source.isValue() || source.id() >= merits_.size() || !function_.isVector(source))
-          continue;
+        if (takesAnyBank(*inst) || !source.isValue() || !function_.isVector(source)) continue;
         const Bank bank = requiredBank(*inst, source);
         if (bank == allocation_.bankOfValue(source)) continue;
-        const Operand copy = allocation_.addValue(source.dwords, bank), original = source;
-        out.push_back(function_.create(
-            Pseudo::Copy, {copy}, {Operand::ofValue(source.value(), source.dwords).part(source.first, source.dwords)}));
-        out.back()->location = inst->location;
-        for (Operand& same : inst->sources()) {
-          if (same.withMods(0) != original.withMods(0) || requiredBank(*inst, same) != bank) continue;
-          same.bits = copy.bits;
-          same.first = 0;
-        }
+        source.bits = copyOf(source, bank, *inst, out).bits;
+        source.first = 0;
       }
       out.push_back(inst);
     }

@@ -145,6 +145,9 @@ void BlockGraph::addInst(const Inst& inst, uint32_t node, bool isAlone) {
   const EstimatedCycles cycles = estimator_.of(inst);
   added.cycles.result = std::max(added.cycles.result, static_cast<uint16_t>(added.cycles.issue + cycles.result));
   added.cycles.issue = static_cast<uint16_t>(added.cycles.issue + cycles.issue);
+  added.isRenaming =
+      isCopy && isAlone && kind == Kind::Arithmetic && reads_.size() == added.firstRead &&
+      std::ranges::all_of(inst.operands(), [](const Operand& each) { return each.isValue() || each.isUndef(); });
   added.kind = std::max(added.kind, !isAlone && kind > Kind::Arithmetic ? std::max(kind, Kind::Ordered) : kind);
 }
 
@@ -265,6 +268,7 @@ void BlockGraph::countDefinitions() {
       const Dword& dword = dwords_[at];
       if (!dword.livesIn && (dword.livesOut || dword.readCount)) ++counted.defined[dword.file];
     }
+    counted.isRenaming &= counted.defined[Scalar] + counted.defined[Vector] == 0;
     const uint32_t first = std::exchange(counted.firstEdge, keptEdges);
     for (uint32_t at = first; at < nodes_[node + 1].firstEdge; ++at)
       if (edges_[at] != node) edges_[keptEdges++] = edges_[at];
@@ -272,11 +276,39 @@ void BlockGraph::countDefinitions() {
   nodes_.back().firstEdge = keptEdges;
 }
 
+std::vector<uint32_t> BlockGraph::readCounts() const {
+  std::vector<uint32_t> counts(dwords_.size());
+  std::ranges::transform(dwords_, counts.begin(), [](const Dword& dword) { return dword.readCount + dword.livesOut; });
+  return counts;
+}
+
+void BlockGraph::emit(uint32_t node) {
+  for (const uint32_t edge : edgesInto(node))
+    if (nodes_[nodeOf(edge)].isRenaming) emit(nodeOf(edge));
+  nodes_[node].isRenaming = false;
+  for (uint32_t at = nodes_[node].firstInst; at < nodes_[node + 1].firstInst; ++at)
+    reordered_.push_back(block_->insts[at]);
+}
+
 void BlockGraph::apply(std::span<const uint32_t> order, Block& block) {
   SWELL_CHECK(order.size() == size());
-  reordered_.assign(block.insts.begin(), block.insts.end());
-  Inst** place = block.insts.data() + nodes_[0].firstInst;
-  for (const uint32_t node : order)
-    for (uint32_t at = nodes_[node].firstInst; at < nodes_[node + 1].firstInst; ++at) *place++ = reordered_[at];
+  const auto emitDelayed = [&] {
+    for (const uint32_t node : delayed_)
+      if (nodes_[node].isRenaming) emit(node);
+    delayed_.clear();
+  };
+  reordered_.clear();
+  for (const uint32_t node : order) {
+    if (nodes_[node].kind == Kind::Barrier) emitDelayed();
+    // A renaming of a renaming does not wait, which bounds the depth of `emit`.
+    const auto isDelayed = [&](uint32_t edge) { return nodes_[nodeOf(edge)].isRenaming; };
+    if (nodes_[node].isRenaming && std::ranges::none_of(edgesInto(node), isDelayed)) {
+      delayed_.push_back(node);
+    } else {
+      emit(node);
+    }
+  }
+  emitDelayed();
+  std::ranges::copy(reordered_, block.insts.begin() + nodes_[0].firstInst);
 }
 }  // namespace swell

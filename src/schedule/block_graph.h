@@ -33,6 +33,7 @@ class BlockGraph {
     EstimatedCycles cycles;
     int16_t defined[2] = {};  ///< dwords of each File that are read later
     Kind kind = Kind::Arithmetic;
+    bool isRenaming = false;  ///< a copy that only gives new names to dwords
   };
 
   /// A dword that takes a register. Copies within a bank are the same dword.
@@ -51,6 +52,8 @@ class BlockGraph {
   /// An edge is the number of the predecessor, with this bit if the node waits for its result.
   static constexpr uint32_t kAwaitsResult = 0x80000000;
 
+  static uint32_t nodeOf(uint32_t edge) { return edge & ~kAwaitsResult; }
+
   BlockGraph(const Function& function, const Target& target, const Liveness& liveness);
 
   void build(BlockId block);
@@ -65,11 +68,14 @@ class BlockGraph {
     return {reads_.data() + nodes_[node].firstRead, reads_.data() + nodes_[node + 1].firstRead};
   }
   const std::vector<Dword>& dwords() const { return dwords_; }
+  /// For each dword; living out counts as a read that never comes.
+  std::vector<uint32_t> readCounts() const;
   const Read& read(uint32_t at) const { return reads_[at]; }
   const Inst& firstInstOf(uint32_t node) const { return *block_->insts[nodes_[node].firstInst]; }
   const CycleEstimator& estimator() const { return estimator_; }
 
-  /// Puts the block's instructions in the order of the nodes. The graph is then out of date.
+  /// Puts the block's instructions in the order of the nodes, but for renamings, which wait for their first use:
+  /// until then the allocator would count them as registers of their own. The graph is then out of date.
   void apply(std::span<const uint32_t> order, Block& block);
 
  private:
@@ -93,6 +99,7 @@ class BlockGraph {
   void readToken(Token& token, uint32_t node);
   void writeToken(Token& token, uint32_t node);
   void countDefinitions();
+  void emit(uint32_t node);
 
   const Function& function_;
   const Liveness& liveness_;
@@ -105,6 +112,7 @@ class BlockGraph {
   std::vector<Read> reads_;
   std::vector<Dword> dwords_;
   std::vector<Inst*> reordered_;
+  std::vector<uint32_t> delayed_;
   MemoryOrder memory_;
   Token hardwareRegisters_, mode_;
 

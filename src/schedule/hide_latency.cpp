@@ -11,7 +11,6 @@ constexpr uint32_t kShortStallWindow = 12, kLongStallWindow = 64, kLongStallCycl
 constexpr size_t kMostCandidatesSeen = 48, kLargestSlice = 24;
 
 bool isLoad(Kind kind) { return kind >= Kind::ScalarLoad && kind <= Kind::VectorLoad; }
-uint32_t nodeOf(uint32_t edge) { return edge & ~BlockGraph::kAwaitsResult; }
 }  // namespace
 
 void LatencyHider::prepare(Pressure onEntry) {
@@ -21,22 +20,22 @@ void LatencyHider::prepare(Pressure onEntry) {
   order_.clear();
   firstUse_.assign(size, size);
   cyclesBefore_.resize(size + 1);
-  readsLeft_.resize(graph.dwords().size());
-  std::transform(graph.dwords().begin(), graph.dwords().end(), readsLeft_.begin(),
-                 [](const BlockGraph::Dword& dword) { return dword.readCount + dword.livesOut; });
+  readsLeft_ = graph.readCounts();
   for (std::vector<int32_t>& profile : profile_) profile.resize(size + 1);
 
   int32_t live[] = {static_cast<int32_t>(onEntry.scalar), static_cast<int32_t>(onEntry.vector)};
   uint32_t cycles = 0;
   for (uint32_t node = 0;; ++node) {
     cyclesBefore_[node] = cycles;
-    for (unsigned file = 0; file < 2; ++file) profile_[file][node] = live[file];
+    profile_[BlockGraph::Scalar][node] = live[BlockGraph::Scalar];
+    profile_[BlockGraph::Vector][node] = std::min(live[BlockGraph::Vector], static_cast<int32_t>(limits_.vectorsKept));
     if (node == size) break;
     const BlockGraph::Node& each = graph[node];
     cycles += each.kind == Kind::Matrix ? graph.estimator().matrixCycles(info(graph.firstInstOf(node).op()))
                                         : each.cycles.issue;
     for (const uint32_t edge : graph.edgesInto(node))
-      if (edge & BlockGraph::kAwaitsResult) firstUse_[nodeOf(edge)] = std::min(firstUse_[nodeOf(edge)], node);
+      if (edge & BlockGraph::kAwaitsResult)
+        firstUse_[BlockGraph::nodeOf(edge)] = std::min(firstUse_[BlockGraph::nodeOf(edge)], node);
     for (const BlockGraph::Read& read : graph.readsOf(node)) {
       const BlockGraph::Dword& dword = graph.dwords()[read.dword];
       live[dword.file] -= !dword.livesOut && &graph.read(dword.lastRead) == &read;
@@ -94,7 +93,7 @@ void LatencyHider::orderRegion(uint32_t start) {
 uint32_t LatencyHider::readyAt(uint32_t node) const {
   uint32_t ready = (*graph_)[node].kind == Kind::Matrix ? matrixFreeAt_ : 0;
   for (const uint32_t edge : graph_->edgesInto(node)) {
-    const Times& times = times_[nodeOf(edge)];
+    const Times& times = times_[BlockGraph::nodeOf(edge)];
     ready = std::max(ready, edge & BlockGraph::kAwaitsResult ? times.resultAt : times.issuedAt);
   }
   return ready;
@@ -211,7 +210,7 @@ bool LatencyHider::collectSlice(Candidate& candidate) {
   slice_.assign(1, candidate.node);
   for (size_t next = 0; next < slice_.size(); ++next) {
     for (const uint32_t edge : graph.edgesInto(slice_[next])) {
-      const uint32_t needed = nodeOf(edge);
+      const uint32_t needed = BlockGraph::nodeOf(edge);
       if (isIssued(needed)) {
         if (!(edge & BlockGraph::kAwaitsResult) || times_[needed].resultAt <= now_ + kLongStallCycles) continue;
         candidate.retryAtHead = candidate.node;

@@ -9,6 +9,7 @@ namespace swell {
 struct PressureLimits {
   Pressure forLoads;       ///< for loads and their addresses
   Pressure forArithmetic;  ///< for what only fills a stall
+  uint32_t vectorsKept;    ///< what the block's own order needs beyond this is taken to be spilled
 };
 
 /// Orders a block from the top down. It follows the order that the block has, but starts each load, with what its

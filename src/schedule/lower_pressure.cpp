@@ -29,7 +29,7 @@ void PressureLowerer::prepare() {
     }
     states_[node].sharedGrowth = sharedGrowth;
     states_[node].growth = growth;
-    for (const uint32_t edge : graph.edgesInto(node)) ++states_[edge & ~BlockGraph::kAwaitsResult].waitingSuccessors;
+    for (const uint32_t edge : graph.edgesInto(node)) ++states_[BlockGraph::nodeOf(edge)].waitingSuccessors;
   }
 }
 
@@ -150,15 +150,13 @@ void PressureLowerer::place(uint32_t node) {
     }
   }
   for (const uint32_t edge : graph.edgesInto(node)) {
-    const uint32_t predecessor = edge & ~BlockGraph::kAwaitsResult;
+    const uint32_t predecessor = BlockGraph::nodeOf(edge);
     if (--states_[predecessor].waitingSuccessors == 0) offer(predecessor);
   }
 }
 
 Pressure PressureLowerer::peakOf(const BlockGraph& graph, std::span<const uint32_t> order, Pressure onEntry) {
-  readsLeft_.resize(graph.dwords().size());
-  std::transform(graph.dwords().begin(), graph.dwords().end(), readsLeft_.begin(),
-                 [](const BlockGraph::Dword& dword) { return dword.readCount + dword.livesOut; });
+  readsLeft_ = graph.readCounts();
   int32_t live[] = {static_cast<int32_t>(onEntry.scalar), static_cast<int32_t>(onEntry.vector)};
   int32_t peak[] = {live[0], live[1]};
   for (const uint32_t node : order) {

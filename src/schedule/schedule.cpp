@@ -1,12 +1,15 @@
 #include "schedule/schedule.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "ir/module.h"
 #include "ir/register_budget.h"
 #include "isa/occupancy.h"
 #include "schedule/hide_latency.h"
 #include "schedule/lower_pressure.h"
+#include "schedule/release_early.h"
+#include "schedule/rematerialise.h"
 
 namespace swell {
 namespace {
@@ -18,19 +21,19 @@ Pressure higherOf(const Pressure& one, const Pressure& other) {
   return {std::max(one.scalar, other.scalar), std::max(one.vector, other.vector)};
 }
 
+/// Tuples leave gaps that the allocator cannot always fill.
+unsigned withoutGaps(unsigned registers) { return registers - 2 - registers / 32; }
+
 class Scheduler {
  public:
   Scheduler(Function& function, const Target& target)
-      : function_(function),
-        target_(target),
-        budget_(registerBudget(function, target)),
-        liveness_(function),
-        graph_(function, target, liveness_) {}
+      : function_(function), target_(target), budget_(registerBudget(function, target)) {}
 
   void run() {
-    measureBlocks();
+    analyse();
     const Pressure inSource = highestPeak();
     lowerPressure();
+    if (highestPeak().vector > withoutGaps(budget_.vgprs)) relieve();
     const Pressure needed = highestPeak();
     const PressureLimits limits = chooseLimits(needed);
     if (function_.module->options.passRemarks == "machine-scheduler") {
@@ -43,21 +46,25 @@ class Scheduler {
     for (uint32_t at = 0; at < function_.blockCount(); ++at) {
       Block& block = function_.blocks[at];
       if (block.insts.size() < kSmallestBlock) continue;
-      graph_.build(BlockId(at));
-      graph_.apply(hider.order(graph_, entries_[at], limits), block);
+      graph_->build(BlockId(at));
+      graph_->apply(hider.order(*graph_, entries_[at], limits), block);
     }
   }
 
  private:
-  void measureBlocks() {
-    const std::vector<uint32_t> scalars = liveness_.pressureAtPoints(Bank::Scalar);
-    std::vector<uint32_t> vectors = liveness_.pressureAtPoints(Bank::Vector);
+  void analyse() {
+    liveness_.emplace(function_);
+    graph_.emplace(function_, target_, *liveness_);
+    entries_.clear();
+    peaks_.clear();
+    const std::vector<uint32_t> scalars = liveness_->pressureAtPoints(Bank::Scalar);
+    std::vector<uint32_t> vectors = liveness_->pressureAtPoints(Bank::Vector);
     if (target_.hasAgprs) {
-      const std::vector<uint32_t> accumulators = liveness_.pressureAtPoints(Bank::Accumulator);
+      const std::vector<uint32_t> accumulators = liveness_->pressureAtPoints(Bank::Accumulator);
       for (size_t point = 0; point < vectors.size(); ++point) vectors[point] += accumulators[point];
     }
     for (uint32_t block = 0; block < function_.blockCount(); ++block) {
-      const uint32_t entry = liveness_.entryPoint(block), end = liveness_.exitPoint(block) + 1;
+      const uint32_t entry = liveness_->entryPoint(block), end = liveness_->exitPoint(block) + 1;
       entries_.push_back({scalars[entry], vectors[entry]});
       peaks_.push_back({*std::max_element(scalars.begin() + entry, scalars.begin() + end),
                         *std::max_element(vectors.begin() + entry, vectors.begin() + end)});
@@ -98,17 +105,47 @@ class Scheduler {
   void lowerPressureOf(uint32_t block, uint32_t enoughVectors) {
     using Fallback = PressureLowerer::Fallback;
     if (function_.blocks[block].insts.size() < kSmallestBlock) return;
-    graph_.build(BlockId(block));
+    graph_->build(BlockId(block));
     best_.clear();
     for (const Fallback fallback : {Fallback::LeastGrowth, Fallback::SourceOrder, Fallback::DepthFirst}) {
-      const std::vector<uint32_t>& order = lowerer_.order(graph_, fallback);
-      const Pressure peak = lowerer_.peakOf(graph_, order, entries_[block]);
+      const std::vector<uint32_t>& order = lowerer_.order(*graph_, fallback);
+      const Pressure peak = lowerer_.peakOf(*graph_, order, entries_[block]);
       if (costOf(peak) >= costOf(peaks_[block])) continue;
       peaks_[block] = peak;
       best_ = order;
       if (peak.vector <= enoughVectors && peak.scalar <= budget_.sgprs) break;
     }
-    if (!best_.empty()) graph_.apply(best_, function_.blocks[block]);
+    if (!best_.empty()) graph_->apply(best_, function_.blocks[block]);
+  }
+
+  /// What is worth its time only when the VGPRs are about to run out.
+  void relieve() {
+    const unsigned limit = withoutGaps(budget_.vgprs);
+    std::vector<uint32_t> excess(function_.blockCount());
+    for (uint32_t block = 0; block < function_.blockCount(); ++block) {
+      if (peaks_[block].vector > limit) releaseEarly(block);
+      excess[block] = peaks_[block].vector - std::min(peaks_[block].vector, limit);
+    }
+    liveness_.emplace(function_);
+    if (rematerialise(function_, *liveness_, excess)) analyse();
+  }
+
+  void releaseEarly(uint32_t at) {
+    Block& block = function_.blocks[at];
+    if (block.insts.size() < kSmallestBlock) return;
+    const std::vector<Inst*> before = block.insts;
+    graph_->build(BlockId(at));
+    graph_->apply(orderToReleaseEarly(*graph_), block);
+    // What rose and freed nothing sinks again.
+    graph_->build(BlockId(at));
+    const std::vector<uint32_t>& order = lowerer_.order(*graph_, PressureLowerer::Fallback::SourceOrder);
+    const Pressure peak = lowerer_.peakOf(*graph_, order, entries_[at]);
+    if (costOf(peak) < costOf(peaks_[at])) {
+      peaks_[at] = peak;
+      graph_->apply(order, block);
+    } else {
+      block.insts = before;
+    }
   }
 
   unsigned wavesWith(unsigned vectorRegisters) const {
@@ -121,8 +158,6 @@ class Scheduler {
 
   /// Loads may take the registers that cost no wave, but only so many: those beyond buy less and less.
   PressureLimits chooseLimits(const Pressure& needed) {
-    // Tuples leave gaps that the allocator cannot always fill.
-    const auto withoutGaps = [](unsigned registers) { return registers - 2 - registers / 32; };
     const unsigned wished = needed.vector + std::clamp(needed.vector, 32U, 96U);
     // Where many waves fit, the last few hide less latency than their registers do for the others' loads.
     const unsigned mostWaves = wavesWith(needed.vector + needed.vector / 32);
@@ -132,16 +167,21 @@ class Scheduler {
     const unsigned vectors = withoutGaps(std::min(room.vectorRegisters(), budget_.vectorRegisters()));
     const unsigned scalars = withoutGaps(std::min(room.sgprs, budget_.sgprs)) - 8;
 
-    return {.forLoads = {scalars, std::min(vectors, wished)},
-            .forArithmetic = {std::min(scalars, std::max(needed.scalar, kNegligible.scalar)),
-                              std::min(vectors, needed.vector + 2)}};
+    // Where values spill anyway, a few more of them pay for loads that start early.
+    const unsigned overflow = needed.vector - std::min(needed.vector, budget_.vectorRegisters());
+    const unsigned kept = overflow ? vectors - std::min({8 + overflow / 2, 32U, vectors / 4}) : needed.vector;
+
+    return {
+        .forLoads = {scalars, std::min(vectors, wished)},
+        .forArithmetic = {std::min(scalars, std::max(needed.scalar, kNegligible.scalar)), std::min(vectors, kept + 2)},
+        .vectorsKept = kept};
   }
 
   Function& function_;
   const Target& target_;
   const RegisterBudget budget_;
-  const Liveness liveness_;
-  BlockGraph graph_;
+  std::optional<Liveness> liveness_;
+  std::optional<BlockGraph> graph_;
   PressureLowerer lowerer_;
   std::vector<Pressure> entries_, peaks_;
   std::vector<uint32_t> best_;
