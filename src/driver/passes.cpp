@@ -34,6 +34,7 @@
 #include "prepare/merge_accesses.h"
 #include "prepare/place_code.h"
 #include "prepare/promote_private.h"
+#include "prepare/reduce_strength.h"
 #include "prepare/relate_addresses.h"
 #include "prepare/remove_dead_values.h"
 #include "prepare/simplify.h"
@@ -90,10 +91,11 @@ std::span<const Pass> gcnPasses() {
       {"order-blocks", orderBlocks},
       {"licm", hoistInvariants, kOptional},
       {"sink", sinkInstructions, kOptional},
+      {"slsr", relateAddresses, kOptional},
+      {"loop-reduce", reduceLoopStrength, kOptional},
       {"uniformity", markDivergence},
       {"choose-indexing", chooseIndexingAndMark, kOptional},
       {"wave-reductions", expandReductionsIntoLoops},
-      {"slsr", relateAddresses, kOptional},
       {"load-store-vectorizer", mergeAccesses, kOptional},
       {"keep-leaked-values", keepLeakedValues},
       {"amdgpu-isel", selectInstructions},

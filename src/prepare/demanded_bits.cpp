@@ -21,6 +21,23 @@ uint64_t ofShifted(const Inst& inst, uint64_t wanted) {
   return wanted << amount | uint64_t{readsSign} << (width - 1);
 }
 
+/// Whether the intrinsic only hands this source on, bit for bit.
+bool isMovedBetweenLanes(Intrinsic intrinsic, unsigned at) {
+  switch (intrinsic) {
+    case Intrinsic::ReadFirstLane:
+    case Intrinsic::ReadLane:
+    case Intrinsic::MoveDpp8:
+    case Intrinsic::Permlane64:
+    case Intrinsic::DsSwizzle: return at == 0;
+    case Intrinsic::UpdateDpp:
+    case Intrinsic::Permlane16:
+    case Intrinsic::PermlaneX16: return at < 2;
+    case Intrinsic::DsPermute:
+    case Intrinsic::DsBpermute: return at == 1;
+    default: return false;
+  }
+}
+
 uint64_t ofIntegerSource(const Inst& inst, unsigned at, uint64_t wanted) {
   using enum Generic;
   switch (inst.generic()) {
@@ -64,7 +81,7 @@ uint64_t DemandedBits::ofSource(const Inst& inst, unsigned at, uint64_t wanted) 
   if (inst.is(Generic::Intrinsic)) {
     const bool isNarrowStore =
         intrinsicOf(inst) == Intrinsic::BufferStore && at == 4 && (inst.type == Type::I8 || inst.type == Type::I16);
-    return isNarrowStore ? kHalf : kAll;
+    return isNarrowStore ? kHalf : isMovedBetweenLanes(intrinsicOf(inst), at) ? wanted : kAll;
   }
   if (!inst.isGeneric() || inst.generic() >= Generic::Load) return kAll;
   if (inst.generic() >= Generic::FConvert) return Type(inst.variant) == Type::F16 ? kHalf : kAll;

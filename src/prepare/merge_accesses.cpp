@@ -122,7 +122,10 @@ class Merger {
       const uint64_t group = (isAbsolute ? 0 : base.id()) | uint64_t{base.first} << 32 | uint64_t(base.kind) << 40 |
                              uint64_t(inst.memory.space) << 48 | uint64_t{inst.memory.isNontemporal} << 55 |
                              uint64_t{stores} << 56;
-      const uint32_t interval = stores ? intervals_.ofStore(inst, group, position) : intervals_.ofLoad(inst, position);
+      // No store before a scalar load can change what it reads, so it may move up past any.
+      const uint32_t interval = stores           ? intervals_.ofStore(inst, group, position)
+                                : isScalar(inst) ? 0
+                                                 : intervals_.ofLoad(inst, position);
       const uint32_t bytes = inst.type == Type::I8    ? 1
                              : inst.type == Type::I16 ? 2
                                                       : 4U * (stores ? inst.source(1) : inst.result()).dwords;
