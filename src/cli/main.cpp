@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/completion.h"
 #include "cli/manual.h"
+#include "driver/compile.h"
 #include "driver/hip_header.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -49,6 +50,7 @@ int dispatch(Words words) {
 }  // namespace swell
 
 int main(int count, char** words) {
+  swell::skipTeardown();
   try {
     return swell::dispatch(std::vector<std::string>(words + 1, words + count));
   } catch (const swell::Error& error) {

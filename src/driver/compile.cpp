@@ -1,5 +1,7 @@
 #include "driver/compile.h"
 
+#include <optional>
+
 #include "driver/pipeline.h"
 #include "driver/sum_resources.h"
 #include "import/import.h"
@@ -26,9 +28,11 @@ class Compilation {
     module_.options = options;
   }
 
-  std::string run(std::string_view bytes, std::string_view fileName) {
-    target_ = importModule(bytes, fileName, module_);
-    if (target_.isR600()) r600::inlineCalls(module_);
+  /// `source` is the input's bytes, or its TextParts.
+  template <class Source>
+  std::string run(Source source) {
+    importer_.emplace(std::move(source), module_);
+    target_ = importer_->target();
     stopwatch_.lap("import");
     compileFunctions();
     stopwatch_.restart();
@@ -48,9 +52,10 @@ class Compilation {
 
   void compileFunctions() {
     const PassList passes = compilationPasses(module_.options, target_);
-    const size_t count = module_.functions.size();
-    code_.resize(count);
+    const size_t count = importer_->batchCount();
+    code_.resize(module_.functions.size());
     std::vector<Report> reports(count, {{}, Stopwatch(module_.options.timesPasses)});
+    inlineCallsIfNeeded();
     const auto collectReports = [&] {
       for (const Report& report : reports) {
         log_ += report.log;
@@ -58,12 +63,29 @@ class Compilation {
       }
     };
     try {
-      forEachInParallel(count, module_.options.threads, [&](size_t at) { compileFunction(passes, at, reports[at]); });
+      forEachInParallel(count, module_.options.threads, [&](size_t at) { compileBatch(passes, at, reports[at]); });
     } catch (const Error&) {
       collectReports();
       throw;
     }
     collectReports();
+  }
+
+  /// The R600 family has no calls, and inlining needs every body at once. Parts hold nothing to inline.
+  void inlineCallsIfNeeded() {
+    if (!target_.isR600() || importer_->readsInParts()) return;
+    for (size_t batch = 0; batch < importer_->batchCount(); ++batch) importer_->importBatch(batch, [](size_t) {});
+    r600::inlineCalls(module_);
+    stopwatch_.lap("import");
+  }
+
+  void compileBatch(const PassList& passes, size_t batch, Report& report) {
+    report.stopwatch.restart();
+    importer_->importBatch(batch, [&](size_t at) {
+      report.stopwatch.lap("import");
+      compileFunction(passes, at, report);
+    });
+    report.stopwatch.lap("import");
   }
 
   void compileFunction(const PassList& passes, size_t at, Report& report) {
@@ -72,7 +94,8 @@ class Compilation {
     runPasses(passes, function, target_, report.log, report.stopwatch);
     if (writesMir()) return;
     try {
-      if (!target_.isR600()) code_[at] = encodeFunction(function, target_);
+      const bool writesText = assembly_ || module_.options.fileType == FileType::Assembly;
+      if (!target_.isR600()) code_[at] = encodeFunction(function, target_, writesText);
     } catch (Error& error) {
       if (error.function.empty()) error.function = function.description();
       throw;
@@ -98,13 +121,43 @@ class Compilation {
   std::string* assembly_;
   Stopwatch stopwatch_;
   Module module_;
+  std::optional<ModuleImporter> importer_;
   Target target_;
   std::vector<EncodedFunction> code_;
 };
+
+bool skipsTeardown = false;
+
+template <class Source>
+std::string compileFrom(Source source, const Options& options, std::string& log, std::string* assembly) {
+  auto compilation = std::make_unique<Compilation>(options, log, assembly);
+  std::string output = compilation->run(std::move(source));
+  if (skipsTeardown) {
+    // Still reachable, so that a leak checker takes it for meant.
+    [[maybe_unused]] static const Compilation* volatile abandoned;
+    abandoned = compilation.release();
+  }
+  return output;
+}
+
+std::optional<std::string> compileInParts(std::string_view bytes, const Options& options, std::string& log,
+                                          std::string* assembly) {
+  const size_t logged = log.size();
+  try {
+    if (TextParts text = cutIntoParts(bytes); !text.parts.empty())
+      return compileFrom(std::move(text), options, log, assembly);
+  } catch (const Error&) {  // only the whole text can tell whether the fault is real, and on which line
+    log.resize(logged);
+  }
+  return std::nullopt;
+}
 }  // namespace
 
 std::string compile(std::string_view bytes, std::string_view fileName, const Options& options, std::string& log,
                     std::string* assembly) {
-  return blamingFile(fileName, [&] { return Compilation(options, log, assembly).run(bytes, fileName); });
+  if (std::optional<std::string> output = compileInParts(bytes, options, log, assembly)) return std::move(*output);
+  return blamingFile(fileName, [&] { return compileFrom(bytes, options, log, assembly); });
 }
+
+void skipTeardown() { skipsTeardown = true; }
 }  // namespace swell

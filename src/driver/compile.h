@@ -11,4 +11,7 @@ namespace swell {
 /// `assembly` receives the text of a code object as well.
 std::string compile(std::string_view bytes, std::string_view fileName, const Options& options, std::string& log,
                     std::string* assembly = nullptr);
+
+/// For a program that ends after one compilation, and calls this before it: `compile` then leaves its memory unfreed.
+void skipTeardown();
 }  // namespace swell

@@ -51,6 +51,19 @@ class HipHeaderFolder {
   std::string path_;
 };
 
+/// libclc looks for these where Mesa's driver puts them, and not in HSA's implicit arguments.
+constexpr std::string_view kWorkItemFunctionsForHsa =
+    R"(#define SWELL_QUERY static inline __attribute__((overloadable, unused))
+SWELL_QUERY uint get_work_dim(void) { return ((__constant ushort*)__builtin_amdgcn_implicitarg_ptr())[32]; }
+SWELL_QUERY size_t get_global_offset(uint axis) {
+  return axis < 3 ? ((__constant ulong*)__builtin_amdgcn_implicitarg_ptr())[5 + axis] : 0;
+}
+SWELL_QUERY size_t get_global_id(uint axis) {
+  return get_group_id(axis) * get_local_size(axis) + get_local_id(axis) + get_global_offset(axis);
+}
+#undef SWELL_QUERY
+)";
+
 class ClangCommand {
  public:
   ClangCommand(const std::string& fileName, const SourceOptions& source, const Options& options)
@@ -64,12 +77,15 @@ class ClangCommand {
     if (!target_.isR600()) add({format("-mcode-object-version={}", version)});
     addFeatures();
     addLibrary();
+    const bool isForHsa = !target_.isR600() && (options.triple.empty() || options.triple.ends_with("amdhsa"));
+    if (!isHip && isForHsa && isRegularFile(library)) preamble = kWorkItemFunctionsForHsa;
     words.insert(words.end(), source.clangFlags.begin(), source.clangFlags.end());
     add({"-x", isHip ? "hip" : "cl", "-"});
   }
 
   std::vector<std::string> words;
   std::string library;
+  std::string_view preamble;
 
  private:
   void add(std::initializer_list<std::string> more) { words.insert(words.end(), more); }
@@ -154,7 +170,7 @@ FrontEndOutcome runFrontEnd(std::string_view text, const std::string& fileName, 
                             const Options& options) {
   if (options.cpu.empty()) fail("source code names no chip; choose one with -mcpu, such as -mcpu=gfx942");
   const ClangCommand command(fileName, source, options);
-  ProcessOutcome clang = runProgram(command.words, withLineDirective(text, fileName));
+  ProcessOutcome clang = runProgram(command.words, std::string(command.preamble) + withLineDirective(text, fileName));
   FrontEndOutcome outcome{.deviceLibrary = command.library};
   for (std::string_view rest = clang.errors; !rest.empty();) {
     const std::string_view line = rest.substr(0, rest.find('\n'));

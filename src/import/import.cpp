@@ -1,15 +1,20 @@
 #include "import/import.h"
 
-#include <llvm/IR/Constants.h>
 #include <llvm/IR/InstrTypes.h>
+
+#include <mutex>
 
 #include "import/module_facts.h"
 #include "import/read_module.h"
 
 namespace swell {
 namespace {
-/// The features in a function's attributes that are choices. The others only repeat what its chip has.
-constexpr std::string_view kChosenFeatures[] = {"wavefrontsize32", "wavefrontsize64", "xnack", "sramecc", "cumode"};
+/// Code that only a pointer leads to may come from another module, and read anything that a call can pass.
+constexpr uint32_t kAnyInput = [] {
+  using enum KernelInput;
+  return bit(DispatchPointer) | bit(QueuePointer) | bit(DispatchId) | bit(WorkgroupIdX) | bit(WorkgroupIdY) |
+         bit(WorkgroupIdZ) | bit(WorkItemIdX) | bit(WorkItemIdY) | bit(WorkItemIdZ) | bit(ImplicitArgPointer);
+}();
 
 template <class Work>
 void blaming(const Function& function, Work work) {
@@ -21,145 +26,160 @@ void blaming(const Function& function, Work work) {
   }
 }
 
-std::string chosenFeatures(llvm::StringRef all) {
-  std::string chosen;
-  while (!all.empty()) {
-    const auto [feature, rest] = all.split(',');
-    if (llvm::is_contained(kChosenFeatures, std::string_view(feature.substr(1))))
-      chosen += (chosen.empty() ? "" : ",") + feature.str();
-    all = rest;
-  }
-  return chosen;
-}
-
-Target chooseTarget(const llvm::Module& source, const Options& options) {
-  std::string cpu = options.cpu, features;
-  llvm::Attribute lastFeatures;
-  const llvm::Function* waveSizeAsker = nullptr;
-  unsigned askedWaveSize = 0;
-  for (const llvm::Function& function : source) {
-    if (function.isDeclaration()) continue;
-    const llvm::StringRef written = function.getFnAttribute("target-cpu").getValueAsString();
-    if (cpu.empty()) cpu = written;
-    if (const llvm::StringRef chip = llvm::StringRef(cpu).split(':').first; !written.empty() && written != chip)
-      fail("function '{}' was built for {}, but the target is {}", function.getName().str(), written.str(), chip.str());
-    const llvm::Attribute attribute = function.getFnAttribute("target-features");
-    if (attribute == lastFeatures) continue;
-    lastFeatures = attribute;
-    const std::string chosen = chosenFeatures(attribute.getValueAsString());
-    if (chosen.size() > features.size()) features = chosen;
-    for (const unsigned size : {32, 64}) {
-      if (chosen.find(format("+wavefrontsize{}", size)) == std::string::npos) continue;
-      if (waveSizeAsker && askedWaveSize != size)
-        fail("functions '{}' and '{}' were built for different wave sizes", waveSizeAsker->getName().str(),
-             function.getName().str());
-      waveSizeAsker = &function;
-      askedWaveSize = size;
-    }
-  }
-  if (cpu.empty()) fail("the module names no chip; choose one with -mcpu");
-  if (waveSizeAsker && options.features.find(format("+wavefrontsize{}", 96 - askedWaveSize)) != std::string::npos)
-    fail("function '{}' was built for waves of {} lanes, but -mattr asks for {}", waveSizeAsker->getName().str(),
-         askedWaveSize, 96 - askedWaveSize);
-  const Target target =
-      findTarget(cpu, features + (features.empty() || options.features.empty() ? "" : ",") + options.features);
-  if (target.isR600() == source.getTargetTriple().isAMDGCN())
-    fail("the module is for '{}', which does not include {}", source.getTargetTriple().str(), target.name);
-  return target;
-}
-
-void describeModule(const llvm::Module& source, Module& module) {
-  switch (source.getTargetTriple().getOS()) {
-    case llvm::Triple::AMDHSA: module.operatingSystem = OperatingSystem::Hsa; break;
-    case llvm::Triple::AMDPAL: module.operatingSystem = OperatingSystem::Pal; break;
-    case llvm::Triple::Mesa3D: module.operatingSystem = OperatingSystem::Mesa; break;
-    default: module.operatingSystem = OperatingSystem::Unknown;
-  }
-  if (const auto* flag =
-          llvm::mdconst::dyn_extract_or_null<llvm::ConstantInt>(source.getModuleFlag("amdhsa_code_object_version")))
-    module.codeObjectVersion = unsigned(flag->getLimitedValue(~0U) / 100);
-  if (module.options.codeObjectVersion) module.codeObjectVersion = module.options.codeObjectVersion;
-  if (module.operatingSystem == OperatingSystem::Hsa && module.codeObjectVersion != 5 && module.codeObjectVersion != 6)
-    fail("code object version {} is not supported; 5 and 6 are", module.codeObjectVersion);
-  if (!llvm::StringRef(source.getModuleInlineAsm()).trim().empty()) fail("module-level assembly is not supported");
-  if (const llvm::NamedMDNode* const formats = source.getNamedMetadata("llvm.printf.fmts"))
-    for (const llvm::MDNode* const node : formats->operands())
-      if (const auto* text =
-              node->getNumOperands() ? llvm::dyn_cast_or_null<llvm::MDString>(node->getOperand(0)) : nullptr)
-        module.printfFormats.push_back(text->getString().str());
-}
-
-void listFunctions(ModuleFacts& facts) {
-  for (const llvm::Function& source : facts.source) {
-    const bool isEntry = conventionOf(source.getCallingConv()) != CallingConvention::Callable;
-    const bool isOnlyForInlining = source.hasLocalLinkage() || source.hasAvailableExternallyLinkage();
-    if (source.isDeclaration() || (!isEntry && isOnlyForInlining && source.materialized_use_empty())) continue;
-    Function& function = facts.module.functions.emplace_back();
-    function.module = &facts.module;
-    function.name = source.hasName() ? source.getName().str() : format("__unnamed_{}", facts.functions.size() + 1);
-    facts.functionEntries[&source] = uint32_t(facts.functions.size());
-    facts.functions.push_back({.source = &source, .function = &function});
-    blaming(function, [&] { describeFunction(facts, facts.functions.back()); });
-  }
-  for (FunctionFacts& callee : facts.functions)
-    for (const llvm::Use& use : callee.source->materialized_uses())
-      if (const auto* call = llvm::dyn_cast<llvm::CallBase>(use.getUser()); call && call->isCallee(&use))
-        if (const auto caller = facts.functionEntries.find(call->getFunction()); caller != facts.functionEntries.end())
-          callee.callers.push_back(caller->second);
-}
-
-/// A function needs the inputs that it reads and those that its callees need. The `amdgpu-no-*` hints play no part.
-void findNeededInputs(ModuleFacts& facts) {
-  // Code that only a pointer leads to may come from another module, and read anything that a call can pass.
-  uint32_t anyInput = 0;
-  using enum KernelInput;
-  for (const KernelInput input : {DispatchPointer, QueuePointer, DispatchId, WorkgroupIdX, WorkgroupIdY, WorkgroupIdZ,
-                                  WorkItemIdX, WorkItemIdY, WorkItemIdZ, ImplicitArgPointer})
-    anyInput |= bit(input);
-  std::vector<uint32_t> grown;
-  for (uint32_t at = 0; at < facts.functions.size(); ++at) {
-    FunctionFacts& entry = facts.functions[at];
-    if (llvm::is_contained(entry.callees, kUnknownCallee)) entry.usedInputs |= anyInput;
-    if (!entry.callers.empty()) grown.push_back(at);
-  }
-  while (!grown.empty()) {
-    const FunctionFacts& callee = facts.functions[grown.back()];
-    grown.pop_back();
-    for (const uint32_t caller : callee.callers) {
-      uint32_t& inputs = facts.functions[caller].usedInputs;
-      if (callee.usedInputs & ~inputs) grown.push_back(caller);
-      inputs |= callee.usedInputs;
-    }
-  }
-  for (const FunctionFacts& entry : facts.functions) {
-    entry.function->signature.neededInputs = entry.usedInputs;
-    for (size_t at = 0; at < entry.callees.size(); ++at) {
-      Signature& signature = entry.function->signatures[at];
-      if (signature.convention != CallingConvention::Callable) continue;
-      signature.neededInputs =
-          entry.callees[at] == kUnknownCallee ? anyInput : facts.functions[entry.callees[at]].usedInputs;
-    }
-  }
-}
-
-Target importSource(const SourceModule& read, Module& module) {
-  const llvm::Module& source = *read.module;
-  const Target target = chooseTarget(source, module.options);
-  describeModule(source, module);
-  ModuleFacts facts{source, source.getDataLayout(),  module,
-                    target, read.hasUsableDebugInfo, source.getMDKindID("amdgpu.noclobber")};
-  listFunctions(facts);
-  importSymbols(facts);
-  layOutLds(facts);
-  for (FunctionFacts& entry : facts.functions) blaming(*entry.function, [&] { importBody(facts, entry); });
-  findNeededInputs(facts);
-  for (FunctionFacts& entry : facts.functions)
-    if (entry.function->isKernel()) addHiddenArguments(facts, entry);
-  return target;
+bool isCompiled(const llvm::Function& source) {
+  const bool isEntry = conventionOf(source.getCallingConv()) != CallingConvention::Callable;
+  const bool isOnlyForInlining = source.hasLocalLinkage() || source.hasAvailableExternallyLinkage();
+  return !source.isDeclaration() && (isEntry || !isOnlyForInlining || !source.materialized_use_empty());
 }
 }  // namespace
 
-Target importModule(std::string_view bytes, std::string_view fileName, Module& module) {
-  return blamingFile(fileName, [&] { return importSource(readModule(bytes, module.options), module); });
+/// Imports one of LLVM's modules, which holds the whole input or a part of it.
+class SourceImporter {
+ public:
+  SourceImporter(std::string_view bytes, Module& module)
+      : read_(readModule(bytes, module.options)),
+        source_(*read_.module),
+        choice_(chooseTarget(source_, module.options)),
+        facts_{source_,        source_.getDataLayout(),  module,
+               choice_.target, read_.hasUsableDebugInfo, source_.getMDKindID("amdgpu.noclobber")} {}
+
+  const Target& target() const { return choice_.target; }
+  size_t functionCount() const { return llvm::count_if(source_, isCompiled); }
+
+  /// Sets up the module, with room for `count` functions of which these are the first.
+  void startModule(size_t count) {
+    describeModule(source_, facts_.module);
+    while (facts_.module.functions.size() < count) facts_.module.functions.emplace_back();
+    facts_.module.symbols.resize(count);
+    listFunctions(0);
+    variables_ = importOtherSymbols(facts_);
+    prepareBodies();
+  }
+
+  /// Fills in more of the functions of a module that `first` has started from the same variables.
+  void continueModule(const SourceImporter& first, size_t functionsBefore) {
+    SWELL_CHECK(choice_.cpu == first.choice_.cpu && choice_.features == first.choice_.features);
+    SWELL_CHECK(source_.global_size() == first.variables_.size());
+    listFunctions(functionsBefore);
+    for (const auto& [variable, symbol] : llvm::zip(source_.globals(), first.variables_))
+      if (symbol != SymbolId::None) facts_.symbols[&variable] = symbol;
+    prepareBodies();
+  }
+
+  /// LLVM's objects bear only one thread at a time. Going in order makes the result the same whichever comes first.
+  void completeUpTo(size_t last) {
+    const std::lock_guard lock(mutex_);
+    for (; completed_ <= last; ++completed_) {
+      if (failure_) std::rethrow_exception(failure_);
+      try {
+        complete(facts_.functions[completed_]);
+      } catch (...) {
+        failure_ = std::current_exception();
+        throw;
+      }
+    }
+  }
+
+ private:
+  void listFunctions(size_t functionsBefore) {
+    for (const llvm::Function& source : llvm::make_filter_range(source_, isCompiled)) {
+      const size_t position = functionsBefore + facts_.functions.size();
+      Function& function = facts_.module.functions[position];
+      function.module = &facts_.module;
+      function.symbol = SymbolId(position);
+      function.name = source.hasName() ? source.getName().str() : format("__unnamed_{}", position + 1);
+      facts_.functionEntries[&source] = uint32_t(facts_.functions.size());
+      facts_.functions.push_back({.source = &source, .function = &function});
+      blaming(function, [&] { describeFunction(facts_, facts_.functions.back()); });
+    }
+    for (FunctionFacts& callee : facts_.functions)
+      for (const llvm::Use& use : callee.source->materialized_uses())
+        if (const auto* call = llvm::dyn_cast<llvm::CallBase>(use.getUser()); call && call->isCallee(&use))
+          if (const auto found = facts_.functionEntries.find(call->getFunction());
+              found != facts_.functionEntries.end())
+            callee.callers.push_back(found->second);
+    importFunctionSymbols(facts_);
+  }
+
+  /// A function needs the inputs that it reads and those that its callees need, so their bodies come first. The
+  /// `amdgpu-no-*` hints play no part.
+  void prepareBodies() {
+    layOutLds(facts_);
+    std::vector<const FunctionFacts*> grown;
+    for (FunctionFacts& entry : facts_.functions) {
+      if (entry.callers.empty()) continue;
+      translate(entry);
+      grown.push_back(&entry);
+    }
+    while (!grown.empty()) {
+      const FunctionFacts& callee = *grown.back();
+      grown.pop_back();
+      for (const uint32_t at : callee.callers) {
+        FunctionFacts& caller = facts_.functions[at];
+        if (callee.usedInputs & ~caller.usedInputs) grown.push_back(&caller);
+        caller.usedInputs |= callee.usedInputs;
+      }
+    }
+  }
+
+  void translate(FunctionFacts& entry) {
+    blaming(*entry.function, [&] { importBody(facts_, entry); });
+    if (llvm::is_contained(entry.callees, kUnknownCallee)) entry.usedInputs |= kAnyInput;
+  }
+
+  void complete(FunctionFacts& entry) {
+    if (entry.callers.empty()) translate(entry);
+    Function& function = *entry.function;
+    function.signature.neededInputs = entry.usedInputs;
+    for (const auto& [signature, callee] : llvm::zip(function.signatures, entry.callees))
+      if (signature.convention == CallingConvention::Callable)
+        signature.neededInputs = callee == kUnknownCallee ? kAnyInput : facts_.functions[callee].usedInputs;
+    if (function.isKernel()) blaming(function, [&] { addHiddenArguments(facts_, entry); });
+  }
+
+  const SourceModule read_;
+  const llvm::Module& source_;
+  const TargetChoice choice_;
+  ModuleFacts facts_;
+  std::vector<SymbolId> variables_;
+
+  std::mutex mutex_;
+  size_t completed_ = 0;
+  std::exception_ptr failure_;
+};
+
+ModuleImporter::ModuleImporter(std::string_view bytes, Module& module)
+    : module_(module), first_(std::make_unique<SourceImporter>(bytes, module)) {
+  first_->startModule(first_->functionCount());
+}
+
+ModuleImporter::ModuleImporter(TextParts text, Module& module)
+    : module_(module), text_(std::move(text)), first_(std::make_unique<SourceImporter>(text_.moduleOf(0), module)) {
+  SWELL_CHECK(first_->functionCount() == text_.parts[0].kernels.size());
+  first_->startModule(text_.parts.back().kernelsBefore + text_.parts.back().kernels.size());
+}
+
+ModuleImporter::~ModuleImporter() = default;
+
+const Target& ModuleImporter::target() const { return first_->target(); }
+
+size_t ModuleImporter::batchCount() const { return readsInParts() ? text_.parts.size() : module_.functions.size(); }
+
+void ModuleImporter::importBatch(size_t batch, const std::function<void(size_t)>& use) {
+  if (!readsInParts()) {
+    first_->completeUpTo(batch);
+    return use(batch);
+  }
+  const TextParts::Part& part = text_.parts[batch];
+  std::optional<SourceImporter> later;
+  if (batch > 0) {
+    later.emplace(text_.moduleOf(batch), module_);
+    SWELL_CHECK(later->functionCount() == part.kernels.size());
+    later->continueModule(*first_, part.kernelsBefore);
+  }
+  for (size_t at = 0; at < part.kernels.size(); ++at) {
+    (later ? *later : *first_).completeUpTo(at);
+    use(part.kernelsBefore + at);
+  }
 }
 }  // namespace swell

@@ -86,7 +86,8 @@ BodyImporter::BodyImporter(ModuleFacts& facts, FunctionFacts& entry)
 
 void BodyImporter::run() {
   const llvm::Function& source = *entry_.source;
-  const unsigned size = source.getInstructionCount();
+  unsigned size = 0;
+  for (const llvm::BasicBlock& block : source) size += unsigned(block.size());
   values_.reserve(size + unsigned(source.arg_size()));
   function_.values.reserve(2 * size_t{size} + 16);
   firstBlocks_.resize(source.getMaxBlockNumber(), BlockId::None);

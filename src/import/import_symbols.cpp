@@ -93,16 +93,21 @@ class DataWriter {
   Symbol& symbol_;
 };
 
-Symbol& addSymbol(ModuleFacts& facts, const llvm::GlobalValue& source) {
-  facts.symbols[&source] = SymbolId(facts.module.symbols.size());
-  Symbol& symbol = facts.module.symbols.emplace_back();
-  symbol.name = source.hasName() ? source.getName().str() : format("__unnamed_{}", facts.module.symbols.size());
+Symbol& describeSymbol(ModuleFacts& facts, const llvm::GlobalValue& source, SymbolId id) {
+  facts.symbols[&source] = id;
+  Symbol& symbol = facts.module.symbols[index(id)];
+  symbol.name = source.hasName() ? source.getName().str() : format("__unnamed_{}", index(id) + 1);
   symbol.isDefined = !source.isDeclaration();
   if (source.isWeakForLinker()) symbol.binding = Symbol::Binding::Weak;
   if (source.hasLocalLinkage() || source.hasAvailableExternallyLinkage()) symbol.binding = Symbol::Binding::Local;
   if (source.hasHiddenVisibility()) symbol.visibility = Symbol::Visibility::Hidden;
   if (source.hasProtectedVisibility()) symbol.visibility = Symbol::Visibility::Protected;
   return symbol;
+}
+
+Symbol& addSymbol(ModuleFacts& facts, const llvm::GlobalValue& source) {
+  facts.module.symbols.emplace_back();
+  return describeSymbol(facts, source, SymbolId(facts.module.symbols.size() - 1));
 }
 
 bool isAddressTaken(const llvm::Function& function) {
@@ -156,18 +161,24 @@ void failUndefined(const llvm::GlobalValue& value) {
   throw error;
 }
 
-void importSymbols(ModuleFacts& facts) {
+void importFunctionSymbols(ModuleFacts& facts) {
   for (const FunctionFacts& entry : facts.functions) {
-    entry.function->symbol = SymbolId(facts.module.symbols.size());
-    Symbol& symbol = addSymbol(facts, *entry.source);
+    Symbol& symbol = describeSymbol(facts, *entry.source, entry.function->symbol);
     symbol.function = entry.function;
     symbol.isAddressTaken = isAddressTaken(*entry.source);
   }
+}
+
+std::vector<SymbolId> importOtherSymbols(ModuleFacts& facts) {
   for (const llvm::Function& function : facts.source)
     if (function.isDeclaration() && !function.isIntrinsic() && isAddressTaken(function)) addSymbol(facts, function);
   for (const llvm::GlobalVariable& variable : facts.source.globals()) addVariable(facts, variable);
-  for (const llvm::GlobalVariable& variable : facts.source.globals())
-    if (const auto found = facts.symbols.find(&variable); found != facts.symbols.end() && variable.hasInitializer())
-      DataWriter(facts, facts.module.symbols[index(found->second)]).write(*variable.getInitializer(), 0);
+  std::vector<SymbolId> variables;
+  for (const llvm::GlobalVariable& variable : facts.source.globals()) {
+    const SymbolId symbol = variables.emplace_back(facts.symbols.lookup_or(&variable, SymbolId::None));
+    if (symbol != SymbolId::None && variable.hasInitializer())
+      DataWriter(facts, facts.module.symbols[index(symbol)]).write(*variable.getInitializer(), 0);
+  }
+  return variables;
 }
 }  // namespace swell

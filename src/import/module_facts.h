@@ -41,8 +41,20 @@ struct ModuleFacts {
   uint64_t sizeOf(llvm::Type* type) const;
 };
 
-/// Adds a symbol for each function and for each variable outside LDS, with its initial bytes.
-void importSymbols(ModuleFacts& facts);
+/// A chip, with what the module said of it.
+struct TargetChoice {
+  Target target;
+  std::string cpu, features;
+};
+TargetChoice chooseTarget(const llvm::Module& source, const Options& options);
+/// Fills in the operating system, the code object version and the formats of printf.
+void describeModule(const llvm::Module& source, Module& module);
+
+/// Fills in the symbols of the functions, which are the first, in their order.
+void importFunctionSymbols(ModuleFacts& facts);
+/// Adds a symbol for each declared function whose address is taken, and for each variable outside LDS, with its initial
+/// bytes. Returns that of each variable in turn, or None.
+std::vector<SymbolId> importOtherSymbols(ModuleFacts& facts);
 /// Gives each LDS variable its address, and each kernel its size.
 void layOutLds(ModuleFacts& facts);
 

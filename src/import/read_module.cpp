@@ -8,15 +8,14 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/SourceMgr.h>
 
+#include "import/text_outline.h"
 #include "ir/options.h"
 #include "isa/target.h"
+#include "support/crash_guard.h"
 #include "support/error.h"
 
 namespace swell {
 namespace {
-/// LLVM's parser recurses once for each open bracket.
-constexpr unsigned kMaxBracketDepth = 256;
-
 struct SilentHandler final : llvm::DiagnosticHandler {
   bool handleDiagnostics(const llvm::DiagnosticInfo&) override { return true; }
 };
@@ -35,20 +34,6 @@ llvm::Triple chooseTriple(llvm::StringRef written, const Options& options) {
   llvm::Triple triple(llvm::Triple::normalize(options.triple.empty() ? written : llvm::StringRef(options.triple)));
   if (!written.empty() || !options.triple.empty()) return triple;
   return llvm::Triple(!options.cpu.empty() && findTarget(options.cpu).isR600() ? "r600--" : "amdgcn-amd-amdhsa");
-}
-
-void checkNesting(std::string_view text) {
-  unsigned depth = 0;
-  for (size_t at = 0; at < text.size(); ++at) {
-    const char letter = text[at];
-    if (letter == '"' || letter == ';') {
-      at = text.find(letter == '"' ? '"' : '\n', at + 1);
-      if (at == std::string_view::npos) return;
-    }
-    depth += letter == '(' || letter == '[' || letter == '{' || letter == '<';
-    depth -= depth && (letter == ')' || letter == ']' || letter == '}' || letter == '>');
-    if (depth > kMaxBracketDepth) fail("brackets nest more than {} deep", kMaxBracketDepth);
-  }
 }
 
 template <class LayoutCallback>
@@ -111,6 +96,10 @@ void verify(SourceModule& source) {
 }
 }  // namespace
 
+bool isBitcode(std::string_view bytes) {
+  return bytes.starts_with("BC\xc0\xde") || bytes.starts_with("\xde\xc0\x17\x0b");
+}
+
 SourceModule::SourceModule() = default;
 SourceModule::SourceModule(SourceModule&&) noexcept = default;
 SourceModule::~SourceModule() = default;
@@ -125,15 +114,20 @@ SourceModule readModule(std::string_view bytes, const Options& options) {
     const llvm::Triple triple = chooseTriple(written, options);
     return triple.isAMDGPU() ? std::optional(triple.computeDataLayout()) : std::nullopt;
   };
-  if (bytes.starts_with("BC\xc0\xde") || bytes.starts_with("\xde\xc0\x17\x0b")) {
-    parseBitcode(bytes, source, chooseLayout);
-  } else {
-    parseText(bytes, source, chooseLayout);
-  }
-  const llvm::Triple triple = chooseTriple(source.module->getTargetTriple().str(), options);
-  if (!triple.isAMDGPU()) fail("the module is for '{}', which is no AMD GPU", triple.str());
-  source.module->setTargetTriple(triple);
-  verify(source);
-  return source;
+  const bool hasSurvived = survives([&] {
+    if (isBitcode(bytes)) {
+      parseBitcode(bytes, source, chooseLayout);
+    } else {
+      parseText(bytes, source, chooseLayout);
+    }
+    const llvm::Triple triple = chooseTriple(source.module->getTargetTriple().str(), options);
+    if (!triple.isAMDGPU()) fail("the module is for '{}', which is no AMD GPU", triple.str());
+    source.module->setTargetTriple(triple);
+    verify(source);
+  });
+  if (hasSurvived) return source;
+  std::ignore = source.module.release();
+  std::ignore = source.context.release();
+  fail("the file is damaged, or nests too deep: LLVM's reader breaks down on it");
 }
 }  // namespace swell

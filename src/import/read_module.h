@@ -22,6 +22,8 @@ struct SourceModule {
   bool hasUsableDebugInfo = true;
 };
 
-/// Throws an Error for anything that LLVM's reader or verifier rejects. `bytes` must outlive the result.
+bool isBitcode(std::string_view bytes);
+
+/// Throws an Error for anything that LLVM's reader or verifier rejects. Bitcode must outlive the result.
 SourceModule readModule(std::string_view bytes, const Options& options);
 }  // namespace swell

@@ -13,7 +13,8 @@ using Contents = ObjectContents;
 
 /// The user SGPRs that the descriptor's inputs take.
 unsigned neededUserSgprs(const KernelDescriptor& descriptor) {
-  const unsigned pairs = descriptor.dispatchPointer + descriptor.queuePointer + descriptor.kernargPointer + descriptor.dispatchId + descriptor.flatScratchInit;
+  const unsigned pairs = descriptor.dispatchPointer + descriptor.queuePointer + descriptor.kernargPointer +
+                         descriptor.dispatchId + descriptor.flatScratchInit;
   return 4U * descriptor.privateSegmentBuffer + 2 * pairs + descriptor.privateSegmentSize + descriptor.preloadedDwords;
 }
 }  // namespace
@@ -25,7 +26,8 @@ void Assembler::readDirective() {
     const std::string first = scanner_.takeName();
     return scanner_.expect(","), first;
   };
-  if (name == ".text" || name == ".data" || name == ".bss" || name == ".rodata") return scanner_.rewind(statementStart_), readSection();
+  if (name == ".text" || name == ".data" || name == ".bss" || name == ".rodata")
+    return scanner_.rewind(statementStart_), readSection();
   if (name == ".section") return readSection();
   if (name == ".amdgcn_target") return readTarget();
   if (name == ".amdhsa_code_object_version") return void(contents_.version = unsigned(parseNumber(4, 6)));
@@ -58,7 +60,8 @@ void Assembler::readDirective() {
 
   if (name == ".file") return readFile();
   if (name == ".loc") return readLocation();
-  const bool isOnlyForTools = name == ".ident" || name == ".amd_amdgpu_isa" || name.starts_with(".addrsig") || name.starts_with(".cfi_");
+  const bool isOnlyForTools =
+      name == ".ident" || name == ".amd_amdgpu_isa" || name.starts_with(".addrsig") || name.starts_with(".cfi_");
   if (!isOnlyForTools) fail("the directive '{}' is not supported", name);
   scanner_.takeRestOfLine();
 }
@@ -68,10 +71,14 @@ void Assembler::readTarget() {
   const size_t chip = triple.find("-gfx");
   if (chip == triple.npos) fail("expected a target such as \"amdgcn-amd-amdhsa--gfx942\"");
   const Target stated = findTarget(std::string_view(triple).substr(chip + 1), features_);
-  if (target_ && target_->name != stated.name) fail("the text is for {}, but the target is {}", stated.name, target_->name);
+  if (target_ && target_->name != stated.name)
+    fail("the text is for {}, but the target is {}", stated.name, target_->name);
   target_ = stated;
   const auto names = [&](std::string_view system) { return triple.find(system) != triple.npos; };
-  contents_.abi = names("-amdhsa-") ? elf::kAbiHsa : names("-amdpal-") ? elf::kAbiPal : names("-mesa3d-") ? elf::kAbiMesa : elf::kAbiNone;
+  contents_.abi = names("-amdhsa-")   ? elf::kAbiHsa
+                  : names("-amdpal-") ? elf::kAbiPal
+                  : names("-mesa3d-") ? elf::kAbiMesa
+                                      : elf::kAbiNone;
 }
 
 void Assembler::readSection() {
@@ -136,7 +143,8 @@ void Assembler::readCommon() {
 void Assembler::readAssignment(const std::string& name) {
   const Quantity value = parseExpression(scanner_, *this);
   Name& entry = names_[name];
-  if (entry.symbol != Quantity::kNone && contents_.symbols[entry.symbol].section != Contents::Undefined) fail("'{}' is already defined", name);
+  if (entry.symbol != Quantity::kNone && contents_.symbols[entry.symbol].section != Contents::Undefined)
+    fail("'{}' is already defined", name);
   entry.value = value;
 }
 
@@ -181,7 +189,8 @@ void Assembler::readKernelDescriptor() {
     scanner_.expect(".amdhsa_");
     const std::string_view key = scanner_.takeWord();
     const auto fields = descriptorFields();
-    const auto field = std::find_if(fields.begin(), fields.end(), [&](const DescriptorField& it) { return it.name == key && it.existsOn(chip); });
+    const auto field = std::find_if(fields.begin(), fields.end(),
+                                    [&](const DescriptorField& it) { return it.name == key && it.existsOn(chip); });
     const auto value = [&](uint32_t most) { return static_cast<uint32_t>(parseLateNumber(most)); };
     if (field != fields.end()) {
       field->set(descriptor, value(UINT32_MAX >> (32 - field->width)));
@@ -202,11 +211,13 @@ void Assembler::readKernelDescriptor() {
     }
   }
   if (!countsVgprs || !countsSgprs) fail("a descriptor needs .amdhsa_next_free_vgpr and .amdhsa_next_free_sgpr");
-  if (neededUserSgprs(descriptor) > 16) fail("the descriptor asks for {} user SGPRs, but there are 16", neededUserSgprs(descriptor));
+  if (neededUserSgprs(descriptor) > 16)
+    fail("the descriptor asks for {} user SGPRs, but there are 16", neededUserSgprs(descriptor));
   descriptor.userSgprs = std::max<unsigned>(descriptor.userSgprs, neededUserSgprs(descriptor));
   setRegisterCounts(descriptor, counts, chip);
 
-  if (section_ == Contents::Zeros || isInDroppedSection_) fail("a descriptor must be in a section that is loaded, such as .rodata");
+  if (section_ == Contents::Zeros || isInDroppedSection_)
+    fail("a descriptor must be in a section that is loaded, such as .rodata");
   const uint32_t entry = symbolNamed(name), own = symbolNamed(name + ".kd");
   define(own, section_, contents_.align(section_, sizeof descriptor));
   Contents::Symbol& symbol = contents_.symbols[own];

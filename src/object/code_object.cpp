@@ -18,9 +18,11 @@ const LoadedShader* CodeObject::findShader(std::string_view name) const { return
 const ObjectSymbol* CodeObject::findSymbol(std::string_view name) const { return findNamed(symbols, name); }
 
 const ObjectSymbol* CodeObject::functionAt(uint64_t address) const {
-  auto after = std::partition_point(symbols.begin(), symbols.end(), [&](const ObjectSymbol& symbol) { return symbol.address <= address; });
+  auto after = std::partition_point(symbols.begin(), symbols.end(),
+                                    [&](const ObjectSymbol& symbol) { return symbol.address <= address; });
   while (after != symbols.begin())
-    if (--after; after->isFunction && after->isDefined) return address - after->address < after->sizeBytes ? &*after : nullptr;
+    if (--after; after->isFunction && after->isDefined)
+      return address - after->address < after->sizeBytes ? &*after : nullptr;
   return nullptr;
 }
 
@@ -31,12 +33,14 @@ Target CodeObject::targetOf(const LoadedKernel& kernel) const {
 std::string CodeObject::relocatedImage(uint64_t base) const {
   std::string loaded = image;
   for (const Relocation& relocation : relocations) {
-    if (!relocation.undefinedSymbol.empty()) fail("the code object needs the undefined symbol '{}'", relocation.undefinedSymbol);
+    if (!relocation.undefinedSymbol.empty())
+      fail("the code object needs the undefined symbol '{}'", relocation.undefinedSymbol);
     const uint64_t address = base + static_cast<uint64_t>(relocation.addend);
     if (relocation.kind == Relocation::Kind::Abs64) {
       storeBytes(loaded, relocation.address, address);
     } else {
-      storeBytes(loaded, relocation.address, static_cast<uint32_t>(relocation.kind == Relocation::Kind::Abs32Hi ? address >> 32 : address));
+      storeBytes(loaded, relocation.address,
+                 static_cast<uint32_t>(relocation.kind == Relocation::Kind::Abs32Hi ? address >> 32 : address));
     }
   }
   return loaded;

@@ -19,11 +19,15 @@ unsigned lastWorkItemId(const Function& function) {
 
 /// The function's own use, raised to cover the registers that the dispatch writes.
 Resources resourcesWithInputs(const Function& function, const Target& target) {
-  Resources used{.sgprs = function.resources.sgprs, .vgprs = function.resources.vgprs, .agprs = function.resources.agprs,
-                 .usesVcc = function.resources.usesVcc, .usesFlatScratch = function.resources.usesFlatScratch};
+  Resources used{.sgprs = function.resources.sgprs,
+                 .vgprs = function.resources.vgprs,
+                 .agprs = function.resources.agprs,
+                 .usesVcc = function.resources.usesVcc,
+                 .usesFlatScratch = function.resources.usesFlatScratch};
   if (!function.isKernel()) return used;
   const KernelInfo& kernel = function.kernel;
-  const unsigned systemSgprs = sgprsBefore(kernel, KernelInput::WorkItemIdX, target) - sgprsBefore(kernel, KernelInput::WorkgroupIdX, target);
+  const unsigned systemSgprs =
+      sgprsBefore(kernel, KernelInput::WorkItemIdX, target) - sgprsBefore(kernel, KernelInput::WorkgroupIdX, target);
   used.sgprs = std::max(used.sgprs, kernel.userSgprs + systemSgprs);
   used.vgprs = std::max(used.vgprs, target.hasPackedWorkItemIds ? 1 : lastWorkItemId(function) + 1);
   return used;
@@ -32,13 +36,15 @@ Resources resourcesWithInputs(const Function& function, const Target& target) {
 RegisterCounts countRegisters(const Function& function, const Target& target) {
   const Resources used = resourcesWithInputs(function, target);
   if (used.sgprs > target.addressableSgprs || std::max(used.vgprs, used.agprs) > target.addressableVgprs)
-    fail("{} needs {} SGPRs and {} VGPRs, but {} has {} and {}", function.description(), used.sgprs, used.vgprs, target.name,
-         target.addressableSgprs, target.addressableVgprs);
-  RegisterCounts counts{totalVgprs(used.vgprs, used.agprs), std::max(4U, (used.vgprs + 3) / 4 * 4), used.sgprs, used.usesVcc, used.usesFlatScratch};
+    fail("{} needs {} SGPRs and {} VGPRs, but {} has {} and {}", function.description(), used.sgprs, used.vgprs,
+         target.name, target.addressableSgprs, target.addressableVgprs);
+  RegisterCounts counts{totalVgprs(used.vgprs, used.agprs), std::max(4U, (used.vgprs + 3) / 4 * 4), used.sgprs,
+                        used.usesVcc, used.usesFlatScratch};
   // The only way to hold the number of waves down is to take more registers.
   const unsigned mostWaves = function.attributes.maxWavesPerSimd;
   if (mostWaves && mostWaves < target.maxWavesPerSimd)
-    counts.vgprs = std::max(counts.vgprs, std::min(maxVgprsForWaves(target, mostWaves + 1) + 1, maxVgprsForWaves(target, mostWaves)));
+    counts.vgprs = std::max(counts.vgprs,
+                            std::min(maxVgprsForWaves(target, mostWaves + 1) + 1, maxVgprsForWaves(target, mostWaves)));
   return counts;
 }
 
@@ -126,9 +132,11 @@ void putKernel(Writer& out, const Function& function, const Target& target) {
   putNumber(out, ".kernarg_segment_size", kernel.kernargBytes);
 
   putNumber(out, ".max_flat_workgroup_size", function.attributes.maxWorkgroupSize);
-  constexpr std::string_view kWorkgroupLimits[] = {".max_num_workgroups_x", ".max_num_workgroups_y", ".max_num_workgroups_z"};
+  constexpr std::string_view kWorkgroupLimits[] = {".max_num_workgroups_x", ".max_num_workgroups_y",
+                                                   ".max_num_workgroups_z"};
   for (unsigned axis = 0; axis < 3; ++axis)
-    if (const uint32_t most = kernel.maxWorkgroups[axis]; most && most != ~0U) putNumber(out, kWorkgroupLimits[axis], most);
+    if (const uint32_t most = kernel.maxWorkgroups[axis]; most && most != ~0U)
+      putNumber(out, kWorkgroupLimits[axis], most);
   putList(out, ".reqd_workgroup_size", kernel.requiredWorkgroupSize);
   putList(out, ".workgroup_size_hint", kernel.workgroupSizeHint);
   if (kernel.hasUniformWorkgroups) putNumber(out, ".uniform_work_group_size", 1);
@@ -166,11 +174,13 @@ void putPalMetadata(Writer& out, const Module& module, const Target& target) {
     std::string_view key;
     uint32_t resources1, waveSizeRegister;
     const Function* shader = nullptr;
-  } stages[] = {{CallingConvention::ComputeShader, ".cs", PalRegister::ComputeResources1, PalRegister::DispatchInitiator},
-                {CallingConvention::PixelShader, ".ps", PalRegister::PixelResources1, PalRegister::PixelInputControl}};
+  } stages[] = {
+      {CallingConvention::ComputeShader, ".cs", PalRegister::ComputeResources1, PalRegister::DispatchInitiator},
+      {CallingConvention::PixelShader, ".ps", PalRegister::PixelResources1, PalRegister::PixelInputControl}};
   out.string("amdpal.pipelines").openArray().openMap().string(".shader_functions").openMap();
   for (const Function& function : module.functions) {
-    Stage* stage = std::find_if(stages, std::end(stages), [&](const Stage& it) { return it.convention == function.signature.convention; });
+    Stage* stage = std::find_if(stages, std::end(stages),
+                                [&](const Stage& it) { return it.convention == function.signature.convention; });
     if (stage != std::end(stages) && !stage->shader) {
       stage->shader = &function;
       continue;
@@ -233,7 +243,8 @@ std::string writeMetadata(const Module& module, const Target& target) {
 
 unsigned entryAlignLog2(const Function& function) {
   const CallingConvention convention = function.signature.convention;
-  const bool isCalled = convention == CallingConvention::Callable || convention == CallingConvention::Chain || convention == CallingConvention::ChainPreserve;
+  const bool isCalled = convention == CallingConvention::Callable || convention == CallingConvention::Chain ||
+                        convention == CallingConvention::ChainPreserve;
   return isCalled ? 2 : 8;
 }
 }  // namespace swell

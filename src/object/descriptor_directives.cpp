@@ -10,7 +10,8 @@ namespace swell {
 namespace {
 using enum Generation;
 using Words = std::array<uint32_t, sizeof(KernelDescriptor) / 4>;
-constexpr uint16_t kResources3 = 44 * 8, kResources1 = 48 * 8, kResources2 = 52 * 8, kProperties = 56 * 8, kPreload = 58 * 8;
+constexpr uint16_t kResources3 = 44 * 8, kResources1 = 48 * 8, kResources2 = 52 * 8, kProperties = 56 * 8,
+                   kPreload = 58 * 8;
 
 constexpr DescriptorField kFields[] = {
     {"group_segment_fixed_size", 0, 32},
@@ -65,7 +66,9 @@ unsigned blocksBeyondFirst(unsigned count, unsigned blockSize) { return (std::ma
 void setRegisterCounts(KernelDescriptor& descriptor, const RegisterCounts& counts, const Target& target) {
   descriptor.vgprBlocks = blocksBeyondFirst(counts.vgprs, descriptor.vgprBlockSize(target));
   if (target.hasAgprs) descriptor.resources3 |= blocksBeyondFirst(counts.accumulatorOffset, 4);
-  if (target.sgprsPerSimd) descriptor.sgprBlocks = blocksBeyondFirst(totalSgprs(target, counts.sgprs, counts.usesVcc, counts.usesFlatScratch), 8);
+  if (target.sgprsPerSimd)
+    descriptor.sgprBlocks =
+        blocksBeyondFirst(totalSgprs(target, counts.sgprs, counts.usesVcc, counts.usesFlatScratch), 8);
 }
 
 uint32_t DescriptorField::get(const KernelDescriptor& descriptor) const {

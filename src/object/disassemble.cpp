@@ -21,7 +21,8 @@ struct Item {
 
 bool encodesTo(const Item& item, std::string_view code, const Target& target) {
   try {
-    const EncodedInst again = item.count == 2 ? encodeDual(item.halves[0], item.halves[1], target) : encode(item.halves[0], target);
+    const EncodedInst again =
+        item.count == 2 ? encodeDual(item.halves[0], item.halves[1], target) : encode(item.halves[0], target);
     return 4U * again.dwords == item.bytes && std::memcmp(again.words, code.data(), item.bytes) == 0;
   } catch (const Error&) {
     return false;
@@ -42,7 +43,8 @@ class Disassembler {
 
   std::string run() {
     // The directive names the operating system too, so only HSA's can be stated without knowing the assembler's.
-    append(out_, object_.version ? "\t.amdgcn_target \"amdgcn-amd-amdhsa--{}\"\n" : "; target: {}\n", targetId(object_.target));
+    append(out_, object_.version ? "\t.amdgcn_target \"amdgcn-amd-amdhsa--{}\"\n" : "; target: {}\n",
+           targetId(object_.target));
     if (object_.version) append(out_, "\t.amdhsa_code_object_version {}\n", object_.version);
     if (object_.target.hasWave32) append(out_, "; wave size: {}\n", object_.target.waveSize);
     out_ += "\t.text\n";
@@ -54,7 +56,9 @@ class Disassembler {
  private:
   void printSegment(uint64_t address, uint64_t end) {
     for (const ObjectSymbol& symbol : object_.symbols) {
-      if (!symbol.isFunction || !symbol.isDefined || symbol.address < address || symbol.address >= end || (symbol.address - address) % 4) continue;
+      if (!symbol.isFunction || !symbol.isDefined || symbol.address < address || symbol.address >= end ||
+          (symbol.address - address) % 4)
+        continue;
       printPadding(address, symbol.address);
       address = symbol.address + std::min(end - symbol.address, symbol.sizeBytes) / 4 * 4;
       printFunction(symbol, address);
@@ -62,7 +66,9 @@ class Disassembler {
     printPadding(address, end);
   }
 
-  uint32_t dwordAt(uint64_t address) const { return ByteReader(object_.image, "the code").skip(address).read<uint32_t>(); }
+  uint32_t dwordAt(uint64_t address) const {
+    return ByteReader(object_.image, "the code").skip(address).read<uint32_t>();
+  }
 
   /// Between functions there is one dword over and over, unless a symbol has no size.
   void printPadding(uint64_t address, uint64_t end) {
@@ -86,7 +92,9 @@ class Disassembler {
     append(out_, "\t.size {}, .-{}\n", name, name);
   }
 
-  std::string_view codeBetween(uint64_t address, uint64_t end) const { return std::string_view(object_.image).substr(address, end - address); }
+  std::string_view codeBetween(uint64_t address, uint64_t end) const {
+    return std::string_view(object_.image).substr(address, end - address);
+  }
 
   Item itemAt(uint64_t address, uint64_t end, const Target& target) const {
     Item item;
@@ -116,7 +124,8 @@ class Disassembler {
       const Item item = itemAt(address, end, target);
       if (marks[dword] == HasLabel) append(out_, ".L{x}:\n", address);
       const uint64_t to = branchTarget(item, dword);
-      printItem(item, address, target, to < marks.size() && marks[to] == HasLabel ? format(".L{x}", start + 4 * to) : "");
+      printItem(item, address, target,
+                to < marks.size() && marks[to] == HasLabel ? format(".L{x}", start + 4 * to) : "");
       dword += item.bytes / 4;
     }
   }
@@ -128,7 +137,8 @@ class Disassembler {
     out_ += '\t';
     // Bits that the hardware ignores have no place in an instruction's text.
     if (!item.count || !encodesTo(item, codeBetween(address, address + item.bytes), target)) {
-      for (unsigned at = 0; at < item.bytes; at += 4) append(out_, at ? ", 0x{x}" : ".long 0x{x}", dwordAt(address + at));
+      for (unsigned at = 0; at < item.bytes; at += 4)
+        append(out_, at ? ", 0x{x}" : ".long 0x{x}", dwordAt(address + at));
       if (item.count) out_ += " ; ";
     }
     for (unsigned half = 0; half < item.count; ++half) printInst(out_, item.halves[half], target, label);
@@ -136,7 +146,8 @@ class Disassembler {
       constexpr size_t kCommentColumn = 64;
       out_.resize(std::max(out_.size(), lineStart + kCommentColumn), ' ');
       append(out_, " ; {x}:", address);
-      for (unsigned at = 0; at < item.bytes; at += 4) out_ += ' ' + format("{x}", uint64_t{1} << 32 | dwordAt(address + at)).substr(1);
+      for (unsigned at = 0; at < item.bytes; at += 4)
+        out_ += ' ' + format("{x}", uint64_t{1} << 32 | dwordAt(address + at)).substr(1);
     }
     out_ += '\n';
   }
@@ -148,20 +159,23 @@ class Disassembler {
 };
 }  // namespace
 
-std::string disassemble(const CodeObject& object, bool showsAddresses) { return Disassembler(object, showsAddresses).run(); }
+std::string disassemble(const CodeObject& object, bool showsAddresses) {
+  return Disassembler(object, showsAddresses).run();
+}
 
 std::string quotedName(std::string_view name) {
   const auto isDigit = [](char letter) { return letter >= '0' && letter <= '9'; };
   const auto isPlain = [&](char letter) {
-    return isDigit(letter) || ((letter | 0x20) >= 'a' && (letter | 0x20) <= 'z') || letter == '_' || letter == '.' || letter == '$';
+    return isDigit(letter) || ((letter | 0x20) >= 'a' && (letter | 0x20) <= 'z') || letter == '_' || letter == '.' ||
+           letter == '$';
   };
   if (!name.empty() && !isDigit(name[0]) && std::all_of(name.begin(), name.end(), isPlain)) return std::string(name);
   return quotedString(name);
 }
 
 std::string quotedString(std::string_view text) {
-std::string quoted = "\"";
-for (const char letter : text) {
+  std::string quoted = "\"";
+  for (const char letter : text) {
     if (letter == '"' || letter == '\\' || letter == '\n') quoted += '\\';
     quoted += letter == '\n' ? 'n' : letter;
   }

@@ -10,8 +10,18 @@ namespace {
 enum Opcode : uint8_t { Extended, Copy, AdvancePc, AdvanceLine, SetFile, SetColumn, ConstAddPc = 8, FixedAdvancePc };
 enum ExtendedOpcode : uint8_t { EndSequence = 1, SetAddress };
 enum Form : uint8_t {
-  Address = 0x01, Data2 = 0x05, Data4 = 0x06, Data8 = 0x07, String = 0x08, Block = 0x09, Data1 = 0x0b, StringOffset = 0x0e,
-  Unsigned = 0x0f, SectionOffset = 0x17, Data16 = 0x1e, LineStringOffset = 0x1f
+  Address = 0x01,
+  Data2 = 0x05,
+  Data4 = 0x06,
+  Data8 = 0x07,
+  String = 0x08,
+  Block = 0x09,
+  Data1 = 0x0b,
+  StringOffset = 0x0e,
+  Unsigned = 0x0f,
+  SectionOffset = 0x17,
+  Data16 = 0x1e,
+  LineStringOffset = 0x1f
 };
 enum Content : uint8_t { Path = 1, DirectoryIndex };
 
@@ -37,7 +47,8 @@ class ProgramReader {
 
   void read(ByteReader unit) {
     const auto version = unit.read<uint16_t>();
-    if (version < 2 || version > 5) fail("the line table is of DWARF version {}; versions 2 to 5 are supported", version);
+    if (version < 2 || version > 5)
+      fail("the line table is of DWARF version {}; versions 2 to 5 are supported", version);
     if (version == 5) unit.skip(2);
     ByteReader header(unit.take(unit.read<uint32_t>()), "the line table's header");
     stepBytes_ = header.read<uint8_t>();
@@ -60,7 +71,8 @@ class ProgramReader {
   /// The first directory is where the compiler ran, which a relative name leaves out.
   void addFile(const Entry& file, const std::vector<Entry>& directories) {
     const bool isWhole = !file.directory || file.directory >= directories.size() || file.path.starts_with('/');
-    table_.files.push_back(isWhole ? std::string(file.path) : format("{}/{}", directories[file.directory].path, file.path));
+    table_.files.push_back(isWhole ? std::string(file.path)
+                                   : format("{}/{}", directories[file.directory].path, file.path));
   }
 
   void readListedFiles(ByteReader& header) {
@@ -117,7 +129,8 @@ class ProgramReader {
   void addRow(bool isEnd) {
     const uint64_t file = uint64_t{state_.file} - fileBase_;
     const bool hasPosition = !isEnd && file < table_.files.size() - firstFile_;
-    const LineRow row = hasPosition ? LineRow{state_.address, uint32_t(firstFile_ + file), state_.line, state_.column} : LineRow{state_.address};
+    const LineRow row = hasPosition ? LineRow{state_.address, uint32_t(firstFile_ + file), state_.line, state_.column}
+                                    : LineRow{state_.address};
     // Of the rows for one address, the last counts.
     if (isInSequence_ && table_.rows.back().address == row.address) table_.rows.pop_back();
     table_.rows.push_back(row);
@@ -128,7 +141,8 @@ class ProgramReader {
   void stepExtended(ByteReader operation) {
     const auto opcode = operation.read<uint8_t>();
     if (opcode == EndSequence) addRow(true);
-    if (opcode == SetAddress) state_.address = operation.left() == 4 ? operation.read<uint32_t>() : operation.read<uint64_t>();
+    if (opcode == SetAddress)
+      state_.address = operation.left() == 4 ? operation.read<uint32_t>() : operation.read<uint64_t>();
   }
 
   void step(ByteReader& program) {
@@ -176,8 +190,10 @@ void appendRows(std::string& out, const LineTable& table, uint64_t codeBytes) {
   for (const LineRow& row : table.rows) {
     if (row.file != state.file) appendLeb(out += SetFile, row.file + 1);
     if (row.column != state.column) appendLeb(out += SetColumn, row.column);
-    int64_t lines = int64_t{row.line} - state.line, steps = static_cast<int64_t>(row.address - state.address) / kStepBytes;
-    if (lines < kLineBase || lines >= kLineBase + kLineRange) appendLeb(out += AdvanceLine, std::exchange(lines, 0), true);
+    int64_t lines = int64_t{row.line} - state.line,
+            steps = static_cast<int64_t>(row.address - state.address) / kStepBytes;
+    if (lines < kLineBase || lines >= kLineBase + kLineRange)
+      appendLeb(out += AdvanceLine, std::exchange(lines, 0), true);
     if (kFirstSpecial + (steps + 1) * kLineRange > 256) appendLeb(out += AdvancePc, std::exchange(steps, 0));
     out += static_cast<char>(kFirstSpecial + steps * kLineRange + lines - kLineBase);
     state = row;
@@ -188,7 +204,8 @@ void appendRows(std::string& out, const LineTable& table, uint64_t codeBytes) {
 
 std::string lineProgram(const LineTable& table, uint64_t codeAddress, uint64_t codeBytes) {
   // The parameters, how many operands each standard opcode has, and an empty list of directories.
-  std::string header{kStepBytes, 1, 1, static_cast<char>(kLineBase), kLineRange, kFirstSpecial, 0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1, 0};
+  std::string header{
+      kStepBytes, 1, 1, static_cast<char>(kLineBase), kLineRange, kFirstSpecial, 0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1, 0};
   for (const std::string& file : table.files) (header += file.empty() ? "<unknown>" : file).append(4, '\0');
   std::string unit;
   appendBytes(unit, kWrittenVersion);
@@ -211,7 +228,8 @@ LineTable readLineTable(std::string_view programs, std::string_view lineStrings,
 }
 
 DebugSections writeLineTable(const LineTable& table, uint64_t codeAddress, uint64_t codeBytes) {
-  constexpr char kCompileUnit = 0x11, kName = 0x03, kLineProgram = 0x10, kLowPc = 0x11, kHighPc = 0x12, kAddressBytes = 8;
+  constexpr char kCompileUnit = 0x11, kName = 0x03, kLineProgram = 0x10, kLowPc = 0x11, kHighPc = 0x12,
+                 kAddressBytes = 8;
   std::string unit;
   appendBytes(unit, kWrittenVersion);
   appendBytes(unit, uint32_t{0});
@@ -221,6 +239,7 @@ DebugSections writeLineTable(const LineTable& table, uint64_t codeAddress, uint6
   appendBytes(unit, codeAddress);
   appendBytes(unit, codeBytes);
   return {{1, kCompileUnit, 0, kName, String, kLineProgram, SectionOffset, kLowPc, Address, kHighPc, Data8, 0, 0, 0},
-          withLength(unit), lineProgram(table, codeAddress, codeBytes)};
+          withLength(unit),
+          lineProgram(table, codeAddress, codeBytes)};
 }
 }  // namespace swell

@@ -7,7 +7,8 @@
 
 // Line tables as DWARF holds them.
 namespace swell {
-/// Reads the sections .debug_line, .debug_line_str and .debug_str, of DWARF 2 to 5. Throws an Error if they are damaged.
+/// Reads the sections .debug_line, .debug_line_str and .debug_str, of DWARF 2 to 5. Throws an Error if they are
+/// damaged.
 LineTable readLineTable(std::string_view programs, std::string_view lineStrings, std::string_view strings);
 
 /// DWARF 4. Tools only find a line program through a compilation unit, so there is one with nothing else in it.

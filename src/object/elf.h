@@ -32,7 +32,18 @@ struct Segment {
 };
 
 struct Section {
-  enum : uint32_t { Bits = 1, Symbols, Strings, Relocations, Hash, Dynamic, Note, Zeros, ShortRelocations, DynamicSymbols = 11 };
+  enum : uint32_t {
+    Bits = 1,
+    Symbols,
+    Strings,
+    Relocations,
+    Hash,
+    Dynamic,
+    Note,
+    Zeros,
+    ShortRelocations,
+    DynamicSymbols = 11
+  };
   enum : uint64_t { Writable = 1, Allocated = 2, Executable = 4, Compressed = 0x800 };
   uint32_t name, type;
   uint64_t flags, address, offset, sizeBytes;
@@ -54,8 +65,19 @@ struct Symbol {
 
 struct Relocation {
   enum : uint32_t {
-    None = 0, Abs32Lo = 1, Abs32Hi = 2, Abs64 = 3, Rel32 = 4, Rel64 = 5, Abs32 = 6,
-    GotRel32Lo = 8, GotRel32Hi = 9, Rel32Lo = 10, Rel32Hi = 11, Relative64 = 13, Rel16 = 14
+    None = 0,
+    Abs32Lo = 1,
+    Abs32Hi = 2,
+    Abs64 = 3,
+    Rel32 = 4,
+    Rel64 = 5,
+    Abs32 = 6,
+    GotRel32Lo = 8,
+    GotRel32Hi = 9,
+    Rel32Lo = 10,
+    Rel32Hi = 11,
+    Relative64 = 13,
+    Rel16 = 14
   };
   uint64_t offset;
   uint32_t type, symbol;
@@ -63,7 +85,17 @@ struct Relocation {
 };
 
 struct DynamicEntry {
-  enum : uint64_t { End = 0, Hash = 4, Strings = 5, Symbols = 6, Relocations = 7, RelocationsBytes, RelocationBytes, StringsBytes, SymbolBytes };
+  enum : uint64_t {
+    End = 0,
+    Hash = 4,
+    Strings = 5,
+    Symbols = 6,
+    Relocations = 7,
+    RelocationsBytes,
+    RelocationBytes,
+    StringsBytes,
+    SymbolBytes
+  };
   uint64_t tag, value;
 };
 

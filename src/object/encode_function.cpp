@@ -74,8 +74,8 @@ MachineInst toMachineInst(const Inst& inst) {
 
 class FunctionEncoder {
  public:
-  FunctionEncoder(const Function& function, const Target& target)
-      : function_(function), target_(target), writesText_(function.module->options.fileType == FileType::Assembly) {}
+  FunctionEncoder(const Function& function, const Target& target, bool writesText)
+      : function_(function), target_(target), writesText_(writesText) {}
 
   EncodedFunction run() {
     size_t count = 0;
@@ -175,8 +175,9 @@ class FunctionEncoder {
         finishHalf(second, other);
       } else {
         const EncodedInst encoded = encode(machine, target_);
-appendWords(encoded);
-if (writesText_ || encoded.hasLiteral || info(machine.op).has(Trait::Branch | Trait::Call)) finishHalf(inst, machine);
+        appendWords(encoded);
+        if (writesText_ || encoded.hasLiteral || info(machine.op).has(Trait::Branch | Trait::Call))
+          finishHalf(inst, machine);
       }
       if (machine.op == Op::SGetpcB64) noteGetPc();
     }
@@ -263,7 +264,7 @@ unsigned encodedBytes(const Inst& inst, const Target& target) {
   return 4U * encode(machine, target).dwords;
 }
 
-EncodedFunction encodeFunction(const Function& function, const Target& target) {
-  return FunctionEncoder(function, target).run();
+EncodedFunction encodeFunction(const Function& function, const Target& target, bool writesText) {
+  return FunctionEncoder(function, target, writesText).run();
 }
 }  // namespace swell

@@ -28,17 +28,16 @@ struct EncodedFunction {
   std::vector<SymbolUse> symbolUses;
   std::vector<LineRow> lines;  ///< addresses count from the function's start
   uint8_t alignLog2 = 2;       ///< the most that a block asks for
-  std::string assembly;        ///< only when the module's options ask for assembly
+  std::string assembly;        ///< only if asked for
 };
 
 /// Needs: hardware registers, and no pseudo instructions but those that emit nothing. Undef reads any register.
 /// A Block operand of a branch must be in reach. One of another instruction is a literal: the low half, or with
 /// `first` set to SymbolPart::Rel32Hi the high half, of the distance from the end of the last s_getpc to the block.
 /// Cost: linear. Safe on the function's thread; afterwards the writers do not look at its blocks.
-EncodedFunction encodeFunction(const Function& function, const Target& target);
+EncodedFunction encodeFunction(const Function& function, const Target& target, bool writesText = false);
 
 /// The size of an instruction that encodeFunction takes. For a VOPD pair it is an upper bound, summed over the halves.
 unsigned encodedBytes(const Inst& inst, const Target& target);
-
 
 }  // namespace swell

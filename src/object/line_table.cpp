@@ -6,7 +6,8 @@
 
 namespace swell {
 const LineRow* LineTable::find(uint64_t address) const {
-  const auto after = std::partition_point(rows.begin(), rows.end(), [&](const LineRow& row) { return row.address <= address; });
+  const auto after =
+      std::partition_point(rows.begin(), rows.end(), [&](const LineRow& row) { return row.address <= address; });
   return after != rows.begin() && after[-1].line ? &after[-1] : nullptr;
 }
 

@@ -6,8 +6,20 @@ namespace swell::msgpack {
 namespace {
 /// Tags of a family with several widths are consecutive, from the narrowest.
 enum Tag : uint8_t {
-  SmallMap = 0x80, SmallArray = 0x90, SmallString = 0xa0, Nil = 0xc0, False = 0xc2, True = 0xc3, Binary8 = 0xc4,
-  Float32 = 0xca, Unsigned8 = 0xcc, Signed8 = 0xd0, String8 = 0xd9, Array16 = 0xdc, Map16 = 0xde, SmallNegative = 0xe0
+  SmallMap = 0x80,
+  SmallArray = 0x90,
+  SmallString = 0xa0,
+  Nil = 0xc0,
+  False = 0xc2,
+  True = 0xc3,
+  Binary8 = 0xc4,
+  Float32 = 0xca,
+  Unsigned8 = 0xcc,
+  Signed8 = 0xd0,
+  String8 = 0xd9,
+  Array16 = 0xdc,
+  Map16 = 0xde,
+  SmallNegative = 0xe0
 };
 using Kind = Node::Kind;
 
@@ -31,11 +43,14 @@ Node readNode(ByteReader& reader, unsigned depth) {
   const unsigned tag = reader.read<uint8_t>();
   const auto container = [&](Kind kind, uint64_t count) {
     Node node{kind};
-    for (uint64_t left = kind == Kind::Map ? 2 * count : count; left; --left) node.items.push_back(readNode(reader, depth + 1));
+    for (uint64_t left = kind == Kind::Map ? 2 * count : count; left; --left)
+      node.items.push_back(readNode(reader, depth + 1));
     return node;
   };
   const auto string = [&](uint64_t bytes) { return Node{Kind::String, 0, std::string(reader.take(bytes))}; };
-  const auto number = [&](unsigned firstTag, unsigned narrowest) { return readBigEndian(reader, narrowest << (tag - firstTag)); };
+  const auto number = [&](unsigned firstTag, unsigned narrowest) {
+    return readBigEndian(reader, narrowest << (tag - firstTag));
+  };
 
   if (tag < SmallMap || tag >= SmallNegative) return {Kind::Integer, static_cast<int8_t>(tag)};
   if (tag < SmallArray) return container(Kind::Map, tag - SmallMap);
@@ -122,7 +137,9 @@ Writer& Writer::node(const Node& node) {
     case Kind::Nil: return put(Nil), *this;
     case Kind::Boolean: return boolean(node.number);
     case Kind::Integer: return integer(node.number);
-    case Kind::Float: return put(Float32 + (node.number >> 32 != 0), static_cast<uint64_t>(node.number), node.number >> 32 ? 8 : 4), *this;
+    case Kind::Float:
+      return put(Float32 + (node.number >> 32 != 0), static_cast<uint64_t>(node.number), node.number >> 32 ? 8 : 4),
+             *this;
     case Kind::String: return string(node.text);
     case Kind::Array:
     case Kind::Map: break;

@@ -11,14 +11,19 @@ using msgpack::Node;
 using SymbolsByName = std::map<std::string_view, const ObjectSymbol*>;
 
 ArgumentMetadata readArgument(const Node& node) {
-  return {.name = node[".name"].text, .typeName = node[".type_name"].text, .valueKind = node[".value_kind"].text,
-          .addressSpace = node[".address_space"].text, .offsetBytes = node[".offset"].asUnsigned(),
-          .sizeBytes = node[".size"].asUnsigned(), .pointeeAlignBytes = node[".pointee_align"].asUnsigned()};
+  return {.name = node[".name"].text,
+          .typeName = node[".type_name"].text,
+          .valueKind = node[".value_kind"].text,
+          .addressSpace = node[".address_space"].text,
+          .offsetBytes = node[".offset"].asUnsigned(),
+          .sizeBytes = node[".size"].asUnsigned(),
+          .pointeeAlignBytes = node[".pointee_align"].asUnsigned()};
 }
 
 void locate(LoadedKernel& kernel, const CodeObject& object, const ObjectSymbol& descriptor) {
   kernel.descriptorAddress = descriptor.address;
-  kernel.descriptor = ByteReader(object.image, "a kernel's descriptor").skip(descriptor.address).read<KernelDescriptor>();
+  kernel.descriptor =
+      ByteReader(object.image, "a kernel's descriptor").skip(descriptor.address).read<KernelDescriptor>();
   kernel.entryAddress = descriptor.address + static_cast<uint64_t>(kernel.descriptor.entryOffsetBytes);
   kernel.waveSize = object.target.hasWave32 && kernel.descriptor.wave32 ? 32 : 64;
   for (const Segment& segment : object.segments)
@@ -26,7 +31,8 @@ void locate(LoadedKernel& kernel, const CodeObject& object, const ObjectSymbol& 
       kernel.codeBytes = segment.address + segment.sizeBytes - kernel.entryAddress;
   if (!kernel.codeBytes) fail("kernel '{}' starts outside the code", kernel.name);
   const ObjectSymbol* function = object.functionAt(kernel.entryAddress);
-  if (function && function->address == kernel.entryAddress) kernel.codeBytes = std::min(kernel.codeBytes, function->sizeBytes);
+  if (function && function->address == kernel.entryAddress)
+    kernel.codeBytes = std::min(kernel.codeBytes, function->sizeBytes);
 }
 
 LoadedKernel readKernel(const Node& node, const CodeObject& object, const SymbolsByName& symbols) {
@@ -41,7 +47,8 @@ LoadedKernel readKernel(const Node& node, const CodeObject& object, const Symbol
   for (const Node& item : node[".args"].items) {
     const ArgumentMetadata& argument = kernel.arguments.emplace_back(readArgument(item));
     if (uint64_t{argument.offsetBytes} + argument.sizeBytes > kernel.kernargBytes)
-      fail("argument {} of kernel '{}' lies outside its {} bytes of arguments", kernel.arguments.size() - 1, kernel.name, kernel.kernargBytes);
+      fail("argument {} of kernel '{}' lies outside its {} bytes of arguments", kernel.arguments.size() - 1,
+           kernel.name, kernel.kernargBytes);
   }
   kernel.ldsBytes = node[".group_segment_fixed_size"].asUnsigned();
   kernel.scratchBytes = node[".private_segment_fixed_size"].asUnsigned();
@@ -52,7 +59,8 @@ LoadedKernel readKernel(const Node& node, const CodeObject& object, const Symbol
   kernel.spilledVgprs = node[".vgpr_spill_count"].asUnsigned();
   if (const uint32_t most = node[".max_flat_workgroup_size"].asUnsigned()) kernel.maxWorkgroupSize = most;
   const std::vector<Node>& required = node[".reqd_workgroup_size"].items;
-  for (size_t at = 0; at < std::min<size_t>(3, required.size()); ++at) kernel.requiredWorkgroupSize[at] = required[at].asUnsigned();
+  for (size_t at = 0; at < std::min<size_t>(3, required.size()); ++at)
+    kernel.requiredWorkgroupSize[at] = required[at].asUnsigned();
   kernel.hasDynamicStack = node[".uses_dynamic_stack"].number;
   kernel.hasUniformWorkgroups = node[".uniform_work_group_size"].number;
   return kernel;
@@ -77,7 +85,8 @@ LoadedShader readShader(const Node& pipeline, const ObjectSymbol& symbol) {
   shader.sgprs = (*facts)[".sgpr_count"].asUnsigned();
   shader.vgprs = (*facts)[".vgpr_count"].asUnsigned();
   shader.ldsBytes = (*facts)[".lds_size"].asUnsigned();
-  shader.scratchBytes = (*facts)[shader.stage.empty() ? ".stack_frame_size_in_bytes" : ".scratch_memory_size"].asUnsigned();
+  shader.scratchBytes =
+      (*facts)[shader.stage.empty() ? ".stack_frame_size_in_bytes" : ".scratch_memory_size"].asUnsigned();
   shader.waveSize = stageWaveSize(pipeline, shader.stage, *facts);
   return shader;
 }

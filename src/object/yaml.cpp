@@ -18,19 +18,23 @@ bool isAmbiguous(std::string_view text) {
   if (text.empty() || (!isLetter(text[0]) && text[0] != '_')) return true;
   std::string lower(text);
   for (char& letter : lower) letter |= 0x20;
-  constexpr std::string_view kWords[] = {"y", "n", "yes", "no", "on", "off", "true", "false", "null", "inf", "infinity", "nan"};
+  constexpr std::string_view kWords[] = {"y",    "n",     "yes",  "no",  "on",       "off",
+                                         "true", "false", "null", "inf", "infinity", "nan"};
   return std::find(kWords, std::end(kWords), lower) != std::end(kWords);
 }
 
 void printString(std::string& out, std::string_view text) {
-  const auto isPlain = [](char letter) { return isLetter(letter) || (letter >= '0' && letter <= '9') || letter == '_' || letter == '.' || letter == '-'; };
+  const auto isPlain = [](char letter) {
+    return isLetter(letter) || (letter >= '0' && letter <= '9') || letter == '_' || letter == '.' || letter == '-';
+  };
   if (isAmbiguous(text)) out += "!str ";
   if (!text.empty() && text[0] != '-' && std::all_of(text.begin(), text.end(), isPlain)) return void(out += text);
   out += '"';
   for (const char letter : text) {
     // An assembler would take what follows ';' or '#' for a comment.
     const auto code = static_cast<uint8_t>(letter);
-    const bool isSpecial = code < ' ' || code == 0x7f || letter == '"' || letter == '\\' || letter == ';' || letter == '#';
+    const bool isSpecial =
+        code < ' ' || code == 0x7f || letter == '"' || letter == '\\' || letter == ';' || letter == '#';
     isSpecial ? append(out, "\\x{x}{x}", code >> 4, code & 15) : void(out += letter);
   }
   out += '"';
@@ -80,7 +84,9 @@ class YamlParser {
   }
 
  private:
-  [[noreturn]] void refuse(std::string message) const { throw Error{.message = std::move(message), .line = lineNumber_, .column = unsigned(indent_ + 1)}; }
+  [[noreturn]] void refuse(std::string message) const {
+    throw Error{.message = std::move(message), .line = lineNumber_, .column = unsigned(indent_ + 1)};
+  }
 
   void nextLine() {
     for (; !(atEnd_ = rest_.empty());) {
@@ -106,7 +112,8 @@ class YamlParser {
     if (letter != 'x') return kLetters.find(letter) < kLetters.size() ? kMeanings[kLetters.find(letter)] : letter;
     uint8_t code = 0;
     const char* digits = line_.data() + at + 1;
-    if (at + 2 >= line_.size() || std::from_chars(digits, digits + 2, code, 16).ptr != digits + 2) refuse("expected two hexadecimal digits after '\\x'");
+    if (at + 2 >= line_.size() || std::from_chars(digits, digits + 2, code, 16).ptr != digits + 2)
+      refuse("expected two hexadecimal digits after '\\x'");
     at += 2;
     return static_cast<char>(code);
   }
@@ -127,7 +134,8 @@ class YamlParser {
     if (text == "true" || text == "false") return {Kind::Boolean, text == "true"};
     const bool isHex = text.starts_with("0x");
     int64_t number = 0;
-    const auto [end, fault] = std::from_chars(text.data() + (isHex ? 2 : 0), text.data() + text.size(), number, isHex ? 16 : 10);
+    const auto [end, fault] =
+        std::from_chars(text.data() + (isHex ? 2 : 0), text.data() + text.size(), number, isHex ? 16 : 10);
     // PAL's registers are written as "NUMBER (NAME)".
     const std::string_view after = text.substr(static_cast<size_t>(end - text.data()));
     if (fault == std::errc() && (after.empty() || (isHex && after.starts_with(" (")))) return {Kind::Integer, number};
@@ -141,7 +149,8 @@ class YamlParser {
     if (line_.starts_with('"') || line_.starts_with('\'')) {
       node = readQuoted();
     } else {
-      const size_t end = std::min({line_.find(": "), line_.find(" #"), line_.size() - line_.ends_with(':'), isInFlow ? line_.find_first_of(",]") : line_.size()});
+      const size_t end = std::min({line_.find(": "), line_.find(" #"), line_.size() - line_.ends_with(':'),
+                                   isInFlow ? line_.find_first_of(",]") : line_.size()});
       node.text = trimmed(line_.substr(0, end));
       skip(end);
     }
