@@ -19,7 +19,8 @@ std::string spell(const Function& function, const Operand& operand) {
   if (operand.isReg()) return registerName(operand.reg, operand.dwords);
   if (operand.kind == Operand::Kind::Symbol) return quotedName(function.module->symbols[operand.id()].name);
   if (!operand.isConstant()) fail("an operand of inline assembly is neither a register, a constant nor a symbol");
-  return format("{}", operand.dwords < 2 ? int64_t{static_cast<int32_t>(operand.bits)} : static_cast<int64_t>(operand.bits));
+  return format("{}",
+                operand.dwords < 2 ? int64_t{static_cast<int32_t>(operand.bits)} : static_cast<int64_t>(operand.bits));
 }
 
 /// Fills in "$0", "${0}", "${0:n}", "$$" and "${:uid}".
@@ -34,7 +35,9 @@ std::string substituteOperands(const Function& function, const Inst& inst, unsig
     if (dollar == rest.npos) return text;
     rest.remove_prefix(dollar + 1);
     const bool hasBraces = rest.starts_with('{');
-    const size_t end = hasBraces ? rest.find('}') : rest.starts_with('$') ? 1 : std::min(rest.size(), rest.find_first_not_of("0123456789"));
+    const size_t end = hasBraces               ? rest.find('}')
+                       : rest.starts_with('$') ? 1
+                                               : std::min(rest.size(), rest.find_first_not_of("0123456789"));
     if (end == rest.npos) fail("a '${' in inline assembly is not closed");
     const std::string_view key = rest.substr(hasBraces, end - hasBraces);
     rest.remove_prefix(end + hasBraces);
@@ -56,7 +59,9 @@ std::string substituteOperands(const Function& function, const Inst& inst, unsig
 Operand fromMachine(const MachineOperand& operand, unsigned constantDwords) {
   if (operand.kind == MachineOperand::Kind::Off) return Operand::off();
   const bool isRegister = operand.kind == MachineOperand::Kind::Register;
-  return (isRegister ? Operand::ofReg(operand.reg, operand.dwords) : Operand::constant(operand.constant, constantDwords)).withMods(operand.mods);
+  return (isRegister ? Operand::ofReg(operand.reg, operand.dwords)
+                     : Operand::constant(operand.constant, constantDwords))
+      .withMods(operand.mods);
 }
 
 /// Labels are shared by the function's statements, as they are in an assembler's text.
@@ -68,7 +73,8 @@ class Expander final : SymbolScope {
     const uint32_t count = function_.blockCount();
     for (uint32_t at = 0; at < count; ++at) expandBlock(BlockId(at));
     for (const auto& [name, label] : labels_)
-      if (labelPieces_[label] == kNoPiece) fail("inline assembly uses '{}', which is not defined", name.substr(0, name.find('#')));
+      if (labelPieces_[label] == kNoPiece)
+        fail("inline assembly uses '{}', which is not defined", name.substr(0, name.find('#')));
     if (!pieces_.empty()) cutBlocks(count);
   }
 
@@ -91,7 +97,8 @@ class Expander final : SymbolScope {
     if (const auto constant = constants_.find(name); constant != constants_.end()) return {constant->second};
     const std::vector<Symbol>& symbols = function_.module->symbols;
     const auto symbol = std::find_if(symbols.begin(), symbols.end(), [&](const Symbol& it) { return it.name == name; });
-    if (symbol != symbols.end() && !labels_.contains(name)) return {.symbol = uint32_t(symbol - symbols.begin()), .isLate = true};
+    if (symbol != symbols.end() && !labels_.contains(name))
+      return {.symbol = uint32_t(symbol - symbols.begin()), .isLate = true};
     // Each label is a section of its own, since code may yet come between two.
     const uint32_t label = labelNamed(name);
     return {.symbol = label, .section = label, .isLate = true};
@@ -116,7 +123,8 @@ class Expander final : SymbolScope {
     } catch (Error& error) {
       const std::string place = error.line ? format(" at {}:{}", error.line, error.column) : "";
       Error placed{.message = format("in inline assembly{}: {}", place, error.message)};
-      for (Scanner lines(text); error.line--; lines.accept("\n")) placed.notes = {format("the line is: {}", lines.takeRestOfLine())};
+      for (Scanner lines(text); error.line--; lines.accept("\n"))
+        placed.notes = {format("the line is: {}", lines.takeRestOfLine())};
       throw placed;
     }
   }
@@ -133,7 +141,8 @@ class Expander final : SymbolScope {
     flushWords();
     const size_t start = scanner.position();
     const ParsedInst parsed = parseInst(scanner, *this, target_);
-    if (info(parsed.halves[0].op).has(Trait::Branch) && !parsed.hasReference) scanner.refuseAt(start, "a branch needs a label, since waits may come between the instructions");
+    if (info(parsed.halves[0].op).has(Trait::Branch) && !parsed.hasReference)
+      scanner.refuseAt(start, "a branch needs a label, since waits may come between the instructions");
     for (unsigned half = 0; half < parsed.count; ++half) {
       Inst& inst = add(parsed.halves[half]);
       if (parsed.hasReference && parsed.referringHalf == half) refer(scanner, parsed, inst);
@@ -148,7 +157,8 @@ class Expander final : SymbolScope {
       constants_[name] = value;
       return;
     }
-    if (!scanner.acceptWord(".long") && !scanner.acceptWord(".int")) scanner.refuse("the directive '{}' is not supported here", scanner.peekWord());
+    if (!scanner.acceptWord(".long") && !scanner.acceptWord(".int"))
+      scanner.refuse("the directive '{}' is not supported here", scanner.peekWord());
     do appendBytes(words_, static_cast<uint32_t>(parseInteger(scanner, *this, INT32_MIN, UINT32_MAX)));
     while (scanner.accept(","));
   }
@@ -158,7 +168,8 @@ class Expander final : SymbolScope {
     for (std::string_view rest = words_; !rest.empty();) {
       MachineInst halves[2];
       const unsigned count = decode(rest, target_, halves);
-      if (!count || info(halves[0].op).has(Trait::Branch)) fail("its .long is a branch, or no instruction of {}", target_.name);
+      if (!count || info(halves[0].op).has(Trait::Branch))
+        fail("its .long is a branch, or no instruction of {}", target_.name);
       for (unsigned half = 0; half < count; ++half) add(halves[half]);
       rest.remove_prefix(halves[0].sizeBytes);
     }
@@ -168,10 +179,15 @@ class Expander final : SymbolScope {
   void refer(Scanner& scanner, const ParsedInst& parsed, Inst& inst) {
     const Quantity& value = parsed.reference;
     const bool isLabel = value.section != Quantity::kNone, isBranch = info(inst.op()).has(Trait::Branch);
-    if (isLabel != isBranch || (isBranch ? value.number != 0 : value.specifier == Specifier::None || value.number != int32_t(value.number)))
-      scanner.refuseAt(parsed.referencePosition, isBranch ? "expected a label" : "expected a register, a number, or a symbol of the module with a specifier such as @rel32@lo");
+    if (isLabel != isBranch ||
+        (isBranch ? value.number != 0 : value.specifier == Specifier::None || value.number != int32_t(value.number)))
+      scanner.refuseAt(
+          parsed.referencePosition,
+          isBranch ? "expected a label"
+                   : "expected a register, a number, or a symbol of the module with a specifier such as @rel32@lo");
     if (isBranch) return branches_.push_back({&inst, value.symbol, uint32_t(pieces_.size() - 1)});
-    inst.source(parsed.referringSource) = Operand::ofSymbol(SymbolId(value.symbol), 1, int32_t(value.number), SymbolPart(value.specifier));
+    inst.source(parsed.referringSource) =
+        Operand::ofSymbol(SymbolId(value.symbol), 1, int32_t(value.number), SymbolPart(value.specifier));
     // The addend counts the bytes from s_getpc.
     inst.flags |= InstFlag::BundledWithPrevious;
   }
@@ -180,7 +196,9 @@ class Expander final : SymbolScope {
     const OpInfo& row = info(machine.op);
     std::vector<Operand> results, sources;
     for (unsigned at = 0; at < machine.resultCount; ++at) results.push_back(fromMachine(machine.results[at], 1));
-    for (unsigned at = 0; at < machine.sourceCount; ++at) sources.push_back(fromMachine(machine.sources[at], at < row.sourceCount && is64Bit(row.sources[at].type) ? 2 : 1));
+    for (unsigned at = 0; at < machine.sourceCount; ++at)
+      sources.push_back(
+          fromMachine(machine.sources[at], at < row.sourceCount && is64Bit(row.sources[at].type) ? 2 : 1));
     if (row.has(Trait::TiedResult)) sources.back().flags |= OperandFlag::Tied;
     const auto imply = [](std::vector<Operand>& operands, bool isUsed, Reg reg, unsigned dwords = 1) {
       if (isUsed) operands.push_back(Operand::ofReg(reg, dwords).withFlags(OperandFlag::Implicit));
@@ -192,13 +210,15 @@ class Expander final : SymbolScope {
     imply(sources, row.has(Trait::ReadsVcc), Reg::Vcc, target_.maskDwords());
     imply(sources, readsM0(machine.op, machine.mods, target_), Reg::M0);
     // DPP and SDWA may keep lanes or bytes of the result.
-    const bool keepsPart = machine.encoding >= Encoding::Dpp16 && machine.encoding <= Encoding::Sdwa && machine.resultCount;
+    const bool keepsPart =
+        machine.encoding >= Encoding::Dpp16 && machine.encoding <= Encoding::Sdwa && machine.resultCount;
     imply(sources, keepsPart && isVgpr(machine.results[0].reg), machine.results[0].reg, machine.results[0].dwords);
 
     Inst* inst = function_.create(machine.op, results, sources);
     inst->encoding = machine.encoding;
     inst->mods = machine.mods;
-    inst->flags = InstFlag::Pinned | (machine.encoding == Encoding::DualSecond ? uint32_t{InstFlag::BundledWithPrevious} : 0);
+    inst->flags =
+        InstFlag::Pinned | (machine.encoding == Encoding::DualSecond ? uint32_t{InstFlag::BundledWithPrevious} : 0);
     inst->location = location_;
     out_.push_back(inst);
     if (row.has(Trait::Terminator)) startPiece();
@@ -216,11 +236,14 @@ class Expander final : SymbolScope {
   }
 
   /// The block before a piece.
-  BlockId before(size_t at) const { return at && pieces_[at - 1].whole == pieces_[at].whole ? pieces_[at - 1].own : pieces_[at].whole; }
+  BlockId before(size_t at) const {
+    return at && pieces_[at - 1].whole == pieces_[at].whole ? pieces_[at - 1].own : pieces_[at].whole;
+  }
 
   void cutBlocks(uint32_t oldCount) {
     // From the back, so that each instruction moves once.
-    for (size_t at = pieces_.size(); at--;) pieces_[at].own = splitBlock(function_, pieces_[at].whole, pieces_[at].start);
+    for (size_t at = pieces_.size(); at--;)
+      pieces_[at].own = splitBlock(function_, pieces_[at].whole, pieces_[at].start);
     std::vector<BlockId> order;
     size_t next = 0;
     for (uint32_t old = 0; old < oldCount; ++old) {
@@ -228,7 +251,8 @@ class Expander final : SymbolScope {
       for (; next < pieces_.size() && index(pieces_[next].whole) == old; ++next) {
         const std::vector<Inst*>& insts = function_[order.back()].insts;
         const OpInfo* last = !insts.empty() && insts.back()->isHardware() ? &info(insts.back()->op()) : nullptr;
-        if (!last || !last->has(Trait::Terminator) || last->has(Trait::Conditional)) link(order.back(), pieces_[next].own);
+        if (!last || !last->has(Trait::Terminator) || last->has(Trait::Conditional))
+          link(order.back(), pieces_[next].own);
         order.push_back(pieces_[next].own);
       }
     }

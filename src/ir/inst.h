@@ -74,6 +74,9 @@ struct InstFlag {
     Exact = 1 << 17,
     NoFpException = 1 << 18,
     WholeWave = 1 << 19,  ///< reads or writes inactive lanes too
+    /// Runs only in the lanes of its last source but one; its last source is the block's exec. Both are Implicit. To
+    /// the scheduler and the allocator it is like any other, since nothing reads its results in the other lanes.
+    Predicated = 1 << 20,
   };
 };
 

@@ -35,8 +35,12 @@ constexpr unsigned firstVop1(Generation generation) { return generation >= Gener
 /// Codes of the first source that announce another dword.
 constexpr unsigned kDpp8Code = 0xe9, kDpp8FetchInactiveCode = 0xea, kSdwaCode = 0xf9, kDpp16Code = 0xfa;
 
-constexpr uint32_t vop3Prefix(Generation generation) { return generation >= Generation::Gfx11 ? 0xd4000000 : 0xd0000000; }
-constexpr uint32_t vop3pPrefix(Generation generation) { return generation >= Generation::Gfx11 ? 0xcc000000 : 0xd3800000; }
+constexpr uint32_t vop3Prefix(Generation generation) {
+  return generation >= Generation::Gfx11 ? 0xd4000000 : 0xd0000000;
+}
+constexpr uint32_t vop3pPrefix(Generation generation) {
+  return generation >= Generation::Gfx11 ? 0xcc000000 : 0xd3800000;
+}
 constexpr Field kVop3Op{16, 10}, kVop3pOp{16, 7};
 constexpr Field kLongResult{0, 8}, kAbs{8, 3}, kCarryOut{8, 7}, kOpSel{11, 4}, kClamp{15, 1}, kOmod{59, 2}, kNeg{61, 3};
 constexpr Field kLongSources[3] = {{32, 9}, {41, 9}, {50, 9}};
@@ -53,11 +57,13 @@ constexpr Field kSdwaSelect[2] = {{16, 3}, {24, 3}}, kSdwaSext[2] = {{19, 1}, {2
 constexpr Field kSdwaMods[2] = {{20, 2}, {28, 2}}, kSdwaIsScalar[2] = {{23, 1}, {31, 1}};
 
 constexpr unsigned kDualPrefix = 0x32;
-constexpr Field kDualOp[2] = {{22, 4}, {17, 5}}, kDualSource0[2] = {{0, 9}, {32, 9}}, kDualSource1[2] = {{9, 8}, {41, 8}};
+constexpr Field kDualOp[2] = {{22, 4}, {17, 5}}, kDualSource0[2] = {{0, 9}, {32, 9}},
+                kDualSource1[2] = {{9, 8}, {41, 8}};
 constexpr Field kDualResult[2] = {{56, 8}, {49, 7}};
 
 constexpr unsigned exportPrefix(Generation generation) { return generation >= Generation::Gfx11 ? 0x3e : 0x31; }
-constexpr Field kExportEnable{0, 4}, kExportTarget{4, 6}, kCompressed{10, 1}, kDone{11, 1}, kValidMask{12, 1}, kRow{13, 1};
+constexpr Field kExportEnable{0, 4}, kExportTarget{4, 6}, kCompressed{10, 1}, kDone{11, 1}, kValidMask{12, 1},
+    kRow{13, 1};
 constexpr Field kExportSources[4] = {{32, 8}, {40, 8}, {48, 8}, {56, 8}};
 
 /// Before gfx11, a scalar access says whether its offset field is a number, and whether a register is added to that.

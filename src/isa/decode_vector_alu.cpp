@@ -69,7 +69,8 @@ unsigned readSdwa(Decoder& decoder, unsigned (&codes)[2], unsigned (&mods)[2]) {
   Modifiers& own = decoder.inst.mods;
   const bool hasSecondSource = writtenSourceCount(decoder.row()) > 1;
   own.sdwa = {isCompare ? SdwaSelect::Dword : select(kSdwaResult), select(kSdwaSelect[0]),
-              hasSecondSource ? select(kSdwaSelect[1]) : SdwaSelect::Dword, uint8_t(isCompare ? 0 : kSdwaUnused.read(word))};
+              hasSecondSource ? select(kSdwaSelect[1]) : SdwaSelect::Dword,
+              uint8_t(isCompare ? 0 : kSdwaUnused.read(word))};
   decoder.isValid = decoder.isValid && own.sdwa.resultUnused < 3;
   if (isCompare && isExtended) return kSdwaHasMask.read(word) ? kSdwaMask.read(word) : kVccCode;
   own.clamp = kSdwaClamp.read(word);
@@ -104,7 +105,8 @@ bool decodeMatrix(Decoder& decoder) {
   const bool sumsInAgprs = decoder.get(kSumInAgprs);
   decoder.inst.mods.matrix = {uint8_t(decoder.get(kCbsz)), uint8_t(decoder.get(kAbid)), uint8_t(decoder.get(kBlgp))};
   decoder.addResult(moved(kFirstVgprCode + decoder.get(kLongResult), sumsInAgprs));
-  for (unsigned at = 0; at < 2; ++at) decoder.addSource(moved(decoder.get(kLongSources[at]), decoder.get(kInputsInAgprs.bit(at))));
+  for (unsigned at = 0; at < 2; ++at)
+    decoder.addSource(moved(decoder.get(kLongSources[at]), decoder.get(kInputsInAgprs.bit(at))));
   decoder.addSource(moved(decoder.get(kLongSources[2]), sumsInAgprs && !decoder.row().has(Trait::Sparse)));
   return true;
 }
@@ -126,7 +128,8 @@ bool decodeShortVector(Decoder& decoder) {
     maskCode = readSdwa(decoder, codes, mods);
   } else if (inst.encoding != Encoding::Short) {
     codes[0] = readDpp(decoder, codes[0]);
-    for (unsigned at = 0; at < 2 && inst.encoding == Encoding::Dpp16; ++at) mods[at] = kDppMods[at].read(decoder.words + 1);
+    for (unsigned at = 0; at < 2 && inst.encoding == Encoding::Dpp16; ++at)
+      mods[at] = kDppMods[at].read(decoder.words + 1);
   }
 
   if (row.has(Trait::Compare)) {
@@ -157,11 +160,11 @@ bool decodeLongVector(Decoder& decoder, Format format) {
   if (row.has(Trait::Sparse)) inst.mods.matrix.abid = uint8_t(decoder.get(kIndexKey));
   const bool hasOpSelField = format == Format::Valu && row.resultCount == 1;
   if (row.resultCount && !lacksCompareResult(row, decoder.target))
-    decoder.addResult(resultCode(decoder, decoder.get(kLongResult)), modIf(hasOpSelField && decoder.get(kOpSel.bit(3)), OperandMod::High));
+    decoder.addResult(resultCode(decoder, decoder.get(kLongResult)),
+                      modIf(hasOpSelField && decoder.get(kOpSel.bit(3)), OperandMod::High));
   if (row.resultCount == 2) decoder.addResult(decoder.get(kCarryOut));
   for (unsigned at = 0; at < writtenSourceCount(row); ++at) decoder.addSource(codes[at], longSourceMods(decoder, at));
-  if (picksResultByte(inst.op))
-    inst.sources[2].mods = uint8_t(modIf(decoder.get(kOpSel.bit(2)), OperandMod::High));
+  if (picksResultByte(inst.op)) inst.sources[2].mods = uint8_t(modIf(decoder.get(kOpSel.bit(2)), OperandMod::High));
   return !decoder.hasLiteral || (decoder.target.hasLongLiterals && inst.encoding == Encoding::Default);
 }
 

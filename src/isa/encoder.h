@@ -36,10 +36,13 @@ class Encoder {
   [[noreturn]] void refuseValue(const char* what, int64_t value) const;
 
   /// Eight bits for a scalar, nine for a VGPR or an AGPR.
-  unsigned registerCode(Reg reg) const { return isScalar(reg) ? scalarCode(reg, target) : kFirstVgprCode + number(reg) % 256; }
+  unsigned registerCode(Reg reg) const {
+    return isScalar(reg) ? scalarCode(reg, target) : kFirstVgprCode + number(reg) % 256;
+  }
   /// Notes the literal if the source needs one.
   unsigned sourceCode(unsigned at) {
-    return inst.sources[at].kind == MachineOperand::Kind::Register ? registerCode(inst.sources[at].reg) : constantCode(at);
+    return inst.sources[at].kind == MachineOperand::Kind::Register ? registerCode(inst.sources[at].reg)
+                                                                   : constantCode(at);
   }
   /// Appends the literal after `dwords`, if there is one.
   void finish(unsigned dwords) {

@@ -16,7 +16,8 @@ unsigned variableSourceDwords(const MachineInst& inst, unsigned at, const Target
 
 inline unsigned resultDwords(const MachineInst& inst, unsigned at, const Target& target) {
   const OperandInfo& place = info(inst.op).results[at];
-  return place.sizing == Sizing::Variable || inst.mods.tfe ? variableResultDwords(inst, target) : dwordsOf(place, target);
+  return place.sizing == Sizing::Variable || inst.mods.tfe ? variableResultDwords(inst, target)
+                                                           : dwordsOf(place, target);
 }
 /// For an image instruction's first address, the size of all of its addresses; on gfx803 the least size.
 inline unsigned sourceDwords(const MachineInst& inst, unsigned at, const Target& target) {

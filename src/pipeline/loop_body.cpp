@@ -5,7 +5,6 @@
 #include "ir/edit_blocks.h"
 #include "ir/effects.h"
 #include "isa/op_info.h"
-#include "pipeline/predication.h"
 
 namespace swell {
 namespace {
@@ -117,7 +116,7 @@ class Drafter {
       sources.push_back(allLanes().withFlags(OperandFlag::Implicit));
     }
     Inst* const masked = draft(inst, inst.results(), {sources.data(), sources.size()});
-    if (isVectorAccess) masked->flags |= kPredicated;
+    if (isVectorAccess) masked->flags |= InstFlag::Predicated;
     return masked;
   }
 

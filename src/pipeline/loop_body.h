@@ -27,7 +27,7 @@ struct LoopBody {
 std::vector<bool> findEscapingValues(const Function& function);
 
 /// Drafts the body of an innermost loop with one exit. Small conditionals, and lanes that leave early, become masks:
-/// arithmetic then runs in all lanes, and each memory access is predicated (see predication.h).
+/// arithmetic then runs in all lanes, and each memory access is predicated.
 /// Needs: selected code before `linearize`. Returns why it cannot, or nothing. Cost: linear in the loop.
 std::string_view draftLoopBody(Function& function, const Target& target, BlockId header,
                                const std::vector<bool>& escapes, LoopBody& body);

@@ -8,7 +8,7 @@
 
 namespace swell {
 void expandPredication(Function& function, const Target& target) {
-  const auto isPredicated = [](const Inst* inst) { return inst->has(kPredicated); };
+  const auto isPredicated = [](const Inst* inst) { return inst->has(InstFlag::Predicated); };
   std::vector<Inst*> out;
   for (Block& block : function.blocks) {
     if (std::none_of(block.insts.begin(), block.insts.end(), isPredicated)) continue;
@@ -22,7 +22,7 @@ void expandPredication(Function& function, const Target& target) {
     for (Inst* const inst : block.insts) {
       Operand wanted;
       if (isPredicated(inst)) {
-        inst->flags &= ~kPredicated;
+        inst->flags &= ~InstFlag::Predicated;
         wanted = inst->source(inst->sourceCount - 2);
         whole = inst->source(inst->sourceCount - 1);
         inst->sourceCount -= 2;

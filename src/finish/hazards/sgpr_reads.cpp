@@ -36,6 +36,8 @@ uint64_t pairsOf(const Operand& operand) {
 }
 
 void noteRead(const Operand& source, bool byValu, SgprState& state, DependencyWait& wait) {
+  // llc's pass, the witness for this one, takes each trap temporary for s0.
+  if (number(source.reg) >= number(Reg::Ttmp0)) noteRead(Operand::ofReg(sgpr(0), source.dwords), byValu, state, wait);
   if (byValu) state.pairsReadByValu |= pairsOf(source);
   if (!(state.pairsReadByValu & pairsOf(source))) return;
   if (state.writtenBySalu.hasAny(source)) wait.saSdst = 0;

@@ -74,10 +74,10 @@ unsigned afterMatrix(const Hazard& hazard, const Inst& inst, const OpInfo& row) 
       const Operand& source = inst.source(at);
       if (!source.overlaps(hazard.reg, hazard.dwords)) continue;
       const bool isSameTuple = source.reg == hazard.reg && source.dwords == hazard.dwords;
-      needed = std::max(needed, at == addendOfMatrix(row) ? betweenAccumulations(first, row, isSameTuple)
-                                                          : matrixWriteBack(first));
-// Across an edge llc may not trust the tuples to be the same. The unit is busy for about that long anyway.
-if (hazard.crossedEdge) needed = std::max(needed, betweenAccumulations(first, row, false));
+      needed = std::max(
+          needed, at == addendOfMatrix(row) ? betweenAccumulations(first, row, isSameTuple) : matrixWriteBack(first));
+      // Across an edge llc may not trust the tuples to be the same. The unit is busy for about that long anyway.
+      if (hazard.crossedEdge) needed = std::max(needed, betweenAccumulations(first, row, false));
     }
     return needed;
   }

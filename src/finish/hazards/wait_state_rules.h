@@ -32,7 +32,7 @@ struct Hazard {
 
   bool crossedEdge = false;
 
-bool isSameAs(const Hazard& other) const {
+  bool isSameAs(const Hazard& other) const {
     return reg == other.reg && cause == other.cause && dwords == other.dwords && op == other.op;
   }
 };

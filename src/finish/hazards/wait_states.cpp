@@ -22,8 +22,8 @@ struct OpenHazards {
           std::find_if(hazards.begin(), hazards.end(), [&](const Hazard& held) { return held.isSameAs(hazard); });
       if (same == hazards.end()) {
         hazards.push_back(hazard);
-hazards.back().crossedEdge = true;
- grew = true;
+        hazards.back().crossedEdge = true;
+        grew = true;
       } else if (hazard.age < same->age) {
         same->age = hazard.age;
         grew = true;

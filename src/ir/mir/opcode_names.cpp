@@ -11,7 +11,8 @@ namespace {
 constexpr std::string_view kSuffixes =
     " e32 e64 dpp dpp8 sdwa term fake16 gfx80 gfx9 gfx11 gfx12 vi nsa nosdst vgprcd mac agpr ec twoaddr threeaddr w32 "
     "w64"
-    " indirect read write soft return mode  M0 IMM SGPR SADDR SVS ST RTN NORTN OFFSET OFFEN IDXEN BOTHEN VBUFFER TFE LDS "
+    " indirect read write soft return mode  M0 IMM SGPR SADDR SVS ST RTN NORTN OFFSET OFFEN IDXEN BOTHEN VBUFFER TFE "
+    "LDS "
     "ROW DONE"
     " V1 V2 V3 V4 V5 V6 V7 V8 V9 V10 V11 V12 V16 ";
 

@@ -149,7 +149,7 @@ class FunctionPrinter {
   std::string& out_;
   const Function& function_;
   const Target& target_;
- const MirExtras* extras_;
+  const MirExtras* extras_;
   InstPrinter insts_;
 };
 }  // namespace

@@ -11,7 +11,8 @@ struct Operator {
   unsigned precedence;
 };
 /// As in GNU assemblers, the bitwise operators bind more tightly than addition.
-constexpr Operator kOperators[] = {{"<<", 3}, {">>", 3}, {"*", 3}, {"/", 3}, {"%", 3}, {"&", 2}, {"|", 2}, {"^", 2}, {"+", 1}, {"-", 1}};
+constexpr Operator kOperators[] = {{"<<", 3}, {">>", 3}, {"*", 3}, {"/", 3}, {"%", 3},
+                                   {"&", 2},  {"|", 2},  {"^", 2}, {"+", 1}, {"-", 1}};
 
 class ExpressionParser {
  public:
@@ -21,7 +22,8 @@ class ExpressionParser {
     Quantity left = parseTerm(depth);
     for (;;) {
       const size_t start = scanner_.position();
-      const Operator* found = std::find_if(kOperators, std::end(kOperators), [&](const Operator& it) { return scanner_.lookingAt(it.marks); });
+      const Operator* found = std::find_if(kOperators, std::end(kOperators),
+                                           [&](const Operator& it) { return scanner_.lookingAt(it.marks); });
       if (found == std::end(kOperators) || found->precedence < leastPrecedence) return left;
       scanner_.accept(found->marks);
       left = combine(left, found->marks[0], parse(found->precedence + 1, depth), start);
@@ -51,15 +53,21 @@ class ExpressionParser {
     const std::string_view word = scanner_.takeWord();
     if (word.find_first_not_of("0123456789") == word.size() - 1 && (word.back() == 'b' || word.back() == 'f'))
       return scope_.lookUp(scope_.numberedLabel(word.substr(0, word.size() - 1), word.back() == 'f'));
-    const int base = word.size() < 2 || word[0] != '0' ? 10 : (word[1] | 0x20) == 'x' ? 16 : (word[1] | 0x20) == 'b' ? 2 : 8;
+    const int base = word.size() < 2 || word[0] != '0' ? 10
+                     : (word[1] | 0x20) == 'x'         ? 16
+                     : (word[1] | 0x20) == 'b'         ? 2
+                                                       : 8;
     uint64_t number = 0;
-    const auto [end, fault] = std::from_chars(word.data() + (base == 16 || base == 2 ? 2 : 0), word.data() + word.size(), number, base);
-    if (fault != std::errc() || end != word.data() + word.size()) scanner_.refuseAt(start, format("'{}' is not a 64-bit integer", word));
+    const auto [end, fault] =
+        std::from_chars(word.data() + (base == 16 || base == 2 ? 2 : 0), word.data() + word.size(), number, base);
+    if (fault != std::errc() || end != word.data() + word.size())
+      scanner_.refuseAt(start, format("'{}' is not a 64-bit integer", word));
     return {static_cast<int64_t>(number)};
   }
 
   Specifier parseSpecifier() {
-    constexpr std::string_view kSpecifiers[] = {"@rel32@lo", "@rel32@hi", "@gotpcrel32@lo", "@gotpcrel32@hi", "@abs32@lo", "@abs32@hi"};
+    constexpr std::string_view kSpecifiers[] = {"@rel32@lo",      "@rel32@hi", "@gotpcrel32@lo",
+                                                "@gotpcrel32@hi", "@abs32@lo", "@abs32@hi"};
     for (size_t at = 0; at < std::size(kSpecifiers); ++at)
       if (scanner_.accept(kSpecifiers[at])) return static_cast<Specifier>(at + 1);
     scanner_.refuse("expected @rel32, @gotpcrel32 or @abs32, and then @lo or @hi");
@@ -73,8 +81,10 @@ class ExpressionParser {
     if (operation == '-' && left.section == right.section && left.section != Quantity::kNone) {
       a += static_cast<uint64_t>(left.offset - right.offset);
       result = {};
-    } else if (right.hasSymbol() ? left.hasSymbol() || operation != '+' : left.hasSymbol() && operation != '+' && operation != '-') {
-      scanner_.refuseAt(where, "an address can only have a number added to it, or another of its section taken from it");
+    } else if (right.hasSymbol() ? left.hasSymbol() || operation != '+'
+                                 : left.hasSymbol() && operation != '+' && operation != '-') {
+      scanner_.refuseAt(where,
+                        "an address can only have a number added to it, or another of its section taken from it");
     }
     result.isLate = isLate;
     if ((operation == '/' || operation == '%') && !b) scanner_.refuseAt(where, "division by zero");

@@ -31,8 +31,12 @@ class SymbolScope {
 
   /// A label that is a number can be defined many times, and "1b" and "1f" mean the nearest before and after.
   /// These give each definition a name of its own.
-  std::string defineNumberedLabel(std::string_view digits) { return format("{}#{}", digits, ++definitions_[std::string(digits)]); }
-  std::string numberedLabel(std::string_view digits, bool isAhead) { return format("{}#{}", digits, definitions_[std::string(digits)] + isAhead); }
+  std::string defineNumberedLabel(std::string_view digits) {
+    return format("{}#{}", digits, ++definitions_[std::string(digits)]);
+  }
+  std::string numberedLabel(std::string_view digits, bool isAhead) {
+    return format("{}#{}", digits, definitions_[std::string(digits)] + isAhead);
+  }
 
  protected:
   ~SymbolScope() = default;

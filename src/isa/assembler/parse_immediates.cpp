@@ -7,7 +7,9 @@ namespace swell {
 namespace {
 using namespace syntax;
 
-bool acceptCall(Scanner& scanner, std::string_view name) { return scanner.acceptWord(name) && (scanner.expect("("), true); }
+bool acceptCall(Scanner& scanner, std::string_view name) {
+  return scanner.acceptWord(name) && (scanner.expect("("), true);
+}
 
 /// Reads "NAME(VALUE)" items as long as `readItem` knows one. False if there is none.
 template <class ReadItem>
@@ -27,7 +29,8 @@ bool parseWaitCounts(InstParser& parser, uint16_t& bits) {
     return acceptCall(parser.scanner, name) && (count = uint8_t(parser.parseUnsigned(limit)), true);
   };
   const bool isNamed = parseItems(parser.scanner, [&] {
-    return read("vmcnt", counts.vm, limits.vm) || read("expcnt", counts.exp, limits.exp) || read("lgkmcnt", counts.lgkm, limits.lgkm);
+    return read("vmcnt", counts.vm, limits.vm) || read("expcnt", counts.exp, limits.exp) ||
+           read("lgkmcnt", counts.lgkm, limits.lgkm);
   });
   bits = packWaitCounts(counts, parser.target.generation);
   return isNamed;
@@ -52,7 +55,8 @@ bool parseAluDelay(InstParser& parser, uint16_t& bits) {
     return acceptCall(parser.scanner, name) && (field = uint8_t(parser.parseWord(words, "the name of a delay")), true);
   };
   const bool isNamed = parseItems(parser.scanner, [&] {
-    return read("instid0", delay.first, aluDelays()) || read("instskip", delay.skip, aluDelaySkips()) || read("instid1", delay.second, aluDelays());
+    return read("instid0", delay.first, aluDelays()) || read("instskip", delay.skip, aluDelaySkips()) ||
+           read("instid1", delay.second, aluDelays());
   });
   bits = delay.pack();
   return isNamed;
@@ -68,7 +72,9 @@ uint16_t parseGprIndexModes(InstParser& parser) {
 uint16_t parseHwreg(InstParser& parser) {
   Scanner& scanner = parser.scanner;
   HwregField field;
-  field.id = uint8_t(scanner.lookingAt("HW_REG_") ? parser.parseWord(hardwareRegisters(), "a hardware register of the target", "HW_REG_") : parser.parseUnsigned(63));
+  field.id = uint8_t(scanner.lookingAt("HW_REG_")
+                         ? parser.parseWord(hardwareRegisters(), "a hardware register of the target", "HW_REG_")
+                         : parser.parseUnsigned(63));
   if (scanner.accept(",")) {
     field.offset = uint8_t(parser.parseUnsigned(31));
     scanner.expect(",");
@@ -79,7 +85,8 @@ uint16_t parseHwreg(InstParser& parser) {
 
 uint16_t parseMessage(InstParser& parser) {
   Scanner& scanner = parser.scanner;
-  unsigned bits = scanner.lookingAt("MSG_") ? parser.parseWord(messages(), "a message of the target") : parser.parseUnsigned(255);
+  unsigned bits =
+      scanner.lookingAt("MSG_") ? parser.parseWord(messages(), "a message of the target") : parser.parseUnsigned(255);
   if (scanner.accept(",")) bits |= parser.parseUnsigned(7) << 4;
   if (scanner.accept(",")) bits |= parser.parseUnsigned(3) << 8;
   return uint16_t(bits);
@@ -91,15 +98,18 @@ uint16_t maskSwizzle(unsigned keep, unsigned set, unsigned flip) { return uint16
 uint16_t parseLanePattern(Scanner& scanner) {
   const size_t start = scanner.position();
   const std::string pattern = scanner.takeString();
-  if (pattern.size() != 5 || pattern.find_first_not_of("01pi") != pattern.npos) scanner.refuseAt(start, "expected five of 0, 1, p and i");
+  if (pattern.size() != 5 || pattern.find_first_not_of("01pi") != pattern.npos)
+    scanner.refuseAt(start, "expected five of 0, 1, p and i");
   unsigned bits = 0;
-  for (const char letter : pattern) bits = bits << 1 | maskSwizzle(letter == 'p' || letter == 'i', letter == '1', letter == 'i');
+  for (const char letter : pattern)
+    bits = bits << 1 | maskSwizzle(letter == 'p' || letter == 'i', letter == '1', letter == 'i');
   return uint16_t(bits);
 }
 
 uint16_t parseSwizzleArguments(InstParser& parser) {
   enum Mode : uint8_t { Quad, Pattern, Broadcast, Swap, Reverse };
-  static constexpr Word kModes[] = {{"QUAD_PERM", Quad}, {"BITMASK_PERM", Pattern}, {"BROADCAST", Broadcast}, {"SWAP", Swap}, {"REVERSE", Reverse}};
+  static constexpr Word kModes[] = {
+      {"QUAD_PERM", Quad}, {"BITMASK_PERM", Pattern}, {"BROADCAST", Broadcast}, {"SWAP", Swap}, {"REVERSE", Reverse}};
   Scanner& scanner = parser.scanner;
   const auto next = [&](unsigned most) { return scanner.expect(","), parser.parseUnsigned(most); };
   const unsigned mode = parser.parseWord(kModes, "a kind of swizzle");
@@ -125,7 +135,8 @@ uint16_t parseImmediate(InstParser& parser, OperandType type) {
   if (op == Op::SWaitcnt && parseWaitCounts(parser, bits)) return bits;
   if (op == Op::SWaitcntDepctr && parseDependencyWait(parser, bits)) return bits;
   if (op == Op::SDelayAlu && parseAluDelay(parser, bits)) return bits;
-  if ((op == Op::SSetGprIdxOn || op == Op::SSetGprIdxMode) && acceptCall(scanner, "gpr_idx")) return closed(scanner, parseGprIndexModes(parser));
+  if ((op == Op::SSetGprIdxOn || op == Op::SSetGprIdxMode) && acceptCall(scanner, "gpr_idx"))
+    return closed(scanner, parseGprIndexModes(parser));
   if (type == OperandType::Hwreg && acceptCall(scanner, "hwreg")) return closed(scanner, parseHwreg(parser));
   if (type == OperandType::Message && acceptCall(scanner, "sendmsg")) return closed(scanner, parseMessage(parser));
   return static_cast<uint16_t>(parseInteger(scanner, parser.scope, INT16_MIN, UINT16_MAX));

@@ -17,12 +17,18 @@ struct Suffix {
   std::string_view text;
   bool allowsShort = true, allowsLong = true, needsDpp = false, isSdwa = false;
 };
-constexpr Suffix kSuffixes[] = {{""}, {"_e32", true, false}, {"_e64", false, true}, {"_e64_dpp", false, true, true}, {"_dpp", true, true, true}, {"_sdwa", true, false, false, true}};
+constexpr Suffix kSuffixes[] = {{""},
+                                {"_e32", true, false},
+                                {"_e64", false, true},
+                                {"_e64_dpp", false, true, true},
+                                {"_dpp", true, true, true},
+                                {"_sdwa", true, false, false, true}};
 
 [[noreturn]] void refuseMnemonic(Scanner& scanner, std::string_view name, const Target& target) {
   if (name.empty()) scanner.refuseExpecting("an instruction");
   for (const Target& other : allTargets())
-    if (findOpByAsmName(name, other) != Op::None) scanner.refuse("{} does not have the instruction '{}'", target.name, name);
+    if (findOpByAsmName(name, other) != Op::None)
+      scanner.refuse("{} does not have the instruction '{}'", target.name, name);
   std::vector<std::string_view> known;
   for (unsigned op = 0; op < kOpCount; ++op)
     if (target.has(Op(op))) known.push_back(asmName(Op(op), target.generation));
@@ -33,7 +39,12 @@ constexpr Suffix kSuffixes[] = {{""}, {"_e32", true, false}, {"_e64", false, tru
 class HalfParser {
  public:
   HalfParser(Scanner& scanner, SymbolScope& scope, const Target& target, ParsedInst& parsed, unsigned half)
-      : parser_{scanner, scope, target, parsed.halves[half]}, scanner_(scanner), target_(target), parsed_(parsed), inst_(parser_.inst), half_(half) {}
+      : parser_{scanner, scope, target, parsed.halves[half]},
+        scanner_(scanner),
+        target_(target),
+        parsed_(parsed),
+        inst_(parser_.inst),
+        half_(half) {}
 
   Suffix suffix;
   bool isDual = false;
@@ -47,7 +58,8 @@ class HalfParser {
     completeOperands();
     unsigned culprit = 0;
     if (const char* fault = findOperandFault(inst_, target_, culprit))
-      scanner_.refuseAt(positions_[culprit < inst_.resultCount ? culprit : 2 + culprit - inst_.resultCount], format("this operand of '{}' {}", asmName(inst_.op, target_.generation), fault));
+      scanner_.refuseAt(positions_[culprit < inst_.resultCount ? culprit : 2 + culprit - inst_.resultCount],
+                        format("this operand of '{}' {}", asmName(inst_.op, target_.generation), fault));
   }
 
  private:
@@ -73,7 +85,8 @@ class HalfParser {
 
     // The text may leave out VCC, the result of a flat atomic, and that of a load to LDS.
     const bool isShortOfOperands = scanner_.countCommas() + 1 < syntax::operandOrder(row(), inst_.resultCount).count;
-    if (isShortOfOperands && (row().has(Trait::Atomic) ? row().isFlatFamily() : row().isBuffer())) inst_.resultCount = 0;
+    if (isShortOfOperands && (row().has(Trait::Atomic) ? row().isFlatFamily() : row().isBuffer()))
+      inst_.resultCount = 0;
     bool isFirst = true;
     for (const auto [isResult, at] : syntax::operandOrder(row(), inst_.resultCount)) {
       MachineOperand& operand = isResult ? inst_.results[at] : inst_.sources[at];
@@ -95,7 +108,8 @@ class HalfParser {
   void parseExportTarget() {
     for (const syntax::Word& word : syntax::exportTargets())
       for (unsigned at = 0, count = syntax::exportTargetCount(word.value); at < count; ++at)
-        if (syntax::findWord({&word, 1}, word.text, target_.generation) && scanner_.acceptWord(format(count > 1 ? "{}{}" : "{}", word.text, at))) {
+        if (syntax::findWord({&word, 1}, word.text, target_.generation) &&
+            scanner_.acceptWord(format(count > 1 ? "{}{}" : "{}", word.text, at))) {
           inst_.mods.exp.target = uint8_t(word.value + at);
           return void(scanner_.accept(","));
         }
@@ -106,7 +120,8 @@ class HalfParser {
     const size_t start = scanner_.position();
     WrittenConstant ignored;
     result = parseOperand(parser_, ignored);
-    if (result.kind != Kind::Register || (result.mods & ~OperandMod::High)) scanner_.refuseAt(start, "a result must be a plain register");
+    if (result.kind != Kind::Register || (result.mods & ~OperandMod::High))
+      scanner_.refuseAt(start, "a result must be a plain register");
   }
 
   void parseSource(unsigned at, OperandType type) {
@@ -136,8 +151,10 @@ class HalfParser {
     const WrittenConstant& written = constants_[at];
     MachineOperand& source = inst_.sources[at];
     const bool isLabel = row().sources[at].type == OperandType::Label;
-    if (!written.value.isLate && !written.value.hasSymbol()) return convertConstant(parser_, written, isLabel ? OperandType::I16 : sourceType(inst_, at, target_), source);
-    if (std::exchange(parsed_.hasReference, true)) scanner_.refuseAt(written.position, "only one operand can refer to a symbol");
+    if (!written.value.isLate && !written.value.hasSymbol())
+      return convertConstant(parser_, written, isLabel ? OperandType::I16 : sourceType(inst_, at, target_), source);
+    if (std::exchange(parsed_.hasReference, true))
+      scanner_.refuseAt(written.position, "only one operand can refer to a symbol");
     source.isLiteral = !isLabel;
     parsed_.reference = written.value;
     parsed_.referringHalf = uint8_t(half_);
@@ -177,21 +194,30 @@ void checkConstantBus(const MachineInst& inst, bool hasLiteral, const Target& ta
   unsigned uses = hasLiteral + row.has(Trait::IndexedByM0);
   for (unsigned at = 0; at < writtenSourceCount(row); ++at) {
     const MachineOperand& source = inst.sources[at];
-    const auto isSame = [&](const MachineOperand& other) { return other.kind == Kind::Register && other.reg == source.reg; };
-    const bool isFree = source.reg == Reg::Null || (source.reg == Reg::M0 && (inst.op == Op::VWritelaneB32 || row.has(Trait::IndexedByM0)));
-    uses += source.kind == Kind::Register && isScalar(source.reg) && !isFree && std::none_of(inst.sources, inst.sources + at, isSame);
+    const auto isSame = [&](const MachineOperand& other) {
+      return other.kind == Kind::Register && other.reg == source.reg;
+    };
+    const bool isFree = source.reg == Reg::Null ||
+                        (source.reg == Reg::M0 && (inst.op == Op::VWritelaneB32 || row.has(Trait::IndexedByM0)));
+    uses += source.kind == Kind::Register && isScalar(source.reg) && !isFree &&
+            std::none_of(inst.sources, inst.sources + at, isSame);
   }
   const bool isWideShift = inst.op == Op::VLshlrevB64 || inst.op == Op::VLshrrevB64 || inst.op == Op::VAshrrevI64;
   const unsigned limit = isWideShift ? 1 : target.constantBusLimit;
-  if (uses > limit) fail("'{}' reads {} scalar registers and literals, but {} allows {}", asmName(inst.op, target.generation), uses, target.name, limit);
+  if (uses > limit)
+    fail("'{}' reads {} scalar registers and literals, but {} allows {}", asmName(inst.op, target.generation), uses,
+         target.name, limit);
 }
 
 void encodeShortest(ParsedInst& parsed, const HalfParser& text, const Target& target) {
   MachineInst& inst = parsed.halves[0];
   const bool hasDpp = text.shortEncoding == Encoding::Dpp16 || text.shortEncoding == Encoding::Dpp8;
   if (text.suffix.needsDpp && !hasDpp) fail("an instruction with DPP needs a control, such as row_shr:1");
-  const Encoding longEncoding = !hasDpp ? Encoding::Default : text.shortEncoding == Encoding::Dpp16 ? Encoding::LongDpp16 : Encoding::LongDpp8;
-  const bool mayBeLong = text.suffix.allowsLong && text.shortEncoding != Encoding::Sdwa && hasEncoding(inst.op, longEncoding, target);
+  const Encoding longEncoding = !hasDpp                                 ? Encoding::Default
+                                : text.shortEncoding == Encoding::Dpp16 ? Encoding::LongDpp16
+                                                                        : Encoding::LongDpp8;
+  const bool mayBeLong =
+      text.suffix.allowsLong && text.shortEncoding != Encoding::Sdwa && hasEncoding(inst.op, longEncoding, target);
   inst.encoding = text.shortEncoding;
   if (text.suffix.allowsShort && hasEncoding(inst.op, inst.encoding, target)) {
     try {
@@ -220,8 +246,10 @@ ParsedInst parseInst(Scanner& scanner, SymbolScope& scope, const Target& target)
     parsed.halves[1].encoding = Encoding::DualSecond;
   }
   try {
-    if (first.isDual && (first.shortEncoding != Encoding::Short || second.shortEncoding != Encoding::Short)) fail("a pair has no DPP and no SDWA");
-    first.isDual ? void(parsed.encoded = encodeDual(parsed.halves[0], parsed.halves[1], target)) : encodeShortest(parsed, first, target);
+    if (first.isDual && (first.shortEncoding != Encoding::Short || second.shortEncoding != Encoding::Short))
+      fail("a pair has no DPP and no SDWA");
+    first.isDual ? void(parsed.encoded = encodeDual(parsed.halves[0], parsed.halves[1], target))
+                 : encodeShortest(parsed, first, target);
     checkConstantBus(parsed.halves[0], parsed.encoded.hasLiteral && !first.isDual, target);
   } catch (Error& error) {
     scanner.refuseAt(start, std::move(error.message));

@@ -15,12 +15,14 @@ struct RegisterFile {
   Reg first;
   unsigned count;
 };
-constexpr RegisterFile kFiles[] = {{"v", vgpr(0), 256}, {"s", sgpr(0), 106}, {"acc", agpr(0), 256}, {"a", agpr(0), 256}, {"ttmp", Reg::Ttmp0, 16}};
+constexpr RegisterFile kFiles[] = {
+    {"v", vgpr(0), 256}, {"s", sgpr(0), 106}, {"acc", agpr(0), 256}, {"a", agpr(0), 256}, {"ttmp", Reg::Ttmp0, 16}};
 
 bool acceptSpecialRegister(InstParser& parser, MachineOperand& operand) {
   const std::string word(parser.scanner.peekWord());
   for (const uint8_t dwords : {1, 2})
-    if (const syntax::Word* found = findWord(syntax::specialRegisters(), dwords == 1 ? word : word + "_lo", parser.target.generation)) {
+    if (const syntax::Word* found =
+            findWord(syntax::specialRegisters(), dwords == 1 ? word : word + "_lo", parser.target.generation)) {
       operand = {.kind = Kind::Register, .dwords = dwords, .reg = Reg(found->value)};
       return parser.scanner.takeWord(), true;
     }
@@ -36,7 +38,8 @@ bool acceptRegister(InstParser& parser, MachineOperand& operand) {
     unsigned first = 0, last = 0;
     if (scanner.accept("[")) {
       last = first = parser.parseUnsigned(file.count - 1);
-      if (scanner.accept(":")) last = unsigned(parseInteger(scanner, parser.scope, first, std::min(first + 32, file.count) - 1));
+      if (scanner.accept(":"))
+        last = unsigned(parseInteger(scanner, parser.scope, first, std::min(first + 32, file.count) - 1));
       scanner.expect("]");
     } else {
       const bool isAttached = scanner.position() == start + file.prefix.size();
@@ -56,7 +59,9 @@ bool acceptRegister(InstParser& parser, MachineOperand& operand) {
   return acceptSpecialRegister(parser, operand);
 }
 
-bool acceptCall(Scanner& scanner, std::string_view name) { return scanner.acceptWord(name) && (scanner.expect("("), true); }
+bool acceptCall(Scanner& scanner, std::string_view name) {
+  return scanner.acceptWord(name) && (scanner.expect("("), true);
+}
 
 MachineOperand parseBare(InstParser& parser, WrittenConstant& constant, bool isBetweenBars) {
   Scanner& scanner = parser.scanner;
@@ -101,9 +106,11 @@ std::optional<uint64_t> roundedBits(double real, int exponentBits, int fractionB
 std::optional<uint64_t> floatBits(double real, OperandType type) {
   using enum OperandType;
   if (is64Bit(type)) return std::bit_cast<uint64_t>(real);
-  if (type != Bf16 && type != V2Bf16) return is16Bit(type) || type == V2F16 ? roundedBits(real, 5, 10) : roundedBits(real, 8, 23);
+  if (type != Bf16 && type != V2Bf16)
+    return is16Bit(type) || type == V2F16 ? roundedBits(real, 5, 10) : roundedBits(real, 8, 23);
   // The hardware's 1/(2 pi) is cut off, not rounded.
-  return roundedBits(real, 8, 23) == kInlineF32[kInlineFloatCount - 1] ? kInlineF32[kInlineFloatCount - 1] >> 16 : roundedBits(real, 8, 7);
+  return roundedBits(real, 8, 23) == kInlineF32[kInlineFloatCount - 1] ? kInlineF32[kInlineFloatCount - 1] >> 16
+                                                                       : roundedBits(real, 8, 7);
 }
 }  // namespace
 
@@ -133,7 +140,8 @@ void convertConstant(InstParser& parser, const WrittenConstant& constant, Operan
   const int64_t number = constant.value.number;
   const auto fits = [&](unsigned bits) { return number >= -(int64_t{1} << (bits - 1)) && number < int64_t{1} << bits; };
   operand.constant = static_cast<uint64_t>(number) & ~uint64_t{0} >> (64 - width);
-  if (width < 64 && !fits(width)) parser.scanner.refuseAt(constant.position, format("{} does not fit in {} bits", number, width));
+  if (width < 64 && !fits(width))
+    parser.scanner.refuseAt(constant.position, format("{} does not fit in {} bits", number, width));
   const bool isLiteral = operand.isLiteral || !isInlineConstant(operand.constant, type);
   operand.fillsLiteral = isLiteral && width == 16 && number < 0;
   if (width < 64 || !isLiteral || !fits(32)) return;

@@ -8,7 +8,8 @@
 namespace swell {
 namespace {
 bool isWordLetter(char letter) {
-  return isDigit(letter) || ((letter | 0x20) >= 'a' && (letter | 0x20) <= 'z') || letter == '_' || letter == '.' || letter == '$';
+  return isDigit(letter) || ((letter | 0x20) >= 'a' && (letter | 0x20) <= 'z') || letter == '_' || letter == '.' ||
+         letter == '$';
 }
 }  // namespace
 
@@ -83,7 +84,8 @@ std::string Scanner::takeString() {
       const bool isHex = text_[at_] == 'x';
       const char* digits = text_.data() + at_ + isHex;
       unsigned code = 0;
-      const char* end = std::from_chars(digits, text_.data() + std::min(text_.size(), at_ + 3), code, isHex ? 16 : 8).ptr;
+      const char* end =
+          std::from_chars(digits, text_.data() + std::min(text_.size(), at_ + 3), code, isHex ? 16 : 8).ptr;
       const size_t named = kLetters.find(text_[at_]);
       letter = end != digits ? static_cast<char>(code) : named < kLetters.size() ? kMeanings[named] : text_[at_];
       at_ = end != digits ? static_cast<size_t>(end - text_.data()) : at_ + 1;
@@ -96,7 +98,8 @@ std::string Scanner::takeString() {
 bool Scanner::acceptFloat(double& number) {
   const std::string_view word = peekWord();
   const size_t afterDigits = word.find_first_not_of("0123456789");
-  if (afterDigits == 0 || afterDigits == word.npos || (word[afterDigits] != '.' && (word[afterDigits] | 0x20) != 'e')) return false;
+  if (afterDigits == 0 || afterDigits == word.npos || (word[afterDigits] != '.' && (word[afterDigits] | 0x20) != 'e'))
+    return false;
   const auto [end, fault] = std::from_chars(word.data(), text_.data() + text_.size(), number);
   if (fault != std::errc()) refuse("'{}' is beyond the range of a double", word);
   at_ = static_cast<size_t>(end - text_.data());
@@ -122,7 +125,9 @@ unsigned Scanner::lineOf(size_t position) const {
 
 void Scanner::refuseAt(size_t position, std::string message) const {
   const size_t lineStart = text_.substr(0, position).rfind('\n') + 1;
-  throw Error{.message = std::move(message), .line = lineOf(position), .column = static_cast<unsigned>(position - lineStart + 1)};
+  throw Error{.message = std::move(message),
+              .line = lineOf(position),
+              .column = static_cast<unsigned>(position - lineStart + 1)};
 }
 
 void Scanner::refuseExpecting(std::string_view what) {

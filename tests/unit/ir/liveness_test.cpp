@@ -27,7 +27,8 @@ class LivenessTest : public testing::Test {
   std::string liveOuts(const Operand& value) const {
     const Liveness liveness(function);
     std::string text;
-    for (uint32_t block = 0; block < function.blockCount(); ++block) text += liveness.livesOut(value.value(), BlockId(block)) ? 'x' : '.';
+    for (uint32_t block = 0; block < function.blockCount(); ++block)
+      text += liveness.livesOut(value.value(), BlockId(block)) ? 'x' : '.';
     return text;
   }
 

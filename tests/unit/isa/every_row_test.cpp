@@ -18,7 +18,9 @@ struct Sample {
   std::string text, bytes;
 };
 
-std::string bytesOf(const EncodedInst& encoded) { return {reinterpret_cast<const char*>(encoded.words), size_t{4} * encoded.dwords}; }
+std::string bytesOf(const EncodedInst& encoded) {
+  return {reinterpret_cast<const char*>(encoded.words), size_t{4} * encoded.dwords};
+}
 
 std::string listed(std::string_view bytes) {
   std::string list;
@@ -37,7 +39,8 @@ void addPairs(std::vector<Sample>& samples, Op op, const Target& target) {
     const auto [first, second] = half == Encoding::DualFirst ? std::pair(&own, &other) : std::pair(&other, &own);
     first->encoding = Encoding::DualFirst;
     second->encoding = Encoding::DualSecond;
-    samples.push_back({toString(*first, target) + toString(*second, target), bytesOf(encodeDual(*first, *second, target))});
+    samples.push_back(
+        {toString(*first, target) + toString(*second, target), bytesOf(encodeDual(*first, *second, target))});
   }
 }
 
@@ -68,7 +71,8 @@ TEST_P(EveryRow, DecodesToWhatWasEncoded) {
     for (unsigned half = 0; half < count; ++half) printInst(text, halves[half], target);
     EXPECT_EQ(text, sample.text);
     EXPECT_EQ(halves[0].sizeBytes, sample.bytes.size()) << sample.text;
-    EXPECT_EQ(decode(std::string_view(sample.bytes).substr(0, sample.bytes.size() - 4), target, halves), 0U) << sample.text;
+    EXPECT_EQ(decode(std::string_view(sample.bytes).substr(0, sample.bytes.size() - 4), target, halves), 0U)
+        << sample.text;
   }
 }
 
@@ -90,8 +94,10 @@ TEST_P(EveryRow, HasTheBytesThatLlvmGivesItsText) {
   for (const Sample& sample : samples) append(text, "{}\n", sample.text);
   const std::string path = format("{}swell-rows-{}", testing::TempDir(), getpid());
   writeFile(path + ".s", text);
-  const int status = std::system(format("llvm-mc-22 -triple=amdgcn -mcpu={} -mattr={} -show-encoding {}.s >{}.out 2>{}.err",
-                                        target.name, GetParam().second, path, path, path).c_str());
+  const int status =
+      std::system(format("llvm-mc-22 -triple=amdgcn -mcpu={} -mattr={} -show-encoding {}.s >{}.out 2>{}.err",
+                         target.name, GetParam().second, path, path, path)
+                      .c_str());
   const std::string listing = readFile(path + ".out"), errors = readFile(path + ".err");
   for (const char* suffix : {".s", ".out", ".err"}) unlink((path + suffix).c_str());
   EXPECT_EQ(status, 0) << errors;
@@ -102,13 +108,15 @@ TEST_P(EveryRow, HasTheBytesThatLlvmGivesItsText) {
     at = listing.find("encoding: ", at);
     ASSERT_NE(at, listing.npos);
     at += std::strlen("encoding: ");
-    EXPECT_EQ(listing.substr(at, listing.find('\n', at) - at), listed(samples[line - 1].bytes)) << samples[line - 1].text;
+    EXPECT_EQ(listing.substr(at, listing.find('\n', at) - at), listed(samples[line - 1].bytes))
+        << samples[line - 1].text;
   }
 }
 
 INSTANTIATE_TEST_SUITE_P(Targets, EveryRow,
                          testing::Values(std::pair("gfx803", ""), std::pair("gfx942", ""), std::pair("gfx1100", ""),
-                                         std::pair("gfx1151", "+wavefrontsize64"), std::pair("gfx1200", ""), std::pair("gfx1201", "+wavefrontsize64")),
+                                         std::pair("gfx1151", "+wavefrontsize64"), std::pair("gfx1200", ""),
+                                         std::pair("gfx1201", "+wavefrontsize64")),
                          [](const auto& test) { return std::string(test.param.first); });
 }  // namespace
 }  // namespace swell

@@ -31,9 +31,11 @@ class Sampler {
 
  private:
   MachineOperand usual(const OperandInfo& place, unsigned position) const {
-    if (place.type == OperandType::Mask) return registers(plain_.encoding == Encoding::Default ? sgpr(40 + 2 * position) : Reg::Vcc);
+    if (place.type == OperandType::Mask)
+      return registers(plain_.encoding == Encoding::Default ? sgpr(40 + 2 * position) : Reg::Vcc);
     if (isField(place.type)) return constant(1);
-    if (place.takes(Accepts::Vgpr)) return registers(vgpr(row_.format == Format::Mfma ? 40 * position + 8 : 32 * position + 8));
+    if (place.takes(Accepts::Vgpr))
+      return registers(vgpr(row_.format == Format::Mfma ? 40 * position + 8 : 32 * position + 8));
     if (place.takes(Accepts::Agpr)) return registers(agpr(position + 3));
     if (place.takes(Accepts::Sgpr)) return registers(sgpr(16 * position + 4));
     return place.takes(Accepts::Literal) ? constant(0x1234) : MachineOperand{};
@@ -49,13 +51,17 @@ class Sampler {
     }
     if (op_ == Op::VWritelaneB32) plain_.sources[1] = constant(5);
     if (op_ == Op::VPermlane16B32 || op_ == Op::VPermlanex16B32) plain_.sources[2] = plain_.sources[1];
-    if (op_ == Op::SBarrierSignal || op_ == Op::SBarrierSignalIsfirst || op_ == Op::SBarrierInit || op_ == Op::SBarrierJoin || op_ == Op::SGetBarrierState) plain_.sources[0] = registers(Reg::M0);
+    if (op_ == Op::SBarrierSignal || op_ == Op::SBarrierSignalIsfirst || op_ == Op::SBarrierInit ||
+        op_ == Op::SBarrierJoin || op_ == Op::SGetBarrierState)
+      plain_.sources[0] = registers(Reg::M0);
     if (row_.has(Trait::Wait) && row_.format == Format::Sopk) plain_.sources[0] = registers(Reg::Null);
-    if (encoding == Encoding::Dpp16 || encoding == Encoding::LongDpp16) plain_.mods.dpp = {target_.hasAgprs ? Dpp::RowShare + 1U : Dpp::RowShiftLeft + 1U, 15, 3, 1};
+    if (encoding == Encoding::Dpp16 || encoding == Encoding::LongDpp16)
+      plain_.mods.dpp = {target_.hasAgprs ? Dpp::RowShare + 1U : Dpp::RowShiftLeft + 1U, 15, 3, 1};
     if (encoding == Encoding::Dpp8 || encoding == Encoding::LongDpp8) plain_.mods.control = 076543012;
     if (encoding == Encoding::Sdwa) plain_.mods.sdwa = {SdwaSelect::Dword, SdwaSelect::Word1, SdwaSelect::Byte2, 0};
     if (row_.isBuffer()) plain_.mods.offen = row_.sourceCount, plain_.mods.format = 22;
-    if (row_.format == Format::Ds) plain_.mods.gds = op_ == Op::DsOrderedCount || op_ == Op::DsAddGsRegRtn || op_ == Op::DsSubGsRegRtn;
+    if (row_.format == Format::Ds)
+      plain_.mods.gds = op_ == Op::DsOrderedCount || op_ == Op::DsAddGsRegRtn || op_ == Op::DsSubGsRegRtn;
     if (row_.format == Format::Export) plain_.mods.exp.enable = 15;
     if (row_.format == Format::Image) makePlainImage();
   }
@@ -73,8 +79,10 @@ class Sampler {
   void vary(Change change) {
     MachineInst inst = plain_;
     change(inst);
-    for (unsigned at = 0; at < inst.resultCount; ++at) inst.results[at].dwords = uint8_t(resultDwords(inst, at, target_));
-    for (unsigned at = 0; at < inst.sourceCount; ++at) inst.sources[at].dwords = uint8_t(sourceDwords(inst, at, target_));
+    for (unsigned at = 0; at < inst.resultCount; ++at)
+      inst.results[at].dwords = uint8_t(resultDwords(inst, at, target_));
+    for (unsigned at = 0; at < inst.sourceCount; ++at)
+      inst.sources[at].dwords = uint8_t(sourceDwords(inst, at, target_));
     const bool sharesData = row_.has(Trait::Atomic) && row_.format != Format::Ds && !row_.isFlatFamily();
     if (sharesData) inst.results[0].reg = inst.sources[row_.isBuffer() ? 3 : 2].reg;
     if (isSwap(row_)) inst.results[1] = inst.sources[0];
@@ -84,8 +92,12 @@ class Sampler {
 
   void varySources() {
     // A mask, a literal or M0 may already fill the constant bus.
-    const bool isBusTaken = row_.isVectorAlu() && (row_.has(Trait::IndexedByM0 | Trait::ReadsVcc) || std::any_of(plain_.sources, plain_.sources + plain_.sourceCount, [](const MachineOperand& source) {
-      return source.kind == Kind::Constant || isScalar(source.reg); }));
+    const bool isBusTaken =
+        row_.isVectorAlu() &&
+        (row_.has(Trait::IndexedByM0 | Trait::ReadsVcc) ||
+         std::any_of(plain_.sources, plain_.sources + plain_.sourceCount, [](const MachineOperand& source) {
+           return source.kind == Kind::Constant || isScalar(source.reg);
+         }));
     for (unsigned at = 0; at < plain_.sourceCount; ++at) {
       const OperandInfo& place = row_.sources[at];
       const OperandType type = sourceType(plain_, at, target_);
@@ -95,7 +107,8 @@ class Sampler {
       };
       if (place.takes(Accepts::Sgpr) && place.takes(Accepts::Vgpr) && !isBusTaken) use(registers(sgpr(20)));
       if (place.takes(Accepts::Inline)) use(constant(inlineValue(195, type)));
-      if (place.takes(Accepts::Inline) && type != OperandType::B16 && type != OperandType::I16) use(constant(inlineValue(244, type)));
+      if (place.takes(Accepts::Inline) && type != OperandType::B16 && type != OperandType::I16)
+        use(constant(inlineValue(244, type)));
       if (place.takes(Accepts::Literal) && !isBusTaken) use(constant(literalValue(0x1234, type)));
       if (place.takes(Accepts::Agpr) && place.takes(Accepts::Vgpr) && at < 2) use(registers(agpr(100)));
     }
@@ -104,15 +117,19 @@ class Sampler {
   void varyVectorModifiers() {
     const bool hasHalves = plain_.encoding == Encoding::Default ? hasOpSel(op_, target_) : target_.hasTrue16;
     for (unsigned at = 0; at < plain_.sourceCount; ++at) {
-      const auto toggle = [&](unsigned mod) { vary([&](MachineInst& inst) { inst.sources[at].mods ^= uint8_t(mod); }); };
+      const auto toggle = [&](unsigned mod) {
+        vary([&](MachineInst& inst) { inst.sources[at].mods ^= uint8_t(mod); });
+      };
       const OperandInfo& place = row_.sources[at];
       if (place.takes(Accepts::FloatMods)) toggle(OperandMod::Neg);
-      if (place.takes(Accepts::FloatMods) && isFloat(place.type)) toggle(row_.has(Trait::Packed) ? OperandMod::NegHigh : OperandMod::Abs);
+      if (place.takes(Accepts::FloatMods) && isFloat(place.type))
+        toggle(row_.has(Trait::Packed) ? OperandMod::NegHigh : OperandMod::Abs);
       const bool isPair = row_.format == Format::Vop3p && picksHighElement(row_, at) && !row_.has(Trait::Dot);
       if (isPair) toggle(OperandMod::HighFromHigh);
       if (isPair || (hasHalves && is16Bit(place.type))) toggle(OperandMod::High);
     }
-    if (hasHalves && is16Bit(row_.results[0].type) && row_.format == Format::Valu) vary([](MachineInst& inst) { inst.results[0].mods = OperandMod::High; });
+    if (hasHalves && is16Bit(row_.results[0].type) && row_.format == Format::Valu)
+      vary([](MachineInst& inst) { inst.results[0].mods = OperandMod::High; });
     if (row_.has(Trait::Clamp)) vary([](MachineInst& inst) { inst.mods.clamp = true; });
     if (row_.has(Trait::Omod)) vary([](MachineInst& inst) { inst.mods.omod = 3; });
     if (row_.format == Format::Mfma) {
@@ -125,9 +142,11 @@ class Sampler {
     const bool returnsByChoice = row_.has(Trait::Atomic) && row_.format != Format::Ds;
     if (returnsByChoice) vary([](MachineInst& inst) { inst.resultCount = 0; });
     if (row_.format != Format::Ds)
-      for (const uint8_t cache : {1, 2, 4, 16}) vary([&](MachineInst& inst) { inst.mods.cache = target_.hasSplitCounters && cache == 4 ? 8 : cache; });
+      for (const uint8_t cache : {1, 2, 4, 16})
+        vary([&](MachineInst& inst) { inst.mods.cache = target_.hasSplitCounters && cache == 4 ? 8 : cache; });
     if (row_.format == Format::Image) {
-      for (const uint8_t dim : {0, 2, 5}) vary([&](MachineInst& inst) { inst.mods.image.dim = op_ == Op::ImageMsaaLoad ? 7 : dim; });
+      for (const uint8_t dim : {0, 2, 5})
+        vary([&](MachineInst& inst) { inst.mods.image.dim = op_ == Op::ImageMsaaLoad ? 7 : dim; });
       if (!row_.has(Trait::Atomic | Trait::Gathers)) vary([](MachineInst& inst) { inst.mods.image.dmask = 7; });
       return;
     }
@@ -138,17 +157,20 @@ class Sampler {
       vary([](MachineInst& inst) { inst.mods.offen = false, inst.sources[0] = {}, inst.sources[2] = constant(0); });
     }
     for (unsigned at = 0; at < 2 && !row_.isBuffer(); ++at)
-      if (row_.sources[at].takes(Accepts::Off)) vary([&](MachineInst& inst) { inst.sources[at] = {}, inst.mods.offset = 8; });
+      if (row_.sources[at].takes(Accepts::Off))
+        vary([&](MachineInst& inst) { inst.sources[at] = {}, inst.mods.offset = 8; });
     vary([&](MachineInst& inst) {
       if (row_.format == Format::Global) inst.sources[1] = {};
-if (inst.resultCount && row_.results[0].takes(Accepts::Agpr)) inst.results[0].reg = agpr(8);
+      if (inst.resultCount && row_.results[0].takes(Accepts::Agpr)) inst.results[0].reg = agpr(8);
       for (unsigned at = 0; at < inst.sourceCount; ++at)
         if (row_.sources[at].takes(Accepts::Agpr)) inst.sources[at].reg = agpr(16 * at);
     });
   }
 
   void varyExport() {
-    vary([](MachineInst& inst) { inst.mods.exp = {ExportTarget::Depth, 1, true}, inst.sources[1] = inst.sources[2] = inst.sources[3] = {}; });
+    vary([](MachineInst& inst) {
+      inst.mods.exp = {ExportTarget::Depth, 1, true}, inst.sources[1] = inst.sources[2] = inst.sources[3] = {};
+    });
     vary([](MachineInst& inst) { inst.mods.exp = {3, 15, true, true, true}, inst.sources[2] = inst.sources[3] = {}; });
   }
 

@@ -46,7 +46,8 @@ TEST(Occupancy, TheBudgetForSomeWavesIsTheMostThatFits) {
       const unsigned vgprs = maxVgprsForWaves(target, waves);
       EXPECT_GE(wavesForVgprs(target, vgprs), waves) << target.name;
       EXPECT_TRUE(vgprs >= target.addressableVgprs || wavesForVgprs(target, vgprs + 1) < waves) << target.name;
-      EXPECT_GE(wavesForSgprs(target, totalSgprs(target, maxSgprsForWaves(target, waves), true, true)), waves) << target.name;
+      EXPECT_GE(wavesForSgprs(target, totalSgprs(target, maxSgprsForWaves(target, waves), true, true)), waves)
+          << target.name;
     }
   EXPECT_EQ(wavesForVgprs(findTarget("gfx1100"), 97), 12U);
   EXPECT_EQ(wavesForVgprs(findTarget("gfx942"), totalVgprs(125, 4)), 3U);
@@ -64,7 +65,8 @@ TEST(Table, CommutedAndInvertedComparesTestWhatTheyShould) {
     if (!row.has(Trait::Compare)) continue;
     const unsigned mirrored = (row.condition & ~5U) | (row.condition & 1) << 2 | (row.condition & 4) >> 2;
     EXPECT_TRUE(row.commuted == Op::None || info(row.commuted).condition == mirrored);
-    EXPECT_TRUE(row.inverted == Op::None || (info(row.inverted).condition ^ row.condition) == (isFloat(row.sources[0].type) ? 15 : 7));
+    EXPECT_TRUE(row.inverted == Op::None ||
+                (info(row.inverted).condition ^ row.condition) == (isFloat(row.sources[0].type) ? 15 : 7));
     EXPECT_TRUE(row.execForm == Op::None || info(row.execForm).condition == row.condition);
   }
 }

@@ -71,7 +71,8 @@ TEST(DamagedInput, TheSoundObjectReadsBack) {
 
 TEST(DamagedInput, EveryTruncationOfAnObjectIsRefused) {
   const std::string file = assemble(kProgram, "");
-  for (size_t size = 0; size < file.size(); size += 3) EXPECT_TRUE(isRefused([&] { readCodeObject(file.substr(0, size)); })) << size;
+  for (size_t size = 0; size < file.size(); size += 3)
+    EXPECT_TRUE(isRefused([&] { readCodeObject(file.substr(0, size)); })) << size;
 }
 
 TEST(DamagedInput, AChangedByteOfAnObjectIsReadOrRefused) {
@@ -107,7 +108,9 @@ TEST(DamagedInput, RandomDwordsDecodeToRegistersThatExist) {
       if (!decode({reinterpret_cast<const char*>(words), sizeof words}, target, halves)) continue;
       const std::string text = toString(halves[0], target);
       for (const MachineOperand& source : halves[0].sources)
-        ASSERT_TRUE(source.kind != MachineOperand::Kind::Register || number(source.reg) + source.dwords <= (target.hasAgprs ? kRegCount : 512)) << text;
+        ASSERT_TRUE(source.kind != MachineOperand::Kind::Register ||
+                    number(source.reg) + source.dwords <= (target.hasAgprs ? kRegCount : 512))
+            << text;
     }
 }
 

@@ -14,7 +14,11 @@ using Variables = std::vector<Operand>;
 class Generator {
  public:
   Generator(Function& function, const Target& target, RandomCodeShape shape, uint32_t seed)
-      : function_(function), target_(target), shape_(shape), state_(seed * 0x9e3779b97f4a7c15ULL + 1), left_(shape.statements) {}
+      : function_(function),
+        target_(target),
+        shape_(shape),
+        state_(seed * 0x9e3779b97f4a7c15ULL + 1),
+        left_(shape.statements) {}
 
   void run() {
     function_.isSelected = function_.hasLogicalGraph = true;
@@ -50,7 +54,8 @@ class Generator {
   Operand exec() const { return Operand::ofReg(Reg::Exec, target_.maskDwords()); }
   Op forMask(Op narrow, Op wide) const { return target_.waveSize == 32 ? narrow : wide; }
 
-  Inst& add(Opcode opcode, std::initializer_list<Operand> results, std::initializer_list<Operand> sources, uint32_t flags = 0) {
+  Inst& add(Opcode opcode, std::initializer_list<Operand> results, std::initializer_list<Operand> sources,
+            uint32_t flags = 0) {
     Inst& inst = *function_[block_].insts.emplace_back(function_.create(opcode, results, sources));
     inst.flags = flags;
     return inst;
@@ -59,7 +64,8 @@ class Generator {
   Operand pick(Bank bank, unsigned dwords) {
     for (unsigned tries = 0; tries < 30; ++tries) {
       const Operand& variable = variables_[below(variables_.size())];
-      if (bankOf(variable) == bank && variable.dwords >= dwords) return variable.part(below(variable.dwords - dwords + 1U), dwords);
+      if (bankOf(variable) == bank && variable.dwords >= dwords)
+        return variable.part(below(variable.dwords - dwords + 1U), dwords);
     }
     const Operand fresh = function_.addValue(dwords, bank);
     add(Pseudo::InlineAsm, {fresh}, {Operand::ofText(0)});
@@ -82,10 +88,12 @@ class Generator {
       add(Pseudo::Copy, {result}, {piece(bank, dwords)});
     } else if (kind <= 2 && dwords > 1) {
       std::vector<Operand> pieces;
-      for (unsigned filled = 0; filled < dwords; filled += pieces.back().dwords) pieces.push_back(piece(bank, 1 + below(dwords - filled)));
+      for (unsigned filled = 0; filled < dwords; filled += pieces.back().dwords)
+        pieces.push_back(piece(bank, 1 + below(dwords - filled)));
       function_[block_].insts.push_back(function_.create(Pseudo::Pack, std::span(&result, 1), pieces));
     } else if (kind == 3) {
-      add(Pseudo::InlineAsm, {result}, {Operand::ofText(0), pick(bank, dwords).withFlags(OperandFlag::Tied), pick(bank, 1)});
+      add(Pseudo::InlineAsm, {result},
+          {Operand::ofText(0), pick(bank, dwords).withFlags(OperandFlag::Tied), pick(bank, 1)});
     } else if (dwords == 16 && matrix != Op::None) {
       add(matrix, {result}, {pick(bank, 2), pick(bank, 2), pick(bank, 16)});
     } else if (dwords == 1 && bank == Bank::Vector) {
@@ -106,8 +114,8 @@ class Generator {
     } else if (kind == 3 && shape_.hasCalls) {
       const Operand result = function_.addValue(1, Bank::Vector);
       add(Pseudo::Call, {result.fixedTo(vgpr(0))},
-          {pick(Bank::Scalar, 2), Operand::off(), pick(Bank::Vector, 1).fixedTo(vgpr(0)), piece(Bank::Vector, 1).fixedTo(vgpr(1)),
-           pick(Bank::Scalar, 2).fixedTo(sgpr(4))});
+          {pick(Bank::Scalar, 2), Operand::off(), pick(Bank::Vector, 1).fixedTo(vgpr(0)),
+           piece(Bank::Vector, 1).fixedTo(vgpr(1)), pick(Bank::Scalar, 2).fixedTo(sgpr(4))});
       variables_[1] = result;
     } else if (kind == 4) {
       const Operand chosen = function_.addValue(1);
@@ -150,7 +158,8 @@ class Generator {
       const Operand condition = function_.addLaneMask(target_.maskDwords());
       add(Op::VCmpLtF32, {condition}, {pick(Bank::Vector, 1), pick(Bank::Vector, 1)});
       add(Pseudo::LaneBranch, {}, {condition, Operand::ofBlock(block_), Operand::ofBlock(block_)}, InstFlag::ExecSetup);
-      add(forMask(Op::SAndSaveexecB32, Op::SAndSaveexecB64), {saved, exec().withFlags(OperandFlag::Implicit), scc()}, {condition}, InstFlag::ExecSetup);
+      add(forMask(Op::SAndSaveexecB32, Op::SAndSaveexecB64), {saved, exec().withFlags(OperandFlag::Implicit), scc()},
+          {condition}, InstFlag::ExecSetup);
       add(Op::SCbranchExecz, {}, {Operand::ofBlock(block_)});
     } else {
       endInUniformBranch();
