@@ -153,7 +153,9 @@ def live_scalars(rng: Random, n: int) -> str:
     value = "%seed"
     for i in range(n):
         value = k.diamond(value, k.let(f"select i1 {masks[i]}, i32 {scalars[i]}, i32 {value}"), i)
-    return k.finish([value] + [k.let(f"select i1 {m}, i32 {s}, i32 %lane") for m, s in zip(masks, scalars)])
+    return k.finish(
+        [value] + [k.let(f"select i1 {m}, i32 {s}, i32 %lane") for m, s in zip(masks, scalars, strict=False)]
+    )
 
 
 def live_across_loops(rng: Random, n: int) -> str:

@@ -124,7 +124,9 @@ def run(code, kernel, args=(), grid=1, block=1, flags=(), **keys):
         (folder / "launch.json").write_text(json.dumps(launch | ({"kernel": kernel} if kernel else {})))
         (folder / "code").write_bytes(code)
         stats = folder / "stats.json"
-        output = execute(SWELL, "run", folder / "code", folder / "launch.json", "--out", folder, "--stats", stats, *flags)
+        output = execute(
+            SWELL, "run", folder / "code", folder / "launch.json", "--out", folder, "--stats", stats, *flags
+        )
         for name, array in buffers.items():
             array[...] = np.load(folder / f"saved-{name}")
         return Outcome(output.decode(errors="replace"), json.loads(stats.read_text())[0])

@@ -1,4 +1,4 @@
-"""What `swell compile` promises whatever the kernel: clear refusals, an untouched output, and the same bytes each time."""
+"""What `swell compile` promises for any kernel: clear refusals, an untouched output, and the same bytes each time."""
 
 import subprocess
 import tempfile

@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+
 from harness import SWELL, compile_ir, execute
 
 
@@ -86,7 +87,8 @@ class Kernel:
 
     def text(self, wave):
         return f"""
-define amdgpu_kernel void @{self.name}(ptr addrspace(1) %in, ptr addrspace(1) %out, i32 %n) "amdgpu-flat-work-group-size"="1,128" {{
+define amdgpu_kernel void @{self.name}(ptr addrspace(1) %in, ptr addrspace(1) %out, i32 %n)
+    "amdgpu-flat-work-group-size"="1,128" {{
 entry:
   %id = call i32 @llvm.amdgcn.workitem.id.x()
   %lane = and i32 %id, {wave.size - 1}

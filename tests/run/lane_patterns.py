@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+
 from harness import COMPILERS, compile_ir
 
 WAVE64 = ("-mattr=+wavefrontsize64",)

@@ -100,7 +100,9 @@ define internal i32 @grows(i32 %count, i32 %a) noinline {
 
 
 def calls(w):
-    with_id = lambda a: a + w.id + np.uint32(w.count)
+    def with_id(a):
+        return a + w.id + np.uint32(w.count)
+
     yield Kernel("direct", "%t = call i32 @triple(i32 %x)\n%r = add i32 %t, %y", 3 * w.x + w.y)
     yield Kernel("inputs", "%r = call i32 @through(i32 %x)", with_id(3 * w.x) ^ w.x)
     for name, chooser, choice in [("uniform", "%n", w.n % 3), ("divergent", "%y", w.y % 3)]:
@@ -114,7 +116,9 @@ def calls(w):
             np.choose(np.broadcast_to(choice, w.count), [3 * w.x, -w.x, with_id(w.x)]) ^ w.y,
         )
     yield Kernel(
-        "recursive", "%a = and i32 %x, 7\n%r = call i32 @fibonacci(i32 %a)", np.array([0, 1, 1, 2, 3, 5, 8, 13])[w.x & 7]
+        "recursive",
+        "%a = and i32 %x, 7\n%r = call i32 @fibonacci(i32 %a)",
+        np.array([0, 1, 1, 2, 3, 5, 8, 13])[w.x & 7],
     )
     yield Kernel(
         "kinds",
@@ -125,7 +129,8 @@ def calls(w):
           %pick = extractvalue {i64, i32} %both, 1
           %wide = zext i32 %pick to i64
           %r = xor i64 %sum, %wide""",
-        (w.x.astype(np.uint64) + np.uint64(0x5C0000000)) ^ np.where(w.x % 2, w.n, w.y.astype(np.int16)).astype(np.uint32),
+        (w.x.astype(np.uint64) + np.uint64(0x5C0000000))
+        ^ np.where(w.x % 2, w.n, w.y.astype(np.int16)).astype(np.uint32),
         "i64",
         # There llc's caller puts an `inreg` argument over the scratch descriptor, and its callee looks in s16.
         llc_is_right=w != GFX803,
@@ -150,7 +155,9 @@ def calls(w):
           %r = add i32 %a, %b""",
         2 * w.x,
     )
-    yield Kernel("in_memory", "%all = call [40 x i32] @large_result(i32 %x)\n%r = extractvalue [40 x i32] %all, 39", w.x)
+    yield Kernel(
+        "in_memory", "%all = call [40 x i32] @large_result(i32 %x)\n%r = extractvalue [40 x i32] %all, 39", w.x
+    )
     yield Kernel(
         "callee_lds",
         """%p = getelementptr i32, ptr addrspace(3) @shared, i32 %id
@@ -172,14 +179,18 @@ def calls(w):
 
 def assembly(w):
     yield Kernel("vector", '%r = call i32 asm "v_xor_b32 $0, $1, $2", "=v,v,v"(i32 %x, i32 %y)', w.x ^ w.y)
-    yield Kernel("banks", '%r = call i32 asm "v_xor_b32 $0, $1, $2", "=v,s,v"(i32 77777, i32 %n)', np.full(w.count, 77777 ^ w.n))
+    yield Kernel(
+        "banks", '%r = call i32 asm "v_xor_b32 $0, $1, $2", "=v,s,v"(i32 77777, i32 %n)', np.full(w.count, 77777 ^ w.n)
+    )
     yield Kernel(
         "scalar",
         '%s = call i32 asm "s_lshl_b32 $0, $1, $2", "=s,s,i,~{scc}"(i32 %n, i32 4)\n%r = add i32 %s, %x',
         w.x + 16 * w.n,
     )
     yield Kernel(
-        "tied", '%t = call i32 asm "v_or_b32 $0, $0, $2", "=v,0,v"(i32 %x, i32 %y)\n%r = sub i32 %t, %x', (w.x | w.y) - w.x
+        "tied",
+        '%t = call i32 asm "v_or_b32 $0, $0, $2", "=v,0,v"(i32 %x, i32 %y)\n%r = sub i32 %t, %x',
+        (w.x | w.y) - w.x,
     )
     yield Kernel(
         "early_clobber",
@@ -200,7 +211,9 @@ def assembly(w):
     yield Kernel("empty", '%r = call i32 asm sideeffect "", "=v,0,~{memory}"(i32 %x)', w.x)
     if w == GFX942:
         yield Kernel(
-            "accumulator", '%t = call i32 asm "v_accvgpr_mov_b32 $0, $1", "=a,a"(i32 %x)\n%r = add i32 %t, %y', w.x + w.y
+            "accumulator",
+            '%t = call i32 asm "v_accvgpr_mov_b32 $0, $1", "=a,a"(i32 %x)\n%r = add i32 %t, %y',
+            w.x + w.y,
         )
 
 

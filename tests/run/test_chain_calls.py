@@ -3,8 +3,9 @@
 import unittest
 
 import numpy as np
-from harness import PAL, Value, compile_ir, run
 from numpy.testing import assert_array_equal
+
+from harness import PAL, Value, compile_ir, run
 from run.lane_patterns import ACTIVE, LANES, on_each_build
 
 SCALARS = "{ ptr addrspace(1), i32 }"

@@ -83,7 +83,8 @@ def ballots(w):
 
 
 def dpp(old, source, control, rows=15, banks=15, zeroes=False):
-    return f"call i32 @llvm.amdgcn.update.dpp(i32 {old}, i32 {source}, i32 {control}, i32 {rows}, i32 {banks}, i1 {int(zeroes)})"
+    operands = f"i32 {old}, i32 {source}, i32 {control}, i32 {rows}, i32 {banks}, i1 {int(zeroes)}"
+    return f"call i32 @llvm.amdgcn.update.dpp({operands})"
 
 
 def dpp_moves(w):
@@ -149,7 +150,9 @@ def permutes(w):
 def row_permutes(w):
     reversed_row = "i32 u0x89abcdef, i32 u0x01234567, i1 0, i1 0"
     for name, flip in [("permlane16", 15), ("permlanex16", 31)]:
-        yield Kernel(name, f"%r = call i32 @llvm.amdgcn.{name}(i32 %y, i32 %x, {reversed_row})", w.from_lanes(w.x, w.lane ^ flip))
+        yield Kernel(
+            name, f"%r = call i32 @llvm.amdgcn.{name}(i32 %y, i32 %x, {reversed_row})", w.from_lanes(w.x, w.lane ^ flip)
+        )
         if w in GFX12:
             yield Kernel(
                 f"{name}_var",
@@ -170,7 +173,8 @@ def reductions(w):
         ("max", np.maximum, np.int32),
     ]:
         for source, values in [("y", w.y), ("n", np.full(w.count, w.n, np.uint32))]:
-            totals = w.per_wave(lambda at: function.reduce(values.view(kind)[at[odd[at]]], dtype=kind), w.id)
+            typed = values.view(kind)
+            totals = w.per_wave(lambda at, f=function, x=typed: f.reduce(x[at[odd[at]]], dtype=x.dtype), w.id)
             yield Kernel(
                 f"{name}_{source}",
                 in_odd_branch(f"%v = call i32 @llvm.amdgcn.wave.reduce.{name}(i32 %{source}, i32 1)"),
@@ -184,7 +188,9 @@ def whole_wave(w):
     for step in range(4):
         scan += f"%m{step} = {dpp(0, f'%s{step}', 0x110 + 2**step)}\n%s{step + 1} = add i32 %s{step}, %m{step}\n"
     sums = np.where(odd, w.y, 0).reshape(-1, 16).cumsum(axis=1, dtype=np.uint32).reshape(-1)
-    yield Kernel("scan", in_odd_branch(scan + "%v = call i32 @llvm.amdgcn.strict.wwm(i32 %s4)"), np.where(odd, sums, w.y))
+    yield Kernel(
+        "scan", in_odd_branch(scan + "%v = call i32 @llvm.amdgcn.strict.wwm(i32 %s4)"), np.where(odd, sums, w.y)
+    )
     yield Kernel(
         "inactive_literal",
         in_odd_branch(

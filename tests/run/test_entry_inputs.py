@@ -100,7 +100,15 @@ class EntryInputTest(unittest.TestCase):
                 sgprs, vgprs = np.zeros(2, np.uint32), np.zeros((2, wave.size), np.float32)
                 code = compile_ir(SWAPPING, wave.cpu, compiler, wave.flags)
                 places = {"vgprs": [Value(x), Value(y)], "final_sgprs": sgprs, "final_vgprs": vgprs}
-                run(code, None, [np.uint32(1), np.uint64(3 << 32 | 2)], block=wave.size, shader="swap", wave_size=wave.size, **places)
+                run(
+                    code,
+                    None,
+                    [np.uint32(1), np.uint64(3 << 32 | 2)],
+                    block=wave.size,
+                    shader="swap",
+                    wave_size=wave.size,
+                    **places,
+                )
                 np.testing.assert_array_equal(sgprs, [3, 1])
                 np.testing.assert_array_equal(vgprs, [y, x])
 

@@ -4,8 +4,9 @@ import itertools
 import unittest
 
 import numpy as np
-from harness import run
 from numpy.testing import assert_array_equal
+
+from harness import run
 from run.lane_patterns import ACTIVE, LANES, keys, on_each_build
 
 GROUPS = 4

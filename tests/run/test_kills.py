@@ -4,8 +4,9 @@ import itertools
 import unittest
 
 import numpy as np
-from harness import PAL, Value, run
 from numpy.testing import assert_array_equal
+
+from harness import PAL, Value, run
 from run.lane_patterns import ACTIVE, LANES, on_each_build
 
 # gfx942 has no exports.
@@ -59,7 +60,9 @@ DOOMED = {"none": LANES > 99, "some": LANES % 5 < 2, "whole quads": LANES & 4 !=
 
 
 def shaders(convention, intrinsic, end):
-    functions = (f"define {convention} void @{name}({ARGUMENTS}) {{{body}{STORE}{end}\n}}" for name, body in BODIES.items())
+    functions = (
+        f"define {convention} void @{name}({ARGUMENTS}) {{{body}{STORE}{end}\n}}" for name, body in BODIES.items()
+    )
     return f'target triple = "{PAL}"\n' + "\n".join(functions).replace("KILL", intrinsic)
 
 

@@ -7,6 +7,7 @@ import unittest
 from pathlib import Path
 
 import numpy as np
+
 from assembly_kernels import kernel, shaders
 from harness import GCN_TARGETS, SWELL, Failure, Value, compile_ir, opencl_to_ir, run
 

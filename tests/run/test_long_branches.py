@@ -3,6 +3,7 @@
 import unittest
 
 import numpy as np
+
 from harness import GCN_TARGETS, SWELL, compile_ir, execute, run
 
 STEPS = 11000

@@ -22,15 +22,19 @@ ENCODINGS = {
 def products(w, name, call, shape, inputs, sums, depths, rows):
     """Kernels for `call`, in which @ stands for the accumulator.
 
-    `inputs` and `sums` pair a type in LLVM IR with an encoding. Each lane holds the elements `depths` of its row of A and
-    its column of B, and the elements `rows` of its column of C.
+    `inputs` and `sums` pair a type in LLVM IR with an encoding. Each lane holds the elements `depths` of its row of A
+    and its column of B, and the elements `rows` of its column of C.
     """
     size, depth = shape
     random = np.random.default_rng(3)
     a, b, c = (random.integers(-3, 4, extent) for extent in [(size, depth), (size, depth), (size, size)])
     own = (w.lane % size)[:, None]
     data = np.zeros((w.count, STRIDE_BYTES), np.uint8)
-    for start, encoding, values in [(0, inputs[1], a[own, depths]), (64, inputs[1], b[own, depths]), (128, sums[1], c[rows, own])]:
+    for start, encoding, values in [
+        (0, inputs[1], a[own, depths]),
+        (64, inputs[1], b[own, depths]),
+        (128, sums[1], c[rows, own]),
+    ]:
         raw = np.ascontiguousarray(ENCODINGS[encoding](values)).view(np.uint8)
         data[:, start : start + raw.shape[1]] = raw
     loads = f"%mine = getelementptr [{STRIDE_BYTES} x i8], ptr addrspace(1) %in, i32 %id\n"

@@ -8,6 +8,7 @@ import subprocess
 import unittest
 
 import numpy as np
+
 from harness import GCN_TARGETS, SWELL, compile_ir, opencl_to_ir, run
 
 LANES = 64
@@ -52,7 +53,9 @@ class PipelinedLoops(unittest.TestCase):
         variants = list(itertools.product((2, 3, 4, 5), ("false", "true")))
         for number, (stages, peels) in enumerate(variants):
             target = GCN_TARGETS[number // 2]
-            ir = opencl_to_ir(SOURCE, target, ["-fno-unroll-loops", "-fno-vectorize", "-mllvm", "-amdgpu-internalize-symbols"])
+            ir = opencl_to_ir(
+                SOURCE, target, ["-fno-unroll-loops", "-fno-vectorize", "-mllvm", "-amdgpu-internalize-symbols"]
+            )
             flags = [
                 f"-pipeliner-force-stages={stages}",
                 f"-pipeliner-experimental-cg={peels}",

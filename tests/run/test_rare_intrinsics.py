@@ -3,6 +3,7 @@
 import unittest
 
 import numpy as np
+
 from run.lane_kernels import GFX12, GFX803, Kernel, KernelTest
 
 IN_SOME_LANES = """

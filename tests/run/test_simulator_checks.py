@@ -4,6 +4,7 @@ import itertools
 import unittest
 
 import numpy as np
+
 from assembly_kernels import kernel, shaders
 from harness import COMPILERS, GCN_TARGETS, Descriptor, Failure, assemble, compile_ir, opencl_to_ir, run
 

@@ -15,8 +15,12 @@ def dots(w):
     def dot(a_kind, b_kind):
         return (elements(w.x, a_kind) * elements(w.y, b_kind)).sum(axis=1)
 
-    yield Kernel("unsigned", "%r = call i32 @llvm.amdgcn.udot4(i32 %x, i32 %y, i32 %n, i1 0)", dot(np.uint8, np.uint8) + w.n)
-    yield Kernel("signed", "%r = call i32 @llvm.amdgcn.sdot4(i32 %x, i32 %y, i32 1000, i1 0)", dot(np.int8, np.int8) + 1000)
+    yield Kernel(
+        "unsigned", "%r = call i32 @llvm.amdgcn.udot4(i32 %x, i32 %y, i32 %n, i1 0)", dot(np.uint8, np.uint8) + w.n
+    )
+    yield Kernel(
+        "signed", "%r = call i32 @llvm.amdgcn.sdot4(i32 %x, i32 %y, i32 1000, i1 0)", dot(np.int8, np.int8) + 1000
+    )
     yield Kernel(
         "clamped",
         "%r = call i32 @llvm.amdgcn.udot4(i32 %x, i32 %y, i32 -60000, i1 1)",
@@ -24,12 +28,18 @@ def dots(w):
     )
     if w != GFX942:
         yield Kernel(
-            "mixed", "%r = call i32 @llvm.amdgcn.sudot4(i1 1, i32 %x, i1 0, i32 %y, i32 0, i1 0)", dot(np.int8, np.uint8)
+            "mixed",
+            "%r = call i32 @llvm.amdgcn.sudot4(i1 1, i32 %x, i1 0, i32 %y, i32 0, i1 0)",
+            dot(np.int8, np.uint8),
         )
     halves = (w.words.view(np.int16) % 9 - 4).astype(np.float16)
     a, b = (halves[start : start + 2 * w.count].reshape(-1, 2).astype(np.float32) for start in (0, 256))
     pairs = "%a = bitcast i32 %x to <2 x half>\n%b = bitcast i32 %y to <2 x half>\n"
-    for name, second, values in [("halves", "%b", b), ("splat", "splat (half 2.0)", 2), ("pair", "<half 1.0, half 0.0>", [1, 0])]:
+    for name, second, values in [
+        ("halves", "%b", b),
+        ("splat", "splat (half 2.0)", 2),
+        ("pair", "<half 1.0, half 0.0>", [1, 0]),
+    ]:
         yield Kernel(
             name,
             pairs + f"%r = call float @llvm.amdgcn.fdot2(<2 x half> %a, <2 x half> {second}, float 1.0, i1 0)",
@@ -79,9 +89,12 @@ def others(w):
     distances = np.abs(elements(w.x, np.uint8) - elements(w.y, np.uint8)).sum(axis=1)
     yield Kernel("distance", "%r = call i32 @llvm.amdgcn.sad.u8(i32 %x, i32 %y, i32 70000)", distances + 70000)
     both = w.x.astype(np.uint64) << np.uint64(32) | w.y
-    yield Kernel("align", "%r = call i32 @llvm.amdgcn.alignbyte(i32 %x, i32 %y, i32 %n)", both >> np.uint64(8 * (w.n % 4)))
+    yield Kernel(
+        "align", "%r = call i32 @llvm.amdgcn.alignbyte(i32 %x, i32 %y, i32 %n)", both >> np.uint64(8 * (w.n % 4))
+    )
     a, b = (words.astype(np.int16).astype(np.float32) for words in (w.x, w.y))
-    floats = "%x16 = trunc i32 %x to i16\n%y16 = trunc i32 %y to i16\n%a = sitofp i16 %x16 to float\n%b = sitofp i16 %y16 to float\n"
+    floats = "%x16 = trunc i32 %x to i16\n%y16 = trunc i32 %y to i16\n"
+    floats += "%a = sitofp i16 %x16 to float\n%b = sitofp i16 %y16 to float\n"
     yield Kernel(
         "median",
         floats + "%minus = fneg float %a\n%r = call float @llvm.amdgcn.fmed3(float %minus, float %b, float 1000.0)",
@@ -89,7 +102,12 @@ def others(w):
         "float",
     )
     truncated = (np.stack([a, b], axis=1).view(np.uint32) & np.uint32(0xFFFFE000)).view(np.float32).astype(np.float16)
-    yield Kernel("towards_zero", floats + "%r = call <2 x half> @llvm.amdgcn.cvt.pkrtz(float %a, float %b)", truncated, "<2 x half>")
+    yield Kernel(
+        "towards_zero",
+        floats + "%r = call <2 x half> @llvm.amdgcn.cvt.pkrtz(float %a, float %b)",
+        truncated,
+        "<2 x half>",
+    )
     yield Kernel("quads", "%q = call i32 @llvm.amdgcn.s.wqm(i32 %n)\n%r = add i32 %q, %x", w.x + 15)
 
 

@@ -15,9 +15,10 @@ from harness import SWELL, execute
 from run.lane_kernels import compile_module
 
 try:
-    import triton
     import triton.language as tl
     from triton.backends.compiler import GPUTarget
+
+    import triton
 except ImportError:
     triton = None
 
@@ -93,9 +94,13 @@ class TritonFeatureTest(unittest.TestCase):
     def check(self, kernel, inputs, expected, grid=1, constants=None, options=None, cpus=WAVE_SIZES):
         """The kernel's arguments are `inputs`, and then a buffer of zeros that must become `expected`."""
         arrays = [*inputs, np.zeros_like(expected)]
-        signature = {name: POINTER_TYPES[array.dtype.name] for name, array in zip(kernel.arg_names, arrays)}
+        signature = {
+            name: POINTER_TYPES[array.dtype.name] for name, array in zip(kernel.arg_names, arrays, strict=False)
+        }
         aligned = {(at,): [["tt.divisibility", 16]] for at in range(len(arrays))}
-        source = triton.compiler.ASTSource(kernel, signature | dict.fromkeys(constants or {}, "constexpr"), constants, aligned)
+        source = triton.compiler.ASTSource(
+            kernel, signature | dict.fromkeys(constants or {}, "constexpr"), constants, aligned
+        )
         for cpu in cpus:
             with tempfile.TemporaryDirectory() as scratch:
                 triton.knobs.cache.dir = scratch

@@ -4,8 +4,9 @@ import itertools
 import unittest
 
 import numpy as np
-from harness import run
 from numpy.testing import assert_array_equal
+
+from harness import run
 from run.lane_patterns import ACTIVE, LANES, keys, on_each_build
 
 UNTOUCHED = 0xDEAD
@@ -62,7 +63,7 @@ def indexing_kernels(index):
 
 INDEXING = indexing_kernels("key") + indexing_kernels("uniform")
 RAW_BUFFER = 0x31027000
-DESCRIPTOR = f"""
+DESCRIPTOR = """
   %base = getelementptr <16 x i32>, ptr addrspace(1) %data, i32 %key
   %buffer = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1) %base, i16 0, i64 64, i32 FORMAT)
 """.replace("FORMAT", str(RAW_BUFFER))

@@ -1,6 +1,7 @@
 """Kernels with divergent control flow, each with the NumPy function that says what it stores."""
 
 import numpy as np
+
 from harness import opencl_to_ir
 
 SOURCE = """
@@ -21,7 +22,8 @@ KERNEL(search) {
 KERNEL(pick) { LOAD; uint16 v = ((global const uint16*)in)[id & 1]; v[x & 15] += 5; out[id] = v[x >> 2 & 15]; }
 __attribute__((noinline)) uint digits(uint x) { uint n = 0; for (; x; x /= 10) n += x % 10; return n; }
 KERNEL(calling) { LOAD; if (x & 1) out[id] = digits(x); }
-KERNEL(halves) { LOAD; ushort2 v = __builtin_astype(x * 65537, ushort2); out[id] = __builtin_astype(v * v.yx + v, uint); }
+KERNEL(halves) { LOAD; ushort2 v = __builtin_astype(x * 65537, ushort2);
+  out[id] = __builtin_astype(v * v.yx + v, uint); }
 KERNEL(floats) { LOAD; out[id] = (uint)((double)x * 1.5 + (float)x * 0.25f); }
 """
 INPUT = (np.arange(64, dtype=np.uint32) * 37 + 11) % 251

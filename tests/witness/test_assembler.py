@@ -3,6 +3,7 @@
 import unittest
 
 import numpy as np
+
 from harness import COMPILERS, GCN_TARGETS, SWELL, Failure, assemble, compile_ir, execute, llc_assembly, run
 from witness.elf_sections import code_of
 
@@ -35,10 +36,14 @@ start:  ; a comment
 """
 
 BY_TARGET = {
-    "gfx803": "v_add_u32 v0, vcc, 5, v1\nv_add_f16 v0, 1e-1, v1\nv_mov_b32_sdwa v0, sext(v1)\nexp pos1 v0, v0, v2, v2 done compr",
-    "gfx942": "v_accvgpr_read v0, a1\nbuffer_load_dword v1, s[4:7], 0 offen lds\nv_add_u16 v0, -100, v1\ns_load_dword s0, s[0:1], s2 offset:0",
-    "gfx1100": "v_add_f16 v200.l, v1.l, v2.h\nv_cmp_lt_f32 vcc_lo, v0, v1\nimage_load v0, [v1, v5], s[0:7] dmask:1 dim:2D",
-    "gfx1200": "v_cvt_f32_fp8 v0, v1 byte_sel:1\nv_cvt_sr_fp8_f32 v0, v1, v2 byte_sel:3\nglobal_load_b32 v0, v1, s[0:1] th:TH_LOAD_BYPASS scope:SCOPE_SYS",
+    "gfx803": "v_add_u32 v0, vcc, 5, v1\nv_add_f16 v0, 1e-1, v1\nv_mov_b32_sdwa v0, sext(v1)\n"
+    "exp pos1 v0, v0, v2, v2 done compr",
+    "gfx942": "v_accvgpr_read v0, a1\nbuffer_load_dword v1, s[4:7], 0 offen lds\nv_add_u16 v0, -100, v1\n"
+    "s_load_dword s0, s[0:1], s2 offset:0",
+    "gfx1100": "v_add_f16 v200.l, v1.l, v2.h\nv_cmp_lt_f32 vcc_lo, v0, v1\n"
+    "image_load v0, [v1, v5], s[0:7] dmask:1 dim:2D",
+    "gfx1200": "v_cvt_f32_fp8 v0, v1 byte_sel:1\nv_cvt_sr_fp8_f32 v0, v1, v2 byte_sel:3\n"
+    "global_load_b32 v0, v1, s[0:1] th:TH_LOAD_BYPASS scope:SCOPE_SYS",
 }
 
 ERRORS = (
@@ -70,7 +75,8 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %n) {
   ret void
 }
 """
-LOOP = r"s_mov_b32 s20, $2\0A1:\0Av_lshlrev_b32 $0, 1, $0\0As_sub_u32 s20, s20, 1\0As_cmp_eq_u32 s20, 0\0As_cbranch_scc1 .Lout${:uid}\0As_branch 1b\0A.Lout${:uid}:"
+LOOP = r"s_mov_b32 s20, $2\0A1:\0Av_lshlrev_b32 $0, 1, $0\0As_sub_u32 s20, s20, 1\0As_cmp_eq_u32 s20, 0\0A"
+LOOP += r"s_cbranch_scc1 .Lout${:uid}\0As_branch 1b\0A.Lout${:uid}:"
 BODIES = (
     ('call i32 asm "v_mad_u32_u24 $0, $1, $2, $3", "=v,v,s,i"(i32 %x, i32 %n, i32 -7)', lambda x: x * 3 - 7),
     (f'call i32 asm "{LOOP}", "=v,0,s,~{{s20}},~{{scc}}"(i32 %x, i32 %n)', lambda x: x << 3),

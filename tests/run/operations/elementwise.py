@@ -1,6 +1,7 @@
 """Runs many small pieces of LLVM IR over the same inputs, in one kernel."""
 
 import numpy as np
+
 from harness import compile_ir, run
 
 LANES = 64
@@ -14,7 +15,7 @@ def kernel_text(inputs, pieces, slot_bytes, uniform, attributes=""):
     index = "workgroup" if uniform else "workitem"
     lines = [f"%i = call i32 @llvm.amdgcn.{index}.id.x()"]
     names = "abc"[: len(inputs)]
-    for name, kind in zip(names, inputs):
+    for name, kind in zip(names, inputs, strict=False):
         lines.append(f"%{name}.at = getelementptr [{slot_bytes} x i8], ptr addrspace(1) %{name}.in, i32 %i")
         lines.append(f"%{name} = load {kind}, ptr addrspace(1) %{name}.at, align 4")
     lines.append(f"%out.at = getelementptr [{len(pieces) * slot_bytes} x i8], ptr addrspace(1) %out, i32 %i")
@@ -33,9 +34,17 @@ def evaluate(target, inputs, pieces, columns, slot_bytes, uniform=False, flags=(
     if target == "cypress":
         text = text.replace("amdgcn.workitem.id", "r600.read.tidig").replace("amdgcn.workgroup.id", "r600.read.tgid")
     count = len(columns[0])
-    buffers = [np.frombuffer(b"".join(x.to_bytes(slot_bytes, "little") for x in column), np.uint8).copy() for column in columns]
+    buffers = [
+        np.frombuffer(b"".join(x.to_bytes(slot_bytes, "little") for x in column), np.uint8).copy() for column in columns
+    ]
     out = np.zeros((count, len(pieces), slot_bytes), np.uint8)
-    run(compile_ir(text, target, flags=flags), "k", [out, *buffers], grid=count if uniform else 1, block=1 if uniform else count)
+    run(
+        compile_ir(text, target, flags=flags),
+        "k",
+        [out, *buffers],
+        grid=count if uniform else 1,
+        block=1 if uniform else count,
+    )
     return [[int.from_bytes(slot.tobytes(), "little") for slot in out[:, number]] for number in range(len(pieces))]
 
 
@@ -45,5 +54,15 @@ def signed(value, bits):
 
 def interesting_integers(rng, bits, count):
     edges = [0, 1, 2, -1, -2, 1 << (bits - 1), (1 << (bits - 1)) - 1, 1 << (bits // 2), (1 << (bits // 2)) - 1]
-    pick = lambda: rng.choice([rng.choice(edges), rng.getrandbits(bits), rng.getrandbits(rng.randint(1, bits)), -rng.getrandbits(rng.randint(1, bits))])
+
+    def pick():
+        return rng.choice(
+            [
+                rng.choice(edges),
+                rng.getrandbits(bits),
+                rng.getrandbits(rng.randint(1, bits)),
+                -rng.getrandbits(rng.randint(1, bits)),
+            ]
+        )
+
     return [pick() % (1 << bits) for _ in range(count)]

@@ -4,6 +4,7 @@ import random
 import unittest
 
 from elementwise import evaluate, interesting_integers, signed
+
 from harness import GCN_TARGETS
 
 
@@ -14,8 +15,13 @@ def quotient(a, b):
 def operations(n):
     """Name -> the result for unsigned a, b, c of n bits; None where LLVM leaves it undefined."""
     s, top = lambda x: signed(x, n), 1 << (n - 1)
-    clamp = lambda x: max(-top, min(top - 1, x))
-    divides = lambda a, b: b and (s(a), s(b)) != (-top, -1)
+
+    def clamp(x):
+        return max(-top, min(top - 1, x))
+
+    def divides(a, b):
+        return b and (s(a), s(b)) != (-top, -1)
+
     return {
         "add": lambda a, b, c: a + b,
         "sub": lambda a, b, c: a - b,
@@ -61,7 +67,8 @@ def operations(n):
 
 
 def piece(name, kind, flag):
-    widen = f"\n%r = select {flag} %t, {kind} {'splat (' + kind.split()[-1][:-1] + ' -1)' if '<' in kind else -1}, {kind} zeroinitializer"
+    ones = f"splat ({kind.split()[-1][:-1]} -1)" if "<" in kind else -1
+    widen = f"\n%r = select {flag} %t, {kind} {ones}, {kind} zeroinitializer"
     if name.startswith("icmp"):
         return f"%t = {name} {kind} %a, %b{widen}"
     second = "%c" if "sh" in name and "fsh" not in name else "%b"
@@ -81,11 +88,14 @@ class Integers(unittest.TestCase):
         kind, flag = (f"<{count} x i{bits}>", f"<{count} x i1>") if count > 1 else (f"i{bits}", "i1")
         a, b = (interesting_integers(rng, bits, 64 * count) for _ in range(2))
         c = [rng.randrange(bits + 2) % (1 << bits) for _ in a]
-        join = lambda column: [sum(x << bits * k for k, x in enumerate(column[i : i + count])) for i in range(0, len(a), count)]
+
+        def join(column):
+            return [sum(x << bits * k for k, x in enumerate(column[i : i + count])) for i in range(0, len(a), count)]
+
         pieces = [(kind, piece(name, kind, flag)) for name in table]
         results = evaluate(target, [kind] * 3, pieces, [join(a), join(b), join(c)], 32, uniform, flags)
-        for (name, model), column in zip(table.items(), results):
-            for i, sources in enumerate(zip(a, b, c)):
+        for (name, model), column in zip(table.items(), results, strict=False):
+            for i, sources in enumerate(zip(a, b, c, strict=False)):
                 if (expected := model(*sources)) is not None:
                     got = column[i // count] >> bits * (i % count)
                     self.assertEqual(got % (1 << bits), expected % (1 << bits), f"{name} {kind} {sources} on {target}")
@@ -105,7 +115,15 @@ class Integers(unittest.TestCase):
             self.check("gfx942" if bits % 2 else "gfx1100", bits, 1)
 
     def test_vectors(self):
-        for target, bits, count in (("gfx942", 16, 3), ("gfx1100", 16, 4), ("gfx803", 16, 2), ("gfx942", 8, 7), ("gfx1100", 4, 8), ("gfx1200", 1, 5), ("gfx942", 24, 3)):
+        for target, bits, count in (
+            ("gfx942", 16, 3),
+            ("gfx1100", 16, 4),
+            ("gfx803", 16, 2),
+            ("gfx942", 8, 7),
+            ("gfx1100", 4, 8),
+            ("gfx1200", 1, 5),
+            ("gfx942", 24, 3),
+        ):
             self.check(target, bits, count)
 
     def test_unoptimised(self):
@@ -115,17 +133,40 @@ class Integers(unittest.TestCase):
     def test_division_by_constants_and_of_narrow_numbers(self):
         for bits in (16, 32, 64):
             rng, kind, table = random.Random(bits), f"i{bits}", operations(bits)
-            divisors = [d for d in (1, 2, 3, 6, 7, 10, 14, 64, 641, 1000003, -1, -2, -7, -64, 1 << bits - 1, (1 << bits - 1) - 1) if abs(d) < 1 << bits]
-            cases = [(name, d, kept) for name in ("udiv", "urem", "sdiv", "srem") for d in (*divisors, None) for kept in (bits, 11, min(21, bits - 1))]
-            narrow = lambda name, x, kept: (signed(x, bits) if name[0] == "s" else x) >> bits - kept
-            shift = lambda name: "ashr" if name[0] == "s" else "lshr"
-            pieces = [(kind, f"%t = {shift(name)} {kind} %a, {bits - kept}\n%r = {name} {kind} %t, {'%b' if d is None else signed(d % (1 << bits), bits)}") for name, d, kept in cases]
+            divisors = [
+                d
+                for d in (1, 2, 3, 6, 7, 10, 14, 64, 641, 1000003, -1, -2, -7, -64, 1 << bits - 1, (1 << bits - 1) - 1)
+                if abs(d) < 1 << bits
+            ]
+            cases = [
+                (name, d, kept)
+                for name in ("udiv", "urem", "sdiv", "srem")
+                for d in (*divisors, None)
+                for kept in (bits, 11, min(21, bits - 1))
+            ]
+
+            def narrow(name, x, kept, bits=bits):
+                return (signed(x, bits) if name[0] == "s" else x) >> bits - kept
+
+            def shift(name):
+                return "ashr" if name[0] == "s" else "lshr"
+
+            pieces = [
+                (
+                    kind,
+                    f"%t = {shift(name)} {kind} %a, {bits - kept}\n"
+                    f"%r = {name} {kind} %t, {'%b' if d is None else signed(d % (1 << bits), bits)}",
+                )
+                for name, d, kept in cases
+            ]
             a, b = (interesting_integers(rng, bits, 256) for _ in range(2))
-            for (name, d, kept), column in zip(cases, evaluate("gfx942", [kind] * 2, pieces, [a, b], 8)):
-                for x, y, got in zip(a, b, column):
+            for (name, d, kept), column in zip(cases, evaluate("gfx942", [kind] * 2, pieces, [a, b], 8), strict=False):
+                for x, y, got in zip(a, b, column, strict=False):
                     expected = table[name](narrow(name, x, kept) % (1 << bits), y if d is None else d % (1 << bits), 0)
                     if expected is not None:
-                        self.assertEqual(got, expected % (1 << bits), f"{name} {kind}: the top {kept} bits of {x} by {d or y}")
+                        self.assertEqual(
+                            got, expected % (1 << bits), f"{name} {kind}: the top {kept} bits of {x} by {d or y}"
+                        )
 
 
 if __name__ == "__main__":
