@@ -62,6 +62,7 @@ std::vector<GatherPlan> planGathering(const Function& function, const Dominators
     GatherPlan& plan = plans[at];
     plan.root = rootOf(function, dominators, block);
     plan.getsAllOfRoot = maySaveExec && edges.findBeyond(index(plan.root), at, at) == at;
+    plan.mayRestoreAll = plan.getsAllOfRoot;
     if (plan.getsAllOfRoot) plan.skipsTo = BlockId::None;
     BlockList parkers;
     for (const BlockId pred : function[block].preds) {
@@ -85,6 +86,9 @@ std::vector<GatherPlan> planGathering(const Function& function, const Dominators
         function[other].loop == function[block].loop) {
       plan.how = Gathering::Else;
       otherPlan.elseParks = block;
+      const uint32_t armEnd = index(other);
+      plan.mayRestoreAll &= edges.findBeyond(index(plan.root) + 1, armEnd, armEnd) == index(parker) &&
+                            edges.findBeyond(index(parker) + 1, armEnd, armEnd) == armEnd;
     }
   }
   return plans;

@@ -20,6 +20,9 @@ struct GatherPlan {
   /// The last block before it that all of its lanes pass, once for each time that they come here.
   BlockId root = BlockId::None;
   bool getsAllOfRoot = false;
+  /// SI_END_CF lets an SI_IF save all of exec. That needs all of the root's lanes here, and at an SI_ELSE all of the
+  /// first arm's in exec.
+  bool mayRestoreAll = false;
   bool hasPlainEdge = false;          ///< lanes may arrive in exec
   BlockId skipsTo = BlockId::None;    ///< where the wave goes if the block turns out to have no lanes
   BlockId elseParks = BlockId::None;  ///< the block for which an SI_ELSE before this one parks the lanes that arrive

@@ -288,7 +288,7 @@ class Linearizer {
       addSetup(run, flowPseudo(Pseudo::SiElse, addedTo(plan.elseParks).mask, mask, entryOf(plan.skipsTo)));
     } else if (plan.how == Gathering::Restore || !plan.hasPlainEdge) {
       addSetup(run, move(exec(), mask));
-    } else if (plan.getsAllOfRoot) {  // SI_END_CF lets an SI_IF save all of exec, which would be wrong otherwise
+    } else if (plan.mayRestoreAll) {
       addSetup(run, function_.create(Pseudo::SiEndCf, {exec().withFlags(OperandFlag::Implicit), deadScc()}, {mask}));
     } else {
       addSetup(run, maskOp(kOr, exec(), exec(), mask));

@@ -172,6 +172,7 @@ class BodyImporter {
 
   // import_rearrangements.cpp
   std::optional<Imported> importRearrangement(Call call, llvm::Intrinsic::ID id);
+  std::optional<Imported> importElementCount(Call call, llvm::Intrinsic::ID id);
 
   // import_target_intrinsics.cpp
   std::optional<Imported> importTargetIntrinsic(Call call, llvm::Intrinsic::ID id);

@@ -67,6 +67,7 @@ Imported BodyImporter::importIntrinsic(Call call, const llvm::Function& callee) 
     if (!result) result = importOtherIntrinsic(call, id);
     if (!result) result = importRoundingIntrinsic(call, id);
     if (!result) result = importRearrangement(call, id);
+    if (!result) result = importElementCount(call, id);
   }
   if (!result)
     fail("the intrinsic '{}' is {}", callee.getName().str(), id == Id::not_intrinsic ? "unknown" : "not supported");
@@ -133,6 +134,17 @@ std::optional<Imported> BodyImporter::importIntegerIntrinsic(Call call, Id::ID i
     case Id::fshr:
       return mapIntegers(call, 3,
                          [&](const AnyInteger* x) { return integers_.funnelShift(id == Id::fshl, x[0], x[1], x[2]); });
+    case Id::clmul:
+      return mapIntegers(call, 2, [&](const AnyInteger* x) {
+        const unsigned bits = x[0].bits;
+        AnyInteger product = IntegerBuilder::constant(bits, 0);
+        for (unsigned at = 0; at < bits; ++at) {
+          const Operand isSet = integers_.isNegative(integers_.shift(Generic::Shl, x[1], bits - 1 - at));
+          const AnyInteger sum = integers_.binary(Generic::Xor, product, integers_.shift(Generic::Shl, x[0], at));
+          product = integers_.select(isSet, sum, product);
+        }
+        return product;
+      });
     case Id::sshl_sat:
     case Id::ushl_sat:
       return mapIntegers(

@@ -117,6 +117,22 @@ def rearrangements(wave):
         yield Kernel(name, f"{load}\n{body}", elements[:, order], f"<{len(order)} x i32>")
 
 
+def element_counts(wave):
+    bits = "%nibble = trunc i32 %x to i4\n%mask = bitcast i4 %nibble to <4 x i1>\n"
+    nibbles = [int(x) & 15 for x in wave.x]
+    body = "%r = call i32 @llvm.experimental.cttz.elts.i32(<4 x i1> %mask, i1 false)"
+    yield Kernel("first", bits + body, np.array([((x | 16) & -(x | 16)).bit_length() - 1 for x in nibbles], np.uint32))
+    body = """%steps = call <4 x i32> @llvm.stepvector.v4i32()
+  %r = call i32 @llvm.experimental.vector.extract.last.active(<4 x i32> %steps, <4 x i1> %mask, i32 9)"""
+    yield Kernel("last", bits + body, np.array([x.bit_length() - 1 if x else 9 for x in nibbles], np.uint32))
+    body = """%base = urem i32 %x, 11
+  %mask = call <4 x i1> @llvm.get.active.lane.mask.v4i1(i32 %base, i32 7)
+  %r = zext <4 x i1> %mask to <4 x i32>"""
+    yield Kernel("active", body, (wave.x[:, None] % 11 + np.arange(4) < 7).astype(np.uint32), "<4 x i32>")
+    product = np.bitwise_xor.reduce([(wave.y >> at & 1) * (wave.x << at) for at in range(32)])
+    yield Kernel("carryless", "%r = call i32 @llvm.clmul(i32 %x, i32 %y)", product.astype(np.uint32))
+
+
 class RareIntrinsics(KernelTest):
     compilers = ("-O3", "-O0")
 
@@ -127,7 +143,7 @@ class RareIntrinsics(KernelTest):
         self.check(newest_chip, GFX12)
 
     def test_elementwise(self):
-        self.check(lambda wave: [*roundings(wave), *rearrangements(wave)], [GFX803, GFX12[0]])
+        self.check(lambda wave: [*roundings(wave), *rearrangements(wave), *element_counts(wave)], [GFX803, GFX12[0]])
 
 
 if __name__ == "__main__":

@@ -161,6 +161,12 @@ class Hazards(CheckTest):
         body = "v_cndmask_b32 v1, v0, v0, s[8:9]; s_mov_b64 s[8:9], 0; {}; s_mov_b64 s[10:11], s[8:9]"
         self.assert_needs(body, "s_waitcnt_depctr 0xfffe", "", "sa_sdst", "gfx1100", wave_size=64)
 
+    def test_only_the_first_write_to_a_mask_needs_a_wait(self):
+        """As llc's hazard pass has it."""
+        body = "v_cndmask_b32 v1, v0, v0, s[8:9]; {}; s_mov_b64 s[8:9], 0; s_mov_b64 s[10:11], s[8:9]"
+        for write, wait in (("s_mov_b64 s[8:9], 1", "0xfffe"), ("v_cmp_eq_u32 s[8:9], 0, v0", "0xf1ff")):
+            self.assert_needs(body, f"{write}; s_waitcnt_depctr {wait}", write, "sa_sdst", "gfx1100", wave_size=64)
+
     def test_sgpr_that_the_vector_unit_has_read(self):
         body = "v_mov_b32 v1, s8; s_mov_b32 s9, 0; {}; s_mov_b32 s10, s9"
         self.assert_needs(body, "s_wait_alu 0xfffe", "", "s9 was written .* sa_sdst", "gfx1200")

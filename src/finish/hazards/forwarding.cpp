@@ -210,7 +210,7 @@ class ForwardingHazards {
       if (!result.isReg() || number(result.reg) >= number(Reg::Ttmp0) || !pipeline.masksBeingRead.hasAny(result))
         continue;
       (row.isScalarAlu() ? wait.saSdst : isSgpr(result.reg) ? wait.vaSdst : wait.vaVcc) = 0;
-      if (row.isScalarAlu()) pipeline.masksBeingRead.remove(result.reg, result.dwords);
+      pipeline.masksBeingRead.remove(result.reg, result.dwords);
     }
     const uint16_t there = after < block.insts.size() ? dependencyWaitOf(*block.insts[after]).pack() : 0xffff;
     if (there & ~wait.pack() & DependencyWait{}.pack()) addDependencyWait(function_, block, after, wait, insertions_);

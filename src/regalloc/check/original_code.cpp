@@ -19,7 +19,7 @@ void noteResults(OriginalCode& code, const Inst& inst, uint32_t block, int32_t p
     definition.block = block;
     definition.phi = phi;
     if (inst.is(Pseudo::Entry)) definition.entryRegister = result.reg;
-    if (onlyCopies(inst)) {
+    if (onlyCopies(inst) || (phi >= 0 && inst.sourceCount == 1 && inst.source(0).isConstant())) {
       for (const Operand& source : inst.sources())
         for (unsigned at = 0; at < source.dwords && !source.has(OperandFlag::Implicit); ++at)
           definition.contents.push_back(code.contentOf(source, at));

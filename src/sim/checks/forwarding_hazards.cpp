@@ -46,7 +46,7 @@ ForwardingHazards::ForwardingHazards(const Target& target)
 
 void ForwardingHazards::reset() {
   valuCount_ = valusInFlight_ = 0;
-  watched_ = writtenBySalu_ = writtenByValu_ = 0;
+  watched_ = writtenBySalu_ = writtenByValu_ = masksWrittenByValu_ = 0;
 }
 
 void ForwardingHazards::check(const Step& step) {
@@ -78,6 +78,10 @@ void ForwardingHazards::check(const Step& step) {
 void ForwardingHazards::applyWait(const Step& step) {
   const DependencyWait wait = DependencyWait::unpack(step.immediate());
   if (!wait.vaVdst) valusInFlight_ = 0;
+  // Once a write to a lane mask has been waited for, its reader is done with it.
+  if (!wait.saSdst && !hasSgprReadHazard_) watched_ &= ~writtenBySalu_;
+  if (!wait.vaSdst) watched_ &= ~(masksWrittenByValu_ & ~kVcc);
+  if (!wait.vaVcc) watched_ &= ~(masksWrittenByValu_ & kVcc);
   if (!wait.saSdst) writtenBySalu_ = 0;
   if (!wait.vaSdst) writtenByValu_ &= kVcc;
   if (!wait.vaVcc) writtenByValu_ &= ~kVcc;
@@ -164,10 +168,12 @@ void ForwardingHazards::noteSgprAccesses(const Step& step) {
       watched_ |= wholePairs(read);
     } else if (read || hasLiteral(step)) {
       watched_ = readAsMask;
+      masksWrittenByValu_ = 0;
     }
   }
   for (const RegisterUse& use : step.writes) {
     const SgprSet written = setOf(use) & watched_;
+    if (step.isValu() && !hasSgprReadHazard_) masksWrittenByValu_ |= written;
     if (!written || (step.isValu() && !hasSgprReadHazard_)) continue;
     (step.isValu() ? writtenByValu_ : writtenBySalu_) |= written;
     // VCC has one writer in flight, whichever half that writes.

@@ -36,6 +36,7 @@ class ForwardingHazards {
   unsigned valusInFlight_ = 0;  ///< of the recent ones, since the last wait for them
   uint32_t execWrites_ = 0;
   SgprSet watched_ = 0;  ///< a write to one of these is not seen in time
+  SgprSet masksWrittenByValu_ = 0;
   SgprSet writtenBySalu_ = 0, writtenByValu_ = 0;
   uint32_t writerAddresses_[number(Reg::VccHi) + 1] = {};
 };
