@@ -25,6 +25,7 @@
 #include "flow/divergence.h"
 #include "flow/linearize.h"
 #include "flow/order_blocks.h"
+#include "legalize/bypass_wide_division.h"
 #include "legalize/legalize.h"
 #include "pipeline/annotated_schedule.h"
 #include "pipeline/pipeline_loops.h"
@@ -48,6 +49,7 @@
 #include "select/special/fold_dpp.h"
 #include "select/special/lower_calls.h"
 #include "select/special/preload_arguments.h"
+#include "select/special/wave_atomics.h"
 #include "select/special/wave_reductions.h"
 #include "select/special/whole_wave.h"
 
@@ -59,8 +61,10 @@ void chooseIndexingAndMark(Function& function, const Target& target) {
   if (chooseIndexing(function, target)) markDivergence(function, target);
 }
 
-void expandReductionsIntoLoops(Function& function, const Target& target) {
-  if (!expandWaveReductions(function, target)) return;
+template <bool (*AddBlocks)(Function&, const Target&)>
+void withNewBlocks(Function& function, const Target& target) {
+  if (!AddBlocks(function, target)) return;
+  removeDeadValues(function, target);
   orderBlocks(function, target);
   markDivergence(function, target);
 }
@@ -74,6 +78,7 @@ void runPeepholes(Function& function, const Target& target) {
 std::span<const Pass> genericPasses() {
   static constexpr Pass kPasses[] = {
       {"promote-private", promotePrivateMemory, kOptional},
+      {"bypass-slow-division", bypassWideDivisions, kOptional},
       {"legalize", legalize},
       {"simplify", simplify, kOptional},
       {"join-phis", joinPhis, kOptional},
@@ -95,7 +100,8 @@ std::span<const Pass> gcnPasses() {
       {"loop-reduce", reduceLoopStrength, kOptional},
       {"uniformity", markDivergence},
       {"choose-indexing", chooseIndexingAndMark, kOptional},
-      {"wave-reductions", expandReductionsIntoLoops},
+      {"amdgpu-atomic-optimizer", withNewBlocks<combineWaveAtomics>, kOptional},
+      {"wave-reductions", withNewBlocks<expandWaveReductions>},
       {"load-store-vectorizer", mergeAccesses, kOptional},
       {"keep-leaked-values", keepLeakedValues},
       {"amdgpu-isel", selectInstructions},
