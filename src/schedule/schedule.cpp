@@ -57,6 +57,7 @@ class Scheduler {
     graph_.emplace(function_, target_, *liveness_);
     entries_.clear();
     peaks_.clear();
+    vectorsAtEdges_.clear();
     const std::vector<uint32_t> scalars = liveness_->pressureAtPoints(Bank::Scalar);
     std::vector<uint32_t> vectors = liveness_->pressureAtPoints(Bank::Vector);
     if (target_.hasAgprs) {
@@ -66,6 +67,7 @@ class Scheduler {
     for (uint32_t block = 0; block < function_.blockCount(); ++block) {
       const uint32_t entry = liveness_->entryPoint(block), end = liveness_->exitPoint(block) + 1;
       entries_.push_back({scalars[entry], vectors[entry]});
+      vectorsAtEdges_.push_back(std::max(vectors[entry], vectors[end - 1]));
       peaks_.push_back({*std::max_element(scalars.begin() + entry, scalars.begin() + end),
                         *std::max_element(vectors.begin() + entry, vectors.begin() + end)});
     }
@@ -75,6 +77,14 @@ class Scheduler {
   uint64_t costOf(const Pressure& pressure) const {
     constexpr unsigned kScalarsWorthOneVector = 4;
     return uint64_t{pressure.vector} * kScalarsWorthOneVector + std::max(pressure.scalar, budget_.sgprs);
+  }
+
+  /// No order changes what is live at a block's edges, and a few registers are nothing where hundreds spill.
+  bool isWorthReordering(uint32_t block) const {
+    const Pressure& peak = peaks_[block];
+    const uint32_t excess = peak.vector - std::min(peak.vector, budget_.vectorRegisters());
+    return function_.blocks[block].insts.size() >= kSmallestBlock &&
+           (peak.scalar > budget_.sgprs || peak.vector > vectorsAtEdges_[block] + excess / 32);
   }
 
   /// Takes the blocks from the most crowded down, until those left need no more than one that is done.
@@ -104,7 +114,7 @@ class Scheduler {
 
   void lowerPressureOf(uint32_t block, uint32_t enoughVectors) {
     using Fallback = PressureLowerer::Fallback;
-    if (function_.blocks[block].insts.size() < kSmallestBlock) return;
+    if (!isWorthReordering(block)) return;
     graph_->build(BlockId(block));
     best_.clear();
     for (const Fallback fallback : {Fallback::LeastGrowth, Fallback::SourceOrder, Fallback::DepthFirst}) {
@@ -115,7 +125,9 @@ class Scheduler {
       best_ = order;
       if (peak.vector <= enoughVectors && peak.scalar <= budget_.sgprs) break;
     }
-    if (!best_.empty()) graph_->apply(best_, function_.blocks[block]);
+    if (best_.empty()) return;
+    graph_->apply(best_, function_.blocks[block]);
+    hasReordered_ = true;
   }
 
   /// What is worth its time only when the VGPRs are about to run out.
@@ -123,16 +135,15 @@ class Scheduler {
     const unsigned limit = withoutGaps(budget_.vgprs);
     std::vector<uint32_t> excess(function_.blockCount());
     for (uint32_t block = 0; block < function_.blockCount(); ++block) {
-      if (peaks_[block].vector > limit) releaseEarly(block);
+      if (peaks_[block].vector > limit && isWorthReordering(block)) releaseEarly(block);
       excess[block] = peaks_[block].vector - std::min(peaks_[block].vector, limit);
     }
-    liveness_.emplace(function_);
+    if (hasReordered_) liveness_.emplace(function_);
     if (rematerialise(function_, *liveness_, excess)) analyse();
   }
 
   void releaseEarly(uint32_t at) {
     Block& block = function_.blocks[at];
-    if (block.insts.size() < kSmallestBlock) return;
     const std::vector<Inst*> before = block.insts;
     graph_->build(BlockId(at));
     graph_->apply(orderToReleaseEarly(*graph_), block);
@@ -143,6 +154,7 @@ class Scheduler {
     if (costOf(peak) < costOf(peaks_[at])) {
       peaks_[at] = peak;
       graph_->apply(order, block);
+      hasReordered_ = true;
     } else {
       block.insts = before;
     }
@@ -184,7 +196,8 @@ class Scheduler {
   std::optional<BlockGraph> graph_;
   PressureLowerer lowerer_;
   std::vector<Pressure> entries_, peaks_;
-  std::vector<uint32_t> best_;
+  std::vector<uint32_t> best_, vectorsAtEdges_;
+  bool hasReordered_ = false;
 };
 }  // namespace
 
