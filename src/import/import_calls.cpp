@@ -2,6 +2,7 @@
 #include <llvm/IR/InlineAsm.h>
 
 #include "import/body_importer.h"
+#include "ir/calling_convention.h"
 #include "ir/generic_asm.h"
 #include "ir/kernel_inputs.h"
 
@@ -300,7 +301,9 @@ Imported BodyImporter::importInlineAsm(Call call) {
     const std::string& code = constraint.Codes[0];
     if (constraint.Type == llvm::InlineAsm::isClobber) {
       if (code == "{memory}") flags |= InlineAsmFlag::ClobbersMemory;
-      if (const Operand reg = parseRegister(code, target_); !reg.isOff())
+      // As with llc, a callee's stack pointer cannot be clobbered.
+      const Operand reg = parseRegister(code, target_);
+      if (!reg.isOff() && (!reg.isReg(kStackPointer) || function_.isKernel()))
         clobbers.push_back(reg.withFlags(OperandFlag::Implicit));
     } else if (constraint.Type == llvm::InlineAsm::isOutput) {
       const Shape shape =

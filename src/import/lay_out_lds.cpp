@@ -33,8 +33,16 @@ class LdsLayout {
     };
     std::sort(variables.begin(), variables.end(),
               [&](const Variable& a, const Variable& b) { return rank(a) < rank(b); });
-    for (const Variable& variable : variables)
-      if (!variable.isDynamic()) place(variable);
+    std::vector<std::vector<const Variable*>> owned(ends_.size());
+    for (const Variable& variable : variables) {
+      if (variable.isDynamic()) break;
+      if (variable.isUsedByCallee) {
+        placeShared(variable);
+      } else {
+        for (const uint32_t kernel : variable.kernels) owned[kernel].push_back(&variable);
+      }
+    }
+    for (uint32_t kernel = 0; kernel < ends_.size(); ++kernel) placeOwn(kernel, owned[kernel]);
     placeDynamic(variables);
     for (uint32_t at = 0; at < ends_.size(); ++at) finish(at);
   }
@@ -106,15 +114,36 @@ class LdsLayout {
     return llvm::alignTo(address, variable.alignBytes);
   }
 
-  void place(const Variable& variable) {
-    const uint64_t shared = sharedAddress(variable);
-    if (variable.isUsedByCallee) facts_.ldsAddresses[{variable.source, nullptr}] = uint32_t(shared);
-    for (const uint32_t kernel : variable.kernels) {
-      const uint64_t address = variable.isUsedByCallee ? shared : llvm::alignTo(ends_[kernel], variable.alignBytes);
-      facts_.ldsAddresses[{variable.source, facts_.functions[kernel].source}] = uint32_t(address);
-      ends_[kernel] = address + variable.sizeBytes;
-      if (!largest_[kernel] || largest_[kernel]->sizeBytes < variable.sizeBytes) largest_[kernel] = &variable;
+  void placeAt(uint64_t address, const Variable& variable, uint32_t kernel) {
+    facts_.ldsAddresses[{variable.source, facts_.functions[kernel].source}] = uint32_t(address);
+    ends_[kernel] = address + variable.sizeBytes;
+    if (!largest_[kernel] || largest_[kernel]->sizeBytes < variable.sizeBytes) largest_[kernel] = &variable;
+  }
+
+  void placeShared(const Variable& variable) {
+    const uint64_t address = sharedAddress(variable);
+    facts_.ldsAddresses[{variable.source, nullptr}] = uint32_t(address);
+    for (const uint32_t kernel : variable.kernels) placeAt(address, variable, kernel);
+  }
+
+  /// Each step takes the variable that needs the least padding, so small ones fill the gaps between large ones.
+  /// `variables` is sorted by alignment, and only the first that is left of each alignment is looked at.
+  void placeOwn(uint32_t kernel, std::span<const Variable* const> variables) {
+    llvm::SmallVector<std::span<const Variable* const>, 8> queues;
+    uint64_t elementAlignBytes = 1;
+    for (size_t first = 0, end = 0; first < variables.size(); first = end) {
+      for (; end < variables.size() && variables[end]->alignBytes == variables[first]->alignBytes; ++end)
+        elementAlignBytes =
+            std::max(elementAlignBytes, facts_.layout.getABITypeAlign(variables[end]->source->getValueType()).value());
+      queues.push_back(variables.subspan(first, end - first));
     }
+    const auto nextAddress = [&](const auto& queue) { return llvm::alignTo(ends_[kernel], queue[0]->alignBytes); };
+    while (!queues.empty()) {
+      const auto best = std::ranges::min_element(queues, {}, nextAddress);
+      placeAt(nextAddress(*best), *best->front(), kernel);
+      if ((*best = best->subspan(1)).empty()) queues.erase(best);
+    }
+    ends_[kernel] = llvm::alignTo(ends_[kernel], elementAlignBytes);
   }
 
   /// All of a kernel's dynamic variables start where its static ones end, so that end moves up to suit each of them.

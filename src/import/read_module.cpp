@@ -36,6 +36,18 @@ llvm::Triple chooseTriple(llvm::StringRef written, const Options& options) {
   return llvm::Triple(!options.cpu.empty() && findTarget(options.cpu).isR600() ? "r600--" : "amdgcn-amd-amdhsa");
 }
 
+/// A copy for the lexer, which needs a zero after the last character, and no longer knows one word of LLVM 20's.
+std::unique_ptr<llvm::MemoryBuffer> copyForLexer(std::string_view text) {
+  constexpr std::string_view kOld = "cc: DW_CC_LLVM_OpenCLKernel,", kNew = "cc: DW_CC_LLVM_DeviceKernel,";
+  static_assert(kOld.size() == kNew.size());
+  auto copy = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(text.size());
+  if (!copy) throw std::bad_alloc();
+  text.copy(copy->getBufferStart(), text.size());
+  for (size_t at = text.find("!DISubroutineType("); (at = text.find(kOld, at)) != text.npos; ++at)
+    kNew.copy(copy->getBufferStart() + at, kNew.size());
+  return copy;
+}
+
 template <class LayoutCallback>
 void parseText(std::string_view text, SourceModule& source, LayoutCallback chooseLayout) {
   if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
@@ -44,8 +56,7 @@ void parseText(std::string_view text, SourceModule& source, LayoutCallback choos
   checkNesting(text);
   llvm::SourceMgr buffers;
   buffers.setDiagHandler([](const llvm::SMDiagnostic&, void*) {});
-  // The lexer needs a zero after the last character.
-  const unsigned buffer = buffers.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBufferCopy(text), {});
+  const unsigned buffer = buffers.AddNewSourceBuffer(copyForLexer(text), {});
   llvm::SMDiagnostic problem;
   source.module = std::make_unique<llvm::Module>("", *source.context);
   llvm::LLParser parser(buffers.getMemoryBuffer(buffer)->getBuffer(), buffers, problem, source.module.get(), nullptr,

@@ -24,9 +24,10 @@ WITNESSES = {
     "shuffle": witnesses.check_shuffled_run,
     "object": witnesses.check_object,
     "simulator": witnesses.check_simulator,
+    "damage": witnesses.check_damage_is_caught,
     "lowering": witnesses.check_lowering,
 }
-NEED_A_LAUNCH = ("shuffle", "simulator")
+NEED_A_LAUNCH = ("shuffle", "simulator", "damage")
 # It has llc compile each module twice more.
 ONLY_ON_REQUEST = ("lowering",)
 MOST_LINES_SHOWN = 30

@@ -11,7 +11,10 @@ def sections(file):
     found = {}
     for name, kind, _, address, offset, size in headers:
         start = headers[names][4] + name
-        found[file[start : file.index(0, start)].decode()] = (address, bytes(size) if kind == 8 else file[offset : offset + size])
+        found[file[start : file.index(0, start)].decode()] = (
+            address,
+            bytes(size) if kind == 8 else file[offset : offset + size],
+        )
     return found
 
 

@@ -4,6 +4,7 @@ import re
 import unittest
 
 import numpy as np
+
 from harness import GCN_TARGETS, PAL, SWELL, assemble, compile_ir, execute, opencl_to_ir, run
 from witness.elf_sections import sections, symbols
 from witness.object_facts import descriptors, inspect, metadata
@@ -95,7 +96,7 @@ class Linking(unittest.TestCase):
         listing = inspect(compile_ir(opencl_to_ir(OPENCL, "gfx942"), "gfx942"), "llvm-readelf-22", "-lrs")
         loads = [[int(field, 16) for field in line] for line in re.findall(r"LOAD +(\w+) (\w+) \w+ \w+ (\w+)", listing)]
         self.assertEqual(len(loads), 3)
-        for (_, address, size), (offset, following, _) in zip(loads, loads[1:]):
+        for (_, address, size), (offset, following, _) in zip(loads, loads[1:], strict=False):
             self.assertLess((address + size - 1) // 4096, following // 4096)
             self.assertEqual(offset % 4096, following % 4096)
         self.assertEqual(set(re.findall(r"R_AMDGPU_\w+", listing)), {"R_AMDGPU_RELATIVE64"})

@@ -3,6 +3,7 @@
 import unittest
 
 import numpy as np
+
 from harness import GCN_TARGETS, run
 from witness import flow_kernels
 from witness.witnesses import Subject, through_llc

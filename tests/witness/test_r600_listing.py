@@ -46,7 +46,11 @@ def description(code):
     """The header, the kernels' symbols and the sections, without what depends on the code."""
     text = run("llvm-readelf-22", "-hSsW", code)
     header = re.findall(r"^ *((?:Class|Data|OS/ABI|ABI Version|Type|Machine|Flags):.*)", text, re.MULTILINE)
-    sections = re.findall(r"\] (\.text|\.rel\.text|\.AMDGPU\.config|\.symtab) +(\w+) +(?:\w+ ){3}(\w+) +([A-Z]*) .* (\d+)$", text, re.MULTILINE)
+    sections = re.findall(
+        r"\] (\.text|\.rel\.text|\.AMDGPU\.config|\.symtab) +(\w+) +(?:\w+ ){3}(\w+) +([A-Z]*) .* (\d+)$",
+        text,
+        re.MULTILINE,
+    )
     return header, sections, re.findall(r"FUNC +(.*)", text)
 
 
@@ -62,23 +66,29 @@ class Listing(unittest.TestCase):
         return code
 
     def test_llc_code_is_listed_as_llc_lists_it(self):
-        found = [path for root in MORE for path in ([root] if root.is_file() else sorted(root.rglob("cypress.[bl][cl]")))]
+        found = [
+            path for root in MORE for path in ([root] if root.is_file() else sorted(root.rglob("cypress.[bl][cl]")))
+        ]
         for module in [self.own, *found]:
             with self.subTest(module):
                 ours = code_lines(run(SWELL, "disasm", self.compile(module, "llc-22")))
                 theirs = code_lines(run("llc-22", module, "-mcpu=cypress", "-show-mc-encoding", "-o", "-"))
                 self.assertGreater(len(theirs), 6)
                 self.assertEqual(len(ours), len(theirs))
-                self.assertEqual([pair for pair in zip(ours, theirs) if pair[0] != pair[1]][:5], [])
+                self.assertEqual([pair for pair in zip(ours, theirs, strict=False) if pair[0] != pair[1]][:5], [])
 
     def test_object_file_is_like_llcs(self):
         # llc moves some private arrays to the LDS.
-        self.own.write_text(module_of(each for each in straight_kernels() if each.llc_can and "alloca" not in each.text()))
+        self.own.write_text(
+            module_of(each for each in straight_kernels() if each.llc_can and "alloca" not in each.text())
+        )
         ours, theirs = self.compile(self.own, SWELL, "compile"), self.compile(self.own, "llc-22")
         self.assertEqual(len(description(theirs)[1]), 4)
         self.assertEqual(description(ours), description(theirs))
         # Of each kernel's six words, the second holds the counts of registers and stack entries.
-        configs = [re.findall(r"@progbits\n(.*\n).*\n((?:.*\n){4})", run(SWELL, "disasm", code)) for code in (ours, theirs)]
+        configs = [
+            re.findall(r"@progbits\n(.*\n).*\n((?:.*\n){4})", run(SWELL, "disasm", code)) for code in (ours, theirs)
+        ]
         self.assertEqual(*configs)
 
     def test_assembly_is_the_listing_of_the_object_file(self):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from harness import SWELL, Failure, assemble, compile_ir, execute, link
+from harness import SWELL, Failure, assemble, compile_ir, execute, link, llc_assembly
 from witness import object_facts
 from witness.elf_sections import code_of
 from witness.object_facts import Comgr, descriptors, metadata
@@ -15,6 +15,7 @@ from witness.object_facts import Comgr, descriptors, metadata
 LAST_PASS = "branch-relaxation"
 HAZARD_PASSES = "post-RA-hazard-rec,amdgpu-wait-sgpr-hazards"
 DEPENDS_ON_CODE = re.compile(r"gpr_(spill_)?count|private_segment_fixed_size")
+LDS_SIZE = re.compile(r"group_segment_fixed_size: (\d+)")
 SHUFFLE_SEED = 1
 
 
@@ -130,7 +131,11 @@ def check_allocation(subject):
 
 def check_object(subject):
     """The header, the descriptors and the metadata agree with llc's where the code does not decide them."""
-    both = ours, theirs = subject.code, subject.llc_code
+    ours, theirs = subject.code, subject.llc_code
+    if LDS_SIZE.findall(metadata(ours)) != LDS_SIZE.findall(metadata(theirs)):
+        # llc may have moved a private array there.
+        theirs = compile_ir(subject.ir, subject.target, "llc", [*subject.flags, "-disable-promote-alloca-to-lds"])
+    both = ours, theirs
     require_same("the identification and the flags", *([code[:20].hex(), code[48:52].hex()] for code in both))
     described = ([line for line in metadata(code).splitlines() if not DEPENDS_ON_CODE.search(line)] for code in both)
     require_same("the metadata", *described)
@@ -178,8 +183,21 @@ def check_simulator(subject):
     run_launches(subject.llc_code, subject.launch)
 
 
+def check_damage_is_caught(subject):
+    """The simulator stops llc's code once its waits are taken out."""
+    text = llc_assembly(subject.ir, subject.target, subject.flags)
+    damaged = re.sub(r"(?m)^\ts_wait(cnt|_(load|ds|km)cnt\w*) .*$", "", text)
+    try:
+        run_launches(assemble(damaged, subject.target, subject.features), subject.launch)
+    except Failure as failure:
+        if "whose load" not in str(failure):
+            raise
+    else:
+        raise Failure("the code passes without its waits")
+
+
 def through_llc(subject):
-    """Returns llc's MIR before its control flow is lowered, Swell's lowering of it, and the code that llc then makes."""
+    """Returns llc's MIR before its control flow is lowered, Swell's lowering of it, and llc's code from that."""
     llc = ["llc-22", f"-mcpu={subject.target}", "-O3", *subject.flags, "-o", "-"]
     before = execute(*llc, "-stop-before=si-lower-control-flow", stdin=subject.ir)
     opt = [SWELL, "opt", f"-mcpu={subject.target}", *subject.features, "-verify-machineinstrs"]
