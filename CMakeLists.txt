@@ -7,7 +7,7 @@ if(NOT DEFINED CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
     set(CMAKE_CXX_COMPILER ${SWELL_CLANGXX})
   endif()
 endif()
-project(Swell VERSION 0.1.0 LANGUAGES C CXX)
+project(Swell VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "A fast compiler back end and a strict simulator for AMD GPUs")
 
 option(SWELL_BUILD_TESTS "Build the unit tests" ON)
 include(cmake/BuildSettings.cmake)
@@ -22,6 +22,13 @@ target_link_libraries(swell_core PUBLIC swell_llvm_reader)
 file(GLOB import_sources CONFIGURE_DEPENDS src/import/*.cpp)
 set_source_files_properties(${import_sources} PROPERTIES COMPILE_OPTIONS "-isystem;${SWELL_LLVM_INCLUDE_DIR};-fno-rtti"
                                                          SKIP_PRECOMPILE_HEADERS ON)
+if(SWELL_SANITIZE MATCHES address AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  # The readers report their coverage, so that this build serves the fuzz targets too.
+  set(SWELL_BUILD_FUZZERS ON)
+  file(GLOB_RECURSE reader_sources src/ir/mir/*.cpp src/ir/verify*.cpp src/isa/*.cpp src/object/*.cpp src/sim/files/*.cpp)
+  set_source_files_properties(${reader_sources} PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link
+                                                           SKIP_PRECOMPILE_HEADERS ON)
+endif()
 # Parsing these again for each file would be two fifths of the build.
 target_precompile_headers(swell_core PRIVATE <algorithm> <array> <bit> <charconv> <cmath> <deque> <memory> <optional>
                           <span> <string> <vector>)
@@ -45,6 +52,7 @@ add_executable(swell ${cli_sources})
 target_link_libraries(swell PRIVATE swell_api)
 target_link_options(swell PRIVATE ${SWELL_PROGRAM_LINK_OPTIONS})
 
+include(cmake/Packages.cmake)
 if(SWELL_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -3,7 +3,6 @@
 Usage: demo.py SWELL FOLDER
 """
 
-import json
 import subprocess
 import sys
 import time
@@ -11,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-SIZE = 128
+HERE = Path(__file__).parent
 CHIP = "gfx942"
 
 
@@ -30,27 +29,15 @@ def least_milliseconds(*command: object) -> float:
     return 1000 * min(times)
 
 
-def write_launch(folder: Path) -> Path:
-    # Small whole numbers, so that every sum is exact.
-    a, b = np.random.default_rng(1).integers(-8, 9, (2, SIZE, SIZE)).astype("f4")
-    for name, matrix in (("a", a), ("b", b), ("c.want", a @ b)):
-        np.save(folder / f"{name}.npy", matrix)
-    product = {"type": "f32", "count": SIZE * SIZE, "save": "c.npy", "expect": "c.want.npy"}
-    arguments = [{"type": "i32", "value": SIZE}, {"buffer": "a.npy"}, {"buffer": "b.npy"}, product]
-    launch = {"kernel": "matmul", "grid": [SIZE // 64, SIZE // 64], "block": [16, 16], "args": arguments}
-    (folder / "launch.json").write_text(json.dumps(launch, indent=2))
-    return folder / "launch.json"
-
-
 def main(swell: str, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    source, module, code = Path(__file__).with_name("matmul.cl"), folder / "matmul.bc", folder / "matmul.co"
+    source, module, code = HERE / "matmul.cl", folder / "matmul.bc", folder / "matmul.co"
     machine = ["--target=amdgcn-amd-amdhsa", f"-mcpu={CHIP}", "-nogpulib"]
     run("clang-22", *machine, "-O3", "-emit-llvm", "-c", source, "-o", module)
     run(swell, "compile", module, f"-mcpu={CHIP}", "-o", code)
-    run(swell, "run", code, write_launch(folder), "--out", folder)
+    run(swell, "run", code, HERE / "launch.json", "--out", folder)
 
-    got, want = np.load(folder / "c.npy").ravel(), np.load(folder / "c.want.npy").ravel()
+    got, want = np.load(folder / "c.npy").ravel(), np.load(HERE / "c.want.npy").ravel()
     print(f"\n{int((got == want).sum())} of {want.size} elements equal NumPy's product; the first are {got[:4]}")
     ours = least_milliseconds(swell, "compile", module, f"-mcpu={CHIP}", "-o", code)
     theirs = least_milliseconds("llc-22", module, f"-mcpu={CHIP}", "-O3", "-filetype=obj", "-o", folder / "llc.o")

@@ -1,0 +1,24 @@
+"""What Swell has to say about its input."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    """One message. A note belongs to the error or warning before it. What is unknown is "" or 0."""
+
+    severity: str  # "error", "warning" or "note"
+    message: str
+    file: str
+    function: str  # such as "kernel 'blur'"
+    line: int
+    column: int
+
+
+class Error(Exception):
+    """Swell refused its input, or the simulator found a fault. The text is what the `swell` command would print."""
+
+    def __init__(self, text: str, diagnostics: Sequence[Diagnostic] = ()) -> None:
+        super().__init__(text)
+        self.diagnostics = tuple(diagnostics)

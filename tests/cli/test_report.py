@@ -1,0 +1,81 @@
+"""The report's page, in Chromium."""
+
+import json
+import os
+import shutil
+import tempfile
+import unittest
+from pathlib import Path
+
+from selenium import webdriver
+from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
+
+from harness import SWELL, execute
+
+MATMUL = Path(__file__).resolve().parents[2] / "examples/matmul"
+QUIET = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update"
+MARKUP = "</script><img src=x onerror=alert(1)>"
+
+
+def open_browser():
+    options = webdriver.ChromeOptions()
+    options.binary_location = shutil.which("chromium")
+    for flag in ["--headless", "--window-size=1400,900", "--disable-sync", *QUIET.split()]:
+        options.add_argument(flag)
+    if os.geteuid() == 0:
+        options.add_argument("--no-sandbox")
+    return webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
+
+
+class Report(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+        cls.browser = open_browser()
+        cls.addClassCleanup(cls.browser.quit)
+
+    def show(self, source=MATMUL / "matmul.cl", launch=MATMUL / "launch.json"):
+        page, stats = self.folder / "page.html", self.folder / "stats.json"
+        execute(SWELL, "run", source, launch, "-mcpu=gfx1100", "--out", self.folder, "--report", page, "--stats", stats)
+        self.browser.get(page.as_uri())
+        self.addCleanup(lambda: self.assertEqual(self.browser.get_log("browser"), []))
+        return json.loads(stats.read_text())[0]
+
+    def find(self, selector):
+        return self.browser.find_element(By.CSS_SELECTOR, selector)
+
+    def test_figures_are_those_of_the_run(self):
+        statistics = self.show()
+        self.assertEqual(self.find("#kernel").text, "matmul")
+        for key in ("cycles", "instructions"):
+            self.assertIn(f"{statistics[key]:,}", self.find("#figures").text)
+        self.assertIn("bTile", self.find("#source").text)
+        self.assertTrue(self.find("#graph svg").is_displayed())
+        painted = (
+            "const c = arguments[0]; return c.getContext('2d').getImageData(0, 0, c.width, c.height).data.some(x => x)"
+        )
+        self.assertTrue(self.browser.execute_script(painted, self.find("#pressure")))
+
+    def test_search_and_keys_move_the_selection(self):
+        self.show()
+        self.find("#search").send_keys("s_barrier")
+        self.assertRegex(self.find("#matches").text, "^[12] of 2$")
+        self.assertIn("s_barrier", self.find("#source .selected").text)
+        # 32 waves, and 8 rounds of the loop.
+        self.assertIn("executed 256 times", self.find("#detail").text)
+        self.find("#code").send_keys(Keys.END)
+        self.assertIn("s_endpgm", self.find("#code .selected").text)
+
+    def test_names_stay_text(self):
+        (source := self.folder / "<b>.ll").write_text(f'define amdgpu_kernel void @"{MARKUP}"() {{ ret void }}')
+        (launch := self.folder / "launch.json").write_text(json.dumps({"kernel": MARKUP, "grid": 1, "block": 1}))
+        self.show(source, launch)
+        self.assertEqual(self.find("#kernel").text, MARKUP)
+        self.assertIn("<b>.ll", self.find("#subtitle").text)
+        self.assertEqual(self.browser.find_elements(By.TAG_NAME, "img"), [])
+
+
+if __name__ == "__main__":
+    unittest.main()
