@@ -1,4 +1,5 @@
 // A libFuzzer target: any launch file either loads or gives an Error. What follows a zero byte is each file it names.
+#include <algorithm>
 #include <cstdint>
 
 #include "sim/files/launch_file.h"

@@ -93,7 +93,9 @@ def check_assembly(subject):
     """Both assemblers turn the text of -filetype=asm into the same code, descriptors and metadata."""
     ours, text = subject.code, subject.compile("-filetype=asm")
     described = metadata(ours).splitlines()
-    ways = {"llvm-mc": link(assemble(text, subject.target, subject.features)), "swell asm": swell_assemble(text)}
+    # Swell always names the halves of registers, as llvm-mc does by default.
+    features = [flag for flag in subject.features if "true16" not in flag]
+    ways = {"llvm-mc": link(assemble(text, subject.target, features)), "swell asm": swell_assemble(text)}
     for tool, again in ways.items():
         if code_of(again) != code_of(ours):
             require_same(f"the code from {tool}", listing_without_addresses(ours), listing_without_addresses(again))
