@@ -1,5 +1,3 @@
-#include <cfenv>
-
 #include "api/build.h"
 #include "api/info.h"
 #include "api/run.h"
@@ -8,22 +6,10 @@
 #include "object/disassemble.h"
 #include "object/r600/listing.h"
 #include "object/r600/object_file.h"
+#include "support/default_floats.h"
 
 namespace swell {
 namespace {
-/// Constants must fold the same whatever rounding mode or traps the host has chosen.
-class DefaultFloats {
- public:
-  DefaultFloats() {
-    std::fegetenv(&saved_);
-    std::fesetenv(FE_DFL_ENV);
-  }
-  ~DefaultFloats() { std::fesetenv(&saved_); }
-
- private:
-  std::fenv_t saved_{};
-};
-
 /// What every call begins with.
 struct Call {
   const void* input;

@@ -133,8 +133,9 @@ std::string compileFrom(Source source, const Options& options, std::string& log,
   auto compilation = std::make_unique<Compilation>(options, log, assembly);
   std::string output = compilation->run(std::move(source));
   if (skipsTeardown) {
-    // Still reachable, so that a leak checker takes it for meant.
-    [[maybe_unused]] static const Compilation* volatile abandoned;
+    // Only the last is left, and it stays reachable, so that a leak checker takes it for meant.
+    static const Compilation* volatile abandoned;
+    delete abandoned;
     abandoned = compilation.release();
   }
   return output;

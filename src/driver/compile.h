@@ -12,6 +12,6 @@ namespace swell {
 std::string compile(std::string_view bytes, std::string_view fileName, const Options& options, std::string& log,
                     std::string* assembly = nullptr);
 
-/// For a program that ends after one compilation, and calls this before it: `compile` then leaves its memory unfreed.
+/// For a program that compiles one module at a time and then ends: the last `compile` leaves its memory unfreed.
 void skipTeardown();
 }  // namespace swell

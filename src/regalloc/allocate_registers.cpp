@@ -13,6 +13,7 @@
 #include "regalloc/prologue.h"
 #include "regalloc/rewrite.h"
 #include "regalloc/spill_and_colour.h"
+#include "regalloc/tuple_elements.h"
 
 namespace swell {
 using namespace regalloc;
@@ -71,6 +72,7 @@ void leaveSsa(Function& function) {
 void allocateRegisters(Function& function, const Target& target) {
   if (function.blocks.empty()) return;
   if (!function.isSsa) fail("register allocation needs code in SSA form");
+  const TupleElements elements(function);
   std::optional<AllocationChecker> checker;
   if (function.module && function.module->options.verifies) checker.emplace(function, target);
 
@@ -90,6 +92,7 @@ void allocateRegisters(Function& function, const Target& target) {
 
   Frame frame(allocation, colouring.scratchSlots);
   const uint32_t movedDwords = rewriteOperands(allocation, *current, *webs, colouring, frame);
+  elements.restore();
   insertPrologue(allocation, colouring, frame);
   leaveSsa(function);
   countResources(function, target);

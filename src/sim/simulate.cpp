@@ -1,27 +1,13 @@
 #include "sim/simulate.h"
 
-#include <cfenv>
-
 #include "sim/parallel_run.h"
 #include "sim/r600/simulate.h"
 #include "sim/scheduler.h"
+#include "support/default_floats.h"
 
 namespace swell::sim {
 namespace {
 constexpr uint64_t kMaxWorkgroupSize = 1024, kMaxWorkItems = uint64_t{1} << 48;
-
-/// The host may have set another rounding mode, or have turned denormals off.
-class DefaultFloatEnvironment {
- public:
-  DefaultFloatEnvironment() {
-    std::fegetenv(&saved_);
-    std::fesetenv(FE_DFL_ENV);
-  }
-  ~DefaultFloatEnvironment() { std::fesetenv(&saved_); }
-
- private:
-  std::fenv_t saved_{};
-};
 
 void checkRequest(const Launch& launch, const Options& options) {
   if (launch.dimensions < 1 || launch.dimensions > 3)
@@ -59,7 +45,7 @@ Statistics runOnGcn(const CodeObject& object, const Launch& launch, const Option
 }  // namespace
 
 Statistics simulate(std::string_view code, const Launch& launch, const Options& options) {
-  const DefaultFloatEnvironment environment;
+  const DefaultFloats floats;
   const bool isR600 = isR600Object(code);
   const CodeObject object = isR600 ? CodeObject{} : readCodeObject(code);
   try {

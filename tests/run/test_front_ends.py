@@ -42,6 +42,21 @@ class FrontEnds(unittest.TestCase):
             with self.subTest(settings):
                 self.check(to_ir(*settings))
 
+    def test_indexed_array_lives_across_calls(self):
+        """Unoptimised, the array becomes a tuple that is spilled, and reloaded for each indexed read."""
+        source = """
+        int next(int x) { return x + 1; }
+        kernel void k(global int* out, int count) {
+          int values[16];
+          for (int i = 0; i < count; ++i) values[i] = next(3 * i);
+          for (int i = 0; i < count; ++i) values[i] = next(values[i]);
+          for (int i = 0; i < count; ++i) out[i] = next(values[i]);
+        }"""
+        for target in ("gfx803", "gfx942", "gfx1100"):
+            out = np.zeros(16, "i4")
+            run(compile_ir(to_ir("clang-22", "-O0", "-c", source=source), target), "k", [out, np.int32(16)])
+            self.assertEqual(out.tolist(), list(range(3, 51, 3)))
+
     def test_byte_order_mark_and_carriage_returns(self):
         self.check(b"\xef\xbb\xbf" + to_ir("clang-22", "-O2", "-S").replace(b"\n", b"\r\n"))
 

@@ -18,7 +18,7 @@ import numpy as np
 
 from harness import GCN_TARGETS, SWELL, compile_ir, execute
 
-GRAPHS, GRAPHS_IN_MODULE = int(os.environ.get("SWELL_RANDOM_GRAPHS", "300")), 150
+GRAPHS, GRAPHS_IN_MODULE = int(os.environ.get("SWELL_RANDOM_GRAPHS", "300")), 50
 LANES, ARGUMENT, MOST_STEPS, MASK = 70, 0x5A6C9, 9, 2**32 - 1
 VARIABLES = {"hash": "i32", "count": "i32", "steps": "i32", "flag": "i1"}
 TABLE = np.random.default_rng(1).integers(0, 2**32, 128, np.uint32)
