@@ -19,6 +19,20 @@ void setVectorRegisters(RegisterBudget& budget, const Target& target, unsigned t
   budget.vgprs = std::min(total, 256U);
   budget.agprs = target.hasAgprs ? std::min(total - budget.vgprs, 256U) : 0;
 }
+
+/// Only a wish can be this low, and missing it is better than refusing the function.
+void raiseToWhatCodeNeeds(RegisterBudget& budget, const Function& function, const Target& target) {
+  constexpr unsigned kForCalls = 48, kBesideTuple = 16, kMostSgprs = 64, kMostVgprs = 48;
+  if (budget.sgprs >= kMostSgprs && budget.vgprs >= kMostVgprs) return;
+  unsigned sgprs = function.signatures.empty() ? 0 : kForCalls, vgprs = sgprs;
+  for (const Value& value : function.values) {
+    if (value.dwords <= 8) continue;
+    if (value.bank == Bank::Scalar) sgprs = kMostSgprs;
+    if (value.bank != Bank::Scalar) vgprs = std::max(vgprs, std::min(value.dwords + kBesideTuple, kMostVgprs));
+  }
+  budget.sgprs = std::max(budget.sgprs, sgprs);
+  if (budget.vgprs < vgprs) setVectorRegisters(budget, target, vgprs);
+}
 }  // namespace
 
 unsigned requiredWaves(const Function& function, const Target& target) {
@@ -51,6 +65,7 @@ RegisterBudget registerBudget(const Function& function, const Target& target) {
     const unsigned wish = std::max(attributes.maxVgprs * (target.hasAgprs ? 2 : 1), kFewestVgprs);
     setVectorRegisters(budget, target, std::min(budget.vectorRegisters(), wish));
   }
+  raiseToWhatCodeNeeds(budget, function, target);
   if (attributes.dynamicVgprBlockSize) {
     constexpr unsigned kMostBlocks = 8;
     budget.vgprs = std::min(256U, kMostBlocks * attributes.dynamicVgprBlockSize);

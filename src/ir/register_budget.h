@@ -19,7 +19,8 @@ unsigned requiredWaves(const Function& function, const Target& target);
 /// The registers that leave room for `waves` waves on a SIMD.
 RegisterBudget budgetForWaves(const Target& target, unsigned waves);
 
-/// The hard limits: those of `requiredWaves`, lowered by the function's register attributes.
+/// The hard limits: those of `requiredWaves`, lowered by the function's register attributes, but not below what its
+/// calls and its widest values need. Cost: linear in the values.
 RegisterBudget registerBudget(const Function& function, const Target& target);
 
 /// The waves that fit on a SIMD with these registers. `vectorRegisters` counts accumulator registers too.

@@ -81,6 +81,7 @@ class Pipeliner {
   /// The registers that a loop may add: up to the hard limit, or without fewer waves fitting than do now.
   RegisterBudget spareRegisters(BlockId header, bool keepsOccupancy) {
     if (scalarPressure_.empty()) {
+      budget_ = registerBudget(function_, target_);
       const Liveness liveness(function_);
       scalarPressure_ = liveness.pressureAtPoints(Bank::Scalar);
       vectorPressure_ = liveness.pressureAtPoints(Bank::Vector);
@@ -88,7 +89,7 @@ class Pipeliner {
       entryPoints_.push_back(liveness.pointCount());
       waves_ = wavesForRegisters(target_, std::ranges::max(scalarPressure_), std::ranges::max(vectorPressure_));
     }
-    RegisterBudget spare = registerBudget(function_, target_);
+    RegisterBudget spare = budget_;
     if (keepsOccupancy) {
       const RegisterBudget same = budgetForWaves(target_, std::max(waves_, 1U));
       spare = {std::min(spare.sgprs, same.sgprs), std::min(spare.vgprs, same.vgprs)};
@@ -156,6 +157,7 @@ class Pipeliner {
   BodyValues values_;
   std::vector<bool> escapes_;
   std::vector<uint32_t> scalarPressure_, vectorPressure_, entryPoints_;
+  RegisterBudget budget_;
   unsigned waves_ = 0;
 };
 }  // namespace

@@ -57,6 +57,10 @@ class FrontEnds(unittest.TestCase):
             run(compile_ir(to_ir("clang-22", "-O0", "-c", source=source), target), "k", [out, np.int32(16)])
             self.assertEqual(out.tolist(), list(range(3, 51, 3)))
 
+    def test_register_limit_below_what_the_code_needs(self):
+        limited = SOURCE.replace("kernel void", "kernel __attribute__((amdgpu_num_vgpr(8), amdgpu_num_sgpr(16))) void")
+        self.check(to_ir("clang-22", "-O2", "-c", source=limited))
+
     def test_byte_order_mark_and_carriage_returns(self):
         self.check(b"\xef\xbb\xbf" + to_ir("clang-22", "-O2", "-S").replace(b"\n", b"\r\n"))
 

@@ -54,11 +54,11 @@ unsigned matchLength(const Original& original, std::span<Inst* const> insts, Mat
 
 class Checker {
  public:
-  Checker(const Function& function, const Target& target, const OriginalCode& original)
+  Checker(const Function& function, const Target& target, const OriginalCode& original, const RegisterBudget& budget)
       : function_(function),
         target_(target),
         original_(original),
-        budget_(registerBudget(function, target)),
+        budget_(budget),
         known_(function.blockCount()),
         waiting_(function.blockCount()) {}
 
@@ -316,8 +316,11 @@ class Checker {
 }  // namespace
 
 AllocationChecker::AllocationChecker(const Function& function, const Target& target)
-    : function_(function), target_(target), original_(std::make_unique<OriginalCode>(function)) {}
+    : function_(function),
+      target_(target),
+      budget_(registerBudget(function, target)),
+      original_(std::make_unique<OriginalCode>(function)) {}
 AllocationChecker::~AllocationChecker() = default;
 
-void AllocationChecker::check() const { Checker(function_, target_, *original_).run(); }
+void AllocationChecker::check() const { Checker(function_, target_, *original_, budget_).run(); }
 }  // namespace swell::regalloc

@@ -2,6 +2,8 @@
 
 #include <memory>
 
+#include "ir/register_budget.h"
+
 namespace swell {
 class Function;
 struct Target;
@@ -26,6 +28,7 @@ class AllocationChecker {
  private:
   const Function& function_;
   const Target& target_;
+  const RegisterBudget budget_;
   std::unique_ptr<OriginalCode> original_;
 };
 }  // namespace swell::regalloc
