@@ -55,7 +55,7 @@ void Assembler::readDirective() {
   if (name == ".long" || name == ".int") return readData(4);
   if (name == ".quad") return readData(8);
   if (name == ".ascii" || name == ".asciz" || name == ".string") return readStrings(name != ".ascii");
-  if (name == ".zero" || name == ".space") return emit({"", 1}, uint64_t(parseNumber(0, INT64_MAX)));
+  if (name == ".zero" || name == ".space") return emit({"\0", 1}, uint64_t(parseNumber(0, INT64_MAX)));
   if (name == ".fill") return readFill();
 
   if (name == ".file") return readFile();

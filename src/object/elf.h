@@ -101,7 +101,7 @@ struct DynamicEntry {
 
 struct Note {
   static constexpr uint32_t kMetadata = 32;
-  static constexpr std::string_view kOwner{"AMDGPU", 7};
+  static constexpr std::string_view kOwner{"AMDGPU\0", 7};
   uint32_t ownerBytes, contentBytes, type;
 };
 
