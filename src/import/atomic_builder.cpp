@@ -108,11 +108,11 @@ Operand updated(FlowBuilder& b, const AtomicUpdate& request, Operand old, Operan
   return value;
 }
 
-Operand bufferAtomic(FlowBuilder& b, const Address& address, Type type, Op op, Operand data) {
+Operand bufferAtomic(FlowBuilder& b, const AccessedPlace& address, Type type, Op op, Operand data) {
   return accessBuffer(b, Intrinsic::BufferAtomic, op, address, dwordsOf(type), data)->result();
 }
 
-Operand swapIfEqual(FlowBuilder& b, const Address& address, Operand expected, Operand desired) {
+Operand swapIfEqual(FlowBuilder& b, const AccessedPlace& address, Operand expected, Operand desired) {
   const Type type = integerTypeOf(expected);
   if (!address.descriptor.isOff()) {
     const Op op = type == Type::I64 ? Op::BufferAtomicCmpswapX2 : Op::BufferAtomicCmpswap;
@@ -123,7 +123,7 @@ Operand swapIfEqual(FlowBuilder& b, const Address& address, Operand expected, Op
   return swap->result();
 }
 
-Operand loadPlainly(FlowBuilder& b, Address address, unsigned bytes) {
+Operand loadPlainly(FlowBuilder& b, AccessedPlace address, unsigned bytes) {
   address.memory.ordering = Ordering::NotAtomic;
   address.memory.isVolatile = false;
   OperandList dwords;
@@ -133,7 +133,7 @@ Operand loadPlainly(FlowBuilder& b, Address address, unsigned bytes) {
 
 /// Replaces the `bits` bits at the address by `change(old)`, and returns the old ones.
 template <class Change>
-Operand changeAtomically(FlowBuilder& b, Address address, unsigned bits, Change change) {
+Operand changeAtomically(FlowBuilder& b, AccessedPlace address, unsigned bits, Change change) {
   if (address.memory.space == AddressSpace::Private) {
     address.memory.ordering = Ordering::NotAtomic;
     const Operand old = loadPlainly(b, address, bits / 8), changed = change(old);
@@ -175,7 +175,7 @@ Op bufferAtomicOp(Update update, Type type) {
   return row ? row->buffer : None;
 }
 
-Operand updateAtomically(FlowBuilder& b, const Address& address, const AtomicUpdate& request, Operand value) {
+Operand updateAtomically(FlowBuilder& b, const AccessedPlace& address, const AtomicUpdate& request, Operand value) {
   AtomicUpdate update = request;
   const bool changesNothing = value.isConstant(0) && (update.update == Update::Or || update.update == Update::Xor ||
                                                       update.update == Update::Sub);
@@ -191,7 +191,7 @@ Operand updateAtomically(FlowBuilder& b, const Address& address, const AtomicUpd
   return atomic->result();
 }
 
-Operand compareAndSwap(FlowBuilder& b, const Address& address, Type type, Operand expected, Operand desired) {
+Operand compareAndSwap(FlowBuilder& b, const AccessedPlace& address, Type type, Operand expected, Operand desired) {
   const unsigned bits = bitsOf(type);
   if (bits >= 32 && address.memory.space != AddressSpace::Private) return swapIfEqual(b, address, expected, desired);
   const Operand wanted = b.extendInPlace(expected, bits, false);

@@ -36,9 +36,9 @@ struct AtomicUpdate {
 };
 
 /// Returns the old value. Where the hardware has no such atomic for this memory, a compare-and-swap loop stands in.
-Operand updateAtomically(FlowBuilder& b, const Address& address, const AtomicUpdate& update, Operand value);
+Operand updateAtomically(FlowBuilder& b, const AccessedPlace& address, const AtomicUpdate& update, Operand value);
 /// Returns the old value. `type` is I8 to I64.
-Operand compareAndSwap(FlowBuilder& b, const Address& address, Type type, Operand expected, Operand desired);
+Operand compareAndSwap(FlowBuilder& b, const AccessedPlace& address, Type type, Operand expected, Operand desired);
 /// The instruction for an update of a buffer, or Op::None.
 Op bufferAtomicOp(Update update, Type type);
 }  // namespace swell

@@ -121,14 +121,14 @@ class BodyImporter {
   Imported importElementPointer(const llvm::GEPOperator& gep);
   Imported importAlloca(const llvm::AllocaInst& alloca);
   AddressSpace spaceOf(const llvm::Type* pointerType) const;
-  Address addressOf(const llvm::Value* pointer, llvm::MaybeAlign align, unsigned element = 0);
+  AccessedPlace addressOf(const llvm::Value* pointer, llvm::MaybeAlign align, unsigned element = 0);
   void order(MemoryAccess& memory, llvm::AtomicOrdering ordering, llvm::SyncScope::ID scope) const;
-  Imported loadValue(llvm::Type* type, const Address& address);
-  void storeValue(llvm::Type* type, Parts parts, const Address& address);
+  Imported loadValue(llvm::Type* type, const AccessedPlace& address);
+  void storeValue(llvm::Type* type, Parts parts, const AccessedPlace& address);
   Imported importLoad(const llvm::LoadInst& load);
   void importStore(const llvm::StoreInst& store);
-  Operand performAtomic(const llvm::Instruction& inst, const Address& address, unsigned bits,
-                        llvm::function_ref<Operand(const Address&)> perform);
+  Operand performAtomic(const llvm::Instruction& inst, const AccessedPlace& address, unsigned bits,
+                        llvm::function_ref<Operand(const AccessedPlace&)> perform);
   Imported importAtomicUpdate(const llvm::AtomicRMWInst& update);
   Imported importCompareAndSwap(const llvm::AtomicCmpXchgInst& swap);
   void importFence(const llvm::FenceInst& fence);
@@ -137,7 +137,7 @@ class BodyImporter {
 
   // import_calls.cpp
   Operand input(KernelInput which);
-  Address kernargAt(uint32_t offsetBytes);
+  AccessedPlace kernargAt(uint32_t offsetBytes);
   Operand implicitArguments();
   Operand loadHiddenArgument(unsigned offsetBytes, unsigned dwords);
   void importKernelArguments();

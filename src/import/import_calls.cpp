@@ -73,9 +73,9 @@ Operand BodyImporter::input(KernelInput which) {
   return inputs_.back()->result();
 }
 
-Address BodyImporter::kernargAt(uint32_t offsetBytes) {
-  Address address{input(KernelInput::KernargPointer),
-                  {.space = AddressSpace::Constant, .alignLog2 = kKernargAlignLog2, .isInvariant = true}};
+AccessedPlace BodyImporter::kernargAt(uint32_t offsetBytes) {
+  AccessedPlace address{input(KernelInput::KernargPointer),
+                        {.space = AddressSpace::Constant, .alignLog2 = kKernargAlignLog2, .isInvariant = true}};
   address.memory = address.at(offsetBytes);
   address.base = b_.add(address.base, offsetBytes, InstFlag::NoUnsignedWrap);
   return address;

@@ -257,9 +257,9 @@ Imported BodyImporter::importAlloca(const llvm::AllocaInst& alloca) {
               originOfLeaf(alloca));
 }
 
-Address BodyImporter::addressOf(const llvm::Value* pointer, llvm::MaybeAlign align, unsigned element) {
+AccessedPlace BodyImporter::addressOf(const llvm::Value* pointer, llvm::MaybeAlign align, unsigned element) {
   const Imported raw = rawValueOf(pointer);
-  Address address{raw.first[element]};
+  AccessedPlace address{raw.first[element]};
   AddressSpace space = spaceOf(pointer->getType());
   if (space == AddressSpace::Flat) space = raw.origin.space;
   if (space == AddressSpace::Buffer) fail("a buffer resource (address space 8) can only be read through intrinsics");
@@ -298,7 +298,7 @@ void BodyImporter::order(MemoryAccess& memory, llvm::AtomicOrdering ordering, ll
   memory.scope = found->second;
 }
 
-Imported BodyImporter::loadValue(llvm::Type* type, const Address& address) {
+Imported BodyImporter::loadValue(llvm::Type* type, const AccessedPlace& address) {
   OperandList parts;
   forEachLeaf(type, [&](Shape shape, uint32_t offset) {
     OperandList dwords;
@@ -308,9 +308,9 @@ Imported BodyImporter::loadValue(llvm::Type* type, const Address& address) {
   return keep(parts);
 }
 
-void BodyImporter::storeValue(llvm::Type* type, Parts parts, const Address& address) {
+void BodyImporter::storeValue(llvm::Type* type, Parts parts, const AccessedPlace& address) {
   if (address.memory.space == AddressSpace::Constant) fail("a store to constant memory is not possible");
-  Address written = address;
+  AccessedPlace written = address;
   written.memory.isInvariant = false;
   forEachLeaf(type, [&](Shape shape, uint32_t offset) {
     OperandList dwords;
@@ -329,7 +329,7 @@ void checkAtomicSize(const MemoryAccess& memory, uint64_t bytes) {
 }  // namespace
 
 Imported BodyImporter::importLoad(const llvm::LoadInst& load) {
-  Address address = addressOf(load.getPointerOperand(), load.getAlign());
+  AccessedPlace address = addressOf(load.getPointerOperand(), load.getAlign());
   MemoryAccess& memory = address.memory;
   if (load.hasMetadataOtherThanDebugLoc()) {
     memory.isNontemporal = load.hasMetadata(llvm::LLVMContext::MD_nontemporal);
@@ -347,7 +347,7 @@ Imported BodyImporter::importLoad(const llvm::LoadInst& load) {
 
 void BodyImporter::importStore(const llvm::StoreInst& store) {
   const llvm::Value* const value = store.getValueOperand();
-  Address address = addressOf(store.getPointerOperand(), store.getAlign());
+  AccessedPlace address = addressOf(store.getPointerOperand(), store.getAlign());
   address.memory.isNontemporal = store.hasMetadata(llvm::LLVMContext::MD_nontemporal);
   address.memory.isVolatile = store.isVolatile();
   order(address.memory, store.getOrdering(), store.getSyncScopeID());
@@ -356,14 +356,14 @@ void BodyImporter::importStore(const llvm::StoreInst& store) {
 }
 
 /// The hardware has no 64-bit atomic on private memory, so a flat one first looks where its address leads.
-Operand BodyImporter::performAtomic(const llvm::Instruction& inst, const Address& address, unsigned bits,
-                                    llvm::function_ref<Operand(const Address&)> perform) {
+Operand BodyImporter::performAtomic(const llvm::Instruction& inst, const AccessedPlace& address, unsigned bits,
+                                    llvm::function_ref<Operand(const AccessedPlace&)> perform) {
   checkAtomicSize(address.memory, bits / 8);
   if (address.memory.space == AddressSpace::Constant) fail("an atomic operation on constant memory is not possible");
   if (bits < 64 || address.memory.space != AddressSpace::Flat || target_.isR600() || excludesPrivate(inst))
     return perform(address);
   const Operand isPrivate = b_.compare(IntPredicate::Eq, b_.high(address.base), aperture(AddressSpace::Private));
-  Address inPrivate{b_.low(address.base), address.memory};
+  AccessedPlace inPrivate{b_.low(address.base), address.memory};
   inPrivate.memory.space = AddressSpace::Private;
   Operand old = Operand::undef(2);
   for (const bool takesPrivate : {true, false}) {
@@ -377,7 +377,7 @@ Operand BodyImporter::performAtomic(const llvm::Instruction& inst, const Address
 }
 
 Imported BodyImporter::importAtomicUpdate(const llvm::AtomicRMWInst& update) {
-  Address address = addressOf(update.getPointerOperand(), update.getAlign());
+  AccessedPlace address = addressOf(update.getPointerOperand(), update.getAlign());
   address.memory.isVolatile = update.isVolatile();
   order(address.memory, update.getOrdering(), update.getSyncScopeID());
   const Shape shape = shapeOf(update.getType());
@@ -386,21 +386,22 @@ Imported BodyImporter::importAtomicUpdate(const llvm::AtomicRMWInst& update) {
                              update.hasMetadata("amdgpu.no.fine.grained.memory"),
                              update.hasMetadata("amdgpu.no.remote.memory")};
   const Operand value = tupleOf(update.getValOperand());
-  return keepTuple(update.getType(), performAtomic(update, address, shape.bits * shape.count, [&](const Address& at) {
-                     return updateAtomically(b_, at, request, value);
-                   }));
+  return keepTuple(update.getType(),
+                   performAtomic(update, address, shape.bits * shape.count,
+                                 [&](const AccessedPlace& at) { return updateAtomically(b_, at, request, value); }));
 }
 
 Imported BodyImporter::importCompareAndSwap(const llvm::AtomicCmpXchgInst& swap) {
-  Address address = addressOf(swap.getPointerOperand(), swap.getAlign());
+  AccessedPlace address = addressOf(swap.getPointerOperand(), swap.getAlign());
   address.memory.isVolatile = swap.isVolatile();
   order(address.memory, swap.getMergedOrdering(), swap.getSyncScopeID());
   llvm::Type* const written = swap.getCompareOperand()->getType();
   const Shape shape = shapeOf(written);
   const Type type = atomicTypeOf(shape, true, *written);
   const Operand expected = scalarOf(swap.getCompareOperand()), desired = scalarOf(swap.getNewValOperand());
-  const Operand old = performAtomic(swap, address, shape.bits,
-                                    [&](const Address& at) { return compareAndSwap(b_, at, type, expected, desired); });
+  const Operand old = performAtomic(swap, address, shape.bits, [&](const AccessedPlace& at) {
+    return compareAndSwap(b_, at, type, expected, desired);
+  });
   const Operand results[] = {old, integers_.compare(IntPredicate::Eq, {shape.bits, {old}}, {shape.bits, {expected}})};
   return keep(results);
 }
@@ -425,18 +426,18 @@ void BodyImporter::importFence(const llvm::FenceInst& fence) {
 
 void BodyImporter::importBulkOperation(Call call, llvm::Intrinsic::ID id) {
   const auto addressAt = [&](unsigned at) {
-    Address address = addressOf(call.getArgOperand(at), call.getParamAlign(at));
+    AccessedPlace address = addressOf(call.getArgOperand(at), call.getParamAlign(at));
     address.memory.isVolatile = immediate(call, 3);
     address.memory.isInvariant &= at == 1 && !address.memory.isVolatile;
     return address;
   };
-  const Address to = addressAt(0);
+  const AccessedPlace to = addressAt(0);
   if (to.memory.space == AddressSpace::Constant) fail("a store to constant memory is not possible");
   const AnyInteger length = integerOf(call.getArgOperand(2));
   const Operand size = integers_.resize(length, length.bits > 32 && to.base.dwords == 2 ? 64 : 32).limbs[0];
   if (id == llvm::Intrinsic::memset || id == llvm::Intrinsic::memset_inline)
     return fillBytes(b_, to, scalarOf(call.getArgOperand(1)), size);
-  const Address from = addressAt(1);
+  const AccessedPlace from = addressAt(1);
   const AddressSpace toSpace = to.memory.space, fromSpace = from.memory.space;
   const bool liesApart = toSpace != fromSpace && toSpace != AddressSpace::Flat && fromSpace != AddressSpace::Flat;
   if (id != llvm::Intrinsic::memmove || liesApart) return copyBytes(b_, to, from, size);
@@ -458,7 +459,7 @@ Imported BodyImporter::importMaskedAccess(Call call, bool isLoad) {
   for (unsigned element = 0; element < shape.count; ++element) {
     if (mask[element].isConstant(0) || mask[element].isUndef()) continue;
     const bool isScattered = pointer->getType()->isVectorTy();
-    Address address = addressOf(pointer, call.getParamAlign(pointerAt), isScattered ? element : 0);
+    AccessedPlace address = addressOf(pointer, call.getParamAlign(pointerAt), isScattered ? element : 0);
     const unsigned offset = isScattered ? 0 : element * shape.bits / 8;
     address.memory = address.at(offset);
     address.base = b_.add(address.base, offset);

@@ -104,7 +104,7 @@ Imported BodyImporter::keepComponents(Call call, const Operand& tuple, unsigned 
 std::optional<Imported> BodyImporter::importBufferAccess(Call call, llvm::StringRef name) {
   const unsigned last = call.arg_size() - 1;
   const uint64_t policy = immediate(call, last);
-  Address address{.memory = describeAccess(call, policy), .cachePolicy = cacheBitsOf(policy, target_)};
+  AccessedPlace address{.memory = describeAccess(call, policy), .cachePolicy = cacheBitsOf(policy, target_)};
   if (name == "s.buffer.load") {
     const Shape shape = shapeOf(call.getType());
     require(call, shape.packedBytes() % 4 == 0 && shape.packedDwords() <= 16);
@@ -179,7 +179,7 @@ Imported BodyImporter::importLoadToLds(Call call) {
   const uint64_t bytes = immediate(call, 2);
   const Op op = bytes == 1 ? Op::GlobalLoadLdsUbyte : bytes == 2 ? Op::GlobalLoadLdsUshort : Op::GlobalLoadLdsDword;
   require(call, target_.has(op) && (bytes == 1 || bytes == 2 || bytes == 4));
-  Address address = addressOf(call.getArgOperand(0), {});
+  AccessedPlace address = addressOf(call.getArgOperand(0), {});
   require(call, address.base.dwords == 2 || !address.descriptor.isOff());
   address.memory = {.space = address.descriptor.isOff() ? AddressSpace::Global : AddressSpace::Buffer};
   const Operand lds = scalarOf(call.getArgOperand(1));
@@ -206,7 +206,7 @@ Imported BodyImporter::importTransposingLoad(Call call, Op op) {
 /// llvm.amdgcn.{global,flat}.atomic.f{min,max}.num, which ask for the hardware's instruction on any memory.
 Imported BodyImporter::importAtomicExtreme(Call call, bool isMinimum) {
   require(call, call.getType()->isFloatTy() && target_.generation == Generation::Gfx12);
-  Address address = addressOf(call.getArgOperand(0), llvm::Align(4));
+  AccessedPlace address = addressOf(call.getArgOperand(0), llvm::Align(4));
   require(call, address.memory.space != AddressSpace::Constant);
   address.memory.ordering = Ordering::Monotonic;
   address.memory.scope = Scope::Agent;

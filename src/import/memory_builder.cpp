@@ -27,12 +27,12 @@ Op bufferStoreOp(unsigned bytes) {
   return bytes == 1 ? Op::BufferStoreByte : bytes == 2 ? Op::BufferStoreShort : kByDwords[bytes / 4 - 1];
 }
 
-void describe(Inst& access, const Address& address, uint32_t offset) {
+void describe(Inst& access, const AccessedPlace& address, uint32_t offset) {
   access.memory = address.at(offset);
   access.mods.offset = int32_t(offset);
 }
 
-Operand loadPiece(FlowBuilder& b, const Address& address, uint32_t offset, unsigned bytes) {
+Operand loadPiece(FlowBuilder& b, const AccessedPlace& address, uint32_t offset, unsigned bytes) {
   const unsigned dwords = (bytes + 3) / 4;
   if (address.descriptor.isOff()) {
     b.append(Generic::Load, typeOfPiece(bytes), dwords, {address.base});
@@ -43,7 +43,7 @@ Operand loadPiece(FlowBuilder& b, const Address& address, uint32_t offset, unsig
   return b.output->back()->result();
 }
 
-void storePiece(FlowBuilder& b, const Address& address, uint32_t offset, unsigned bytes, Operand data) {
+void storePiece(FlowBuilder& b, const AccessedPlace& address, uint32_t offset, unsigned bytes, Operand data) {
   if (address.descriptor.isOff()) {
     b.appendEffect(Generic::Store, typeOfPiece(bytes), {address.base, data});
   } else {
@@ -53,12 +53,12 @@ void storePiece(FlowBuilder& b, const Address& address, uint32_t offset, unsigne
 }
 
 /// The address `position` bytes further on, which is a multiple of `step`.
-Address advanced(FlowBuilder& b, const Address& address, Operand position, unsigned step) {
+AccessedPlace advanced(FlowBuilder& b, const AccessedPlace& address, Operand position, unsigned step) {
   if (position.dwords != address.base.dwords) position = position.dwords == 1 ? b.widen(position) : b.low(position);
   return {b.add(address.base, position, InstFlag::NoUnsignedWrap), address.at(step), address.descriptor};
 }
 
-void copyAtOnce(FlowBuilder& b, const Address& to, const Address& from, uint32_t offset, unsigned bytes) {
+void copyAtOnce(FlowBuilder& b, const AccessedPlace& to, const AccessedPlace& from, uint32_t offset, unsigned bytes) {
   OperandList dwords;
   loadBytes(b, from, offset, bytes, dwords);
   storeBytes(b, to, offset, bytes, dwords);
@@ -82,7 +82,8 @@ void coverBytes(FlowBuilder& b, Operand size, Work work) {
 }
 }  // namespace
 
-Inst* accessBuffer(FlowBuilder& b, Intrinsic family, Op op, const Address& address, unsigned dwords, Operand data) {
+Inst* accessBuffer(FlowBuilder& b, Intrinsic family, Op op, const AccessedPlace& address, unsigned dwords,
+                   Operand data) {
   OperandList sources = {address.descriptor, address.index, address.base, address.scalarOffset};
   if (!data.isOff()) sources.push_back(data);
   sources.push_back(Operand::c32(unsigned(op)));
@@ -94,13 +95,13 @@ Inst* accessBuffer(FlowBuilder& b, Intrinsic family, Op op, const Address& addre
   return access;
 }
 
-MemoryAccess Address::at(uint64_t bytes) const {
+MemoryAccess AccessedPlace::at(uint64_t bytes) const {
   MemoryAccess moved = memory;
   moved.alignLog2 = std::min<int>(memory.alignLog2, std::countr_zero(bytes));
   return moved;
 }
 
-void loadBytes(FlowBuilder& b, const Address& address, uint32_t offset, unsigned bytes, OperandList& dwords) {
+void loadBytes(FlowBuilder& b, const AccessedPlace& address, uint32_t offset, unsigned bytes, OperandList& dwords) {
   for (unsigned done = 0, size = 0; done < bytes; done += size) {
     size = nextPieceBytes(bytes - done);
     const Operand piece = loadPiece(b, address, offset + done, size);
@@ -112,7 +113,7 @@ void loadBytes(FlowBuilder& b, const Address& address, uint32_t offset, unsigned
   }
 }
 
-void storeBytes(FlowBuilder& b, const Address& address, uint32_t offset, unsigned bytes,
+void storeBytes(FlowBuilder& b, const AccessedPlace& address, uint32_t offset, unsigned bytes,
                 std::span<const Operand> dwords) {
   for (unsigned done = 0, size = 0; done < bytes; done += size) {
     size = nextPieceBytes(bytes - done);
@@ -121,25 +122,25 @@ void storeBytes(FlowBuilder& b, const Address& address, uint32_t offset, unsigne
   }
 }
 
-void copyBytes(FlowBuilder& b, const Address& to, const Address& from, Operand size) {
+void copyBytes(FlowBuilder& b, const AccessedPlace& to, const AccessedPlace& from, Operand size) {
   coverBytes(b, size, [&](Operand position, unsigned step, uint32_t offset, unsigned bytes) {
-    const Address source = advanced(b, from, position, step);
+    const AccessedPlace source = advanced(b, from, position, step);
     copyAtOnce(b, advanced(b, to, position, step), source, offset, bytes);
   });
 }
 
-void moveBytes(FlowBuilder& b, const Address& to, const Address& from, Operand size, Operand movesUp) {
+void moveBytes(FlowBuilder& b, const AccessedPlace& to, const AccessedPlace& from, Operand size, Operand movesUp) {
   if (size.isConstant() && size.bits <= kUnrolledBytes / 2) return copyAtOnce(b, to, from, 0, unsigned(size.bits));
   const unsigned step = size.isConstant() ? 1U << std::countr_zero(size.bits | kWidestBytes) : 1;
   const Operand last = b.add(size, -int64_t{step});
   b.countedLoop(constantLike(size, 0), size, step, [&](Operand done) {
     const Operand position = b.select(movesUp, b.sub(last, done), done);
-    const Address source = advanced(b, from, position, step);
+    const AccessedPlace source = advanced(b, from, position, step);
     copyAtOnce(b, advanced(b, to, position, step), source, 0, step);
   });
 }
 
-void fillBytes(FlowBuilder& b, const Address& to, Operand byte, Operand size) {
+void fillBytes(FlowBuilder& b, const AccessedPlace& to, Operand byte, Operand size) {
   const OperandList pattern(kWidestBytes, b.emit(Generic::Permute, Type::I32, {byte, byte, Operand::c32(0)}));
   coverBytes(b, size, [&](Operand position, unsigned step, uint32_t offset, unsigned bytes) {
     storeBytes(b, advanced(b, to, position, step), offset, bytes, pattern);

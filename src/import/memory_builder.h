@@ -4,7 +4,7 @@
 
 namespace swell {
 /// Where an access goes.
-struct Address {
+struct AccessedPlace {
   Operand base;
   MemoryAccess memory;
   // Of an access to a buffer, whose base is the offset.
@@ -16,16 +16,17 @@ struct Address {
 };
 
 /// Appends the dwords of the `bytes` bytes at `offset` from the address.
-void loadBytes(FlowBuilder& b, const Address& address, uint32_t offset, unsigned bytes, OperandList& dwords);
-void storeBytes(FlowBuilder& b, const Address& address, uint32_t offset, unsigned bytes,
+void loadBytes(FlowBuilder& b, const AccessedPlace& address, uint32_t offset, unsigned bytes, OperandList& dwords);
+void storeBytes(FlowBuilder& b, const AccessedPlace& address, uint32_t offset, unsigned bytes,
                 std::span<const Operand> dwords);
 
 /// `size` is one dword or two.
-void copyBytes(FlowBuilder& b, const Address& to, const Address& from, Operand size);
+void copyBytes(FlowBuilder& b, const AccessedPlace& to, const AccessedPlace& from, Operand size);
 /// `movesUp` tells whether `to` lies above `from`, in case they overlap.
-void moveBytes(FlowBuilder& b, const Address& to, const Address& from, Operand size, Operand movesUp);
-void fillBytes(FlowBuilder& b, const Address& to, Operand byte, Operand size);
+void moveBytes(FlowBuilder& b, const AccessedPlace& to, const AccessedPlace& from, Operand size, Operand movesUp);
+void fillBytes(FlowBuilder& b, const AccessedPlace& to, Operand byte, Operand size);
 
 /// Appends a member of one of the buffer families. It has no result if `dwords` is 0, and no data if that is Off.
-Inst* accessBuffer(FlowBuilder& b, Intrinsic family, Op op, const Address& address, unsigned dwords, Operand data = {});
+Inst* accessBuffer(FlowBuilder& b, Intrinsic family, Op op, const AccessedPlace& address, unsigned dwords,
+                   Operand data = {});
 }  // namespace swell

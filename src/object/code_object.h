@@ -11,7 +11,7 @@
 
 // A code object as its user sees it. Addresses count from the start of its image in memory.
 namespace swell {
-struct Segment {
+struct LoadedSegment {
   uint64_t address = 0, sizeBytes = 0;
   bool isWritable = false, isExecutable = false;
 };
@@ -62,7 +62,7 @@ struct CodeObject {
   Target target;         ///< with the wave size of the first kernel or shader; see targetOf
   unsigned version = 0;  ///< 0 unless it is for HSA
   std::string image;     ///< every segment at its address, before relocation
-  std::vector<Segment> segments;
+  std::vector<LoadedSegment> segments;
   std::vector<ObjectSymbol> symbols;  ///< by rising address
   std::vector<Relocation> relocations;
   std::vector<LoadedKernel> kernels;

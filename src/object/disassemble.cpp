@@ -48,7 +48,7 @@ class Disassembler {
     if (object_.version) append(out_, "\t.amdhsa_code_object_version {}\n", object_.version);
     if (object_.target.hasWave32) append(out_, "; wave size: {}\n", object_.target.waveSize);
     out_ += "\t.text\n";
-    for (const Segment& segment : object_.segments)
+    for (const LoadedSegment& segment : object_.segments)
       if (segment.isExecutable) printSegment(segment.address, segment.address + segment.sizeBytes / 4 * 4);
     return std::move(out_);
   }

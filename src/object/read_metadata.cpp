@@ -26,7 +26,7 @@ void locate(LoadedKernel& kernel, const CodeObject& object, const ObjectSymbol& 
       ByteReader(object.image, "a kernel's descriptor").skip(descriptor.address).read<KernelDescriptor>();
   kernel.entryAddress = descriptor.address + static_cast<uint64_t>(kernel.descriptor.entryOffsetBytes);
   kernel.waveSize = object.target.hasWave32 && kernel.descriptor.wave32 ? 32 : 64;
-  for (const Segment& segment : object.segments)
+  for (const LoadedSegment& segment : object.segments)
     if (segment.isExecutable && kernel.entryAddress - segment.address < segment.sizeBytes)
       kernel.codeBytes = segment.address + segment.sizeBytes - kernel.entryAddress;
   if (!kernel.codeBytes) fail("kernel '{}' starts outside the code", kernel.name);

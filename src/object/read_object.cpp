@@ -93,7 +93,7 @@ class ObjectReader {
       fail("code object version {} is not supported; versions 4 to 6 are", object_.version);
   }
 
-  void place(const Segment& segment, std::string_view bytes) {
+  void place(const LoadedSegment& segment, std::string_view bytes) {
     if (segment.address > kMaxImageBytes || segment.sizeBytes > kMaxImageBytes - segment.address)
       fail("the code object takes more than {} bytes of memory", kMaxImageBytes);
     if (segment.address < object_.image.size() || bytes.size() > segment.sizeBytes)

@@ -16,8 +16,9 @@ struct Extent {
 
 /// Code that no symbol's size covers runs to the next function.
 Extent extentAround(const CodeObject& object, uint64_t address) {
-  const auto segment = std::ranges::find_if(
-      object.segments, [&](const Segment& one) { return one.isExecutable && address - one.address < one.sizeBytes; });
+  const auto segment = std::ranges::find_if(object.segments, [&](const LoadedSegment& one) {
+    return one.isExecutable && address - one.address < one.sizeBytes;
+  });
   if (segment == object.segments.end()) fail("the profile has the address 0x{x}, which is not in the code", address);
   Extent extent{format("code at 0x{x}", address), address, segment->address + segment->sizeBytes};
   if (const ObjectSymbol* const symbol = object.functionAt(address); symbol && symbol->sizeBytes)

@@ -42,7 +42,7 @@ void loadImage(Dispatch& dispatch) {
   if (object.image.size() >> 30) fail("the code object is larger than 1 GiB");
   dispatch.imageBase = dispatch.memory.reserve(object.image.size());
   dispatch.image = object.relocatedImage(dispatch.imageBase);
-  for (const Segment& segment : object.segments) {
+  for (const LoadedSegment& segment : object.segments) {
     SWELL_CHECK(segment.address + segment.sizeBytes <= dispatch.image.size());
     const std::span bytes(reinterpret_cast<uint8_t*>(dispatch.image.data()) + segment.address, segment.sizeBytes);
     const char* const name = segment.isExecutable ? "the code"

@@ -66,7 +66,7 @@ void checkOperandRules(const Step& step, const Target& target) {
 
 Program::Program(const Dispatch& dispatch) : dispatch_(dispatch) {
   uint64_t first = UINT32_MAX, end = 0;
-  for (const Segment& segment : dispatch.object.segments) {
+  for (const LoadedSegment& segment : dispatch.object.segments) {
     if (!segment.isExecutable) continue;
     first = std::min(first, segment.address / 4 * 4);
     end = std::max(end, segment.address + segment.sizeBytes);
@@ -76,7 +76,7 @@ Program::Program(const Dispatch& dispatch) : dispatch_(dispatch) {
 }
 
 std::string_view Program::codeAt(uint32_t address) const {
-  for (const Segment& segment : dispatch_.object.segments)
+  for (const LoadedSegment& segment : dispatch_.object.segments)
     if (segment.isExecutable && address % 4 == 0 && address - segment.address < segment.sizeBytes)
       return std::string_view(dispatch_.image).substr(address, segment.address + segment.sizeBytes - address);
   return {};

@@ -25,7 +25,7 @@ struct Placed {
 
 class Decoder {
  public:
-  Decoder(const MirScope& scope, const ParsedInst& parsed, BlockId block)
+  Decoder(const MirScope& scope, const WrittenMirInst& parsed, BlockId block)
       : scope_(scope), function_(scope.function), target_(scope.target), parsed_(parsed), block_(block) {
     for (uint32_t at = 0; at < parsed.operands.size(); ++at)
       (parsed.operands[at].isImplicit ? implicit_ : explicit_).push_back(at);
@@ -435,12 +435,14 @@ class Decoder {
   const MirScope& scope_;
   Function& function_;
   const Target& target_;
-  const ParsedInst& parsed_;
+  const WrittenMirInst& parsed_;
   const BlockId block_;
   std::vector<uint32_t> explicit_, implicit_;
   std::vector<Placed> results_, sources_;
 };
 }  // namespace
 
-void decodeInst(const MirScope& scope, const ParsedInst& parsed, BlockId block) { Decoder(scope, parsed, block).run(); }
+void decodeInst(const MirScope& scope, const WrittenMirInst& parsed, BlockId block) {
+  Decoder(scope, parsed, block).run();
+}
 }  // namespace swell

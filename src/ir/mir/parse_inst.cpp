@@ -208,8 +208,8 @@ ParsedOperand MirScope::parseOperand(std::string_view text) {
   return parsed;
 }
 
-ParsedInst MirScope::parseInst(std::string_view line) {
-  ParsedInst parsed{.text = line};
+WrittenMirInst MirScope::parseInst(std::string_view line) {
+  WrittenMirInst parsed{.text = line};
   const size_t comment = source.findOutside(line, ";");
   parsed.comment = line.substr(comment);
   line = trimmed(line.substr(0, comment));

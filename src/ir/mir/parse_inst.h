@@ -19,7 +19,7 @@ struct ParsedOperand {
   bool hasLooseClass = false;  ///< a value of 16 bits, or one that may be in either of two register files
 };
 
-struct ParsedInst {
+struct WrittenMirInst {
   std::string_view text, flagWords, name, symbols, memory, comment;
   uint32_t flags = 0;
   std::vector<ParsedOperand> operands;
@@ -44,7 +44,7 @@ class MirScope {
   /// For "%bb.3" or "%bb.3.label", once all blocks are known.
   BlockId blockNamed(std::string_view text) const;
 
-  ParsedInst parseInst(std::string_view line);
+  WrittenMirInst parseInst(std::string_view line);
   /// Fills in the sizes of values and the ids of blocks, which a line may name before they are declared.
   void resolve(ParsedOperand& parsed) const;
 
@@ -61,5 +61,5 @@ class MirScope {
 };
 
 /// The second step: appends the instruction, or the two of a VOPD pair, to `block`.
-void decodeInst(const MirScope& scope, const ParsedInst& parsed, BlockId block);
+void decodeInst(const MirScope& scope, const WrittenMirInst& parsed, BlockId block);
 }  // namespace swell

@@ -15,7 +15,7 @@ namespace swell {
 namespace {
 constexpr uint64_t kCertain = 1U << 31;
 
-bool endsFlow(const ParsedInst& parsed) {
+bool endsFlow(const WrittenMirInst& parsed) {
   const Inst model{.opcode = splitOpcodeName(parsed.name).opcode, .variant = effectsOfOpaque(parsed.name)};
   return (model.variant & Effect::EndsFlow) || (!model.is(Pseudo::Unreachable) && endsFlow(model));
 }
@@ -38,7 +38,7 @@ class BodyReader {
     if (blocks_.empty()) source_.reject(key, "the function has no blocks");
     closeBlock();
     for (ParsedBlock& block : blocks_)
-      for (ParsedInst& inst : block.insts)
+      for (WrittenMirInst& inst : block.insts)
         for (ParsedOperand& operand : inst.operands) scope_.resolve(operand);
     for (uint32_t at = 0; at < blocks_.size(); ++at) connect(BlockId(at));
     if (function_.hasOrderedLoops) nestLoops(function_);
@@ -48,7 +48,7 @@ class BodyReader {
 
  private:
   struct ParsedBlock {
-    std::vector<ParsedInst> insts;
+    std::vector<WrittenMirInst> insts;
     std::vector<std::string_view> successors, logicalPreds, logicalSuccs, loopEnd;
     bool listsSuccessors = false;
   };
@@ -70,7 +70,7 @@ class BodyReader {
       if (openBraces_.empty()) source_.reject(line, "'}' closes no bundle");
       openBraces_ = {};
     } else {
-      ParsedInst& inst = block.insts.emplace_back(scope_.parseInst(line));
+      WrittenMirInst& inst = block.insts.emplace_back(scope_.parseInst(line));
       if (!openBraces_.empty()) inst.flags |= InstFlag::BundledWithPrevious;
       if (inst.opensBraces && !openBraces_.empty()) source_.reject(line, "bundles do not nest");
       if (inst.opensBraces) openBraces_ = line;
@@ -149,8 +149,8 @@ class BodyReader {
   }
 
   void guessSuccessors(BlockId id, const ParsedBlock& block) {
-    const ParsedInst* last = nullptr;
-    for (const ParsedInst& inst : block.insts) {
+    const WrittenMirInst* last = nullptr;
+    for (const WrittenMirInst& inst : block.insts) {
       if (!inst.name.starts_with("DBG_")) last = &inst;
       if (inst.name == "PHI" || inst.name == "SWELL_LANE_BRANCH") continue;
       for (const ParsedOperand& parsed : inst.operands)
@@ -175,7 +175,7 @@ class BodyReader {
   }
 
   void decode(BlockId id) {
-    for (const ParsedInst& inst : blocks_[index(id)].insts) decodeInst(scope_, inst, id);
+    for (const WrittenMirInst& inst : blocks_[index(id)].insts) decodeInst(scope_, inst, id);
     // llc goes on after one of these, for the lanes that did not get there.
     for (Inst* const inst : function_[id].insts) {
       if (!inst->is(Pseudo::Unreachable) || (function_[id].succs.empty() && inst == function_[id].insts.back()))
