@@ -10,7 +10,7 @@
 namespace swell {
 namespace {
 /// A damaged size must not exhaust the memory.
-constexpr uint64_t kMaxImageBytes = uint64_t{1} << 30;
+constexpr uint64_t kMaxImageBytes = uint64_t{1} << 30, kMaxGapBytes = uint64_t{1} << 25;
 
 Target targetOf(const elf::Header& header) {
   for (Target target : allTargets()) {
@@ -98,6 +98,8 @@ class ObjectReader {
       fail("the code object takes more than {} bytes of memory", kMaxImageBytes);
     if (segment.address < object_.image.size() || bytes.size() > segment.sizeBytes)
       fail("the code object's segments overlap");
+    if (segment.address - object_.image.size() > kMaxGapBytes)
+      fail("the code object's segments lie more than {} bytes apart", kMaxGapBytes);
     if (segment.isExecutable && bytes.size() < segment.sizeBytes) fail("the file does not hold all of its code");
     object_.image.resize(segment.address);
     object_.image += bytes;
