@@ -205,10 +205,11 @@ def unrolled_spill(rng: Random, n: int) -> str:
     return unrolled(rng, n, 210, n)
 
 
+Shape = tuple[Callable[[Random, int], str], int, tuple[str, ...]]
 GCN = ("gfx942", "gfx1100")
 ALL = GCN + ("cypress",)
 # Shapes that need spills, or a control-flow stack of any depth, leave cypress out.
-SHAPES: list[tuple[Callable[[Random, int], str], int, tuple[str, ...]]] = [
+SHAPES: list[Shape] = [
     (straight_line, 1500, ALL),
     (diamonds, 300, ALL),
     (deep_nesting, 130, GCN),
@@ -222,12 +223,12 @@ SHAPES: list[tuple[Callable[[Random, int], str], int, tuple[str, ...]]] = [
 ]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def main(shapes: list[Shape], description: str | None) -> None:
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("out_dir", type=Path)
     parser.add_argument("--scale", type=int, default=1, help="multiplies both sizes; too much for llc")
     options = parser.parse_args()
-    for shape, size, targets in SHAPES:
+    for shape, size, targets in shapes:
         for factor in (1, 10):
             folder = options.out_dir / f"{shape.__name__.replace('_', '-')}-{factor}x"
             folder.mkdir(parents=True, exist_ok=True)
@@ -243,4 +244,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(SHAPES, __doc__)

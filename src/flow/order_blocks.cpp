@@ -7,7 +7,7 @@
 #include "flow/reroute.h"
 #include "ir/dominators.h"
 #include "ir/edit_blocks.h"
-#include "ir/generic.h"
+#include "ir/generic_traits.h"
 
 namespace swell {
 namespace {
@@ -158,6 +158,39 @@ void separateExits(Function& function, BlockId block) {
   }
 }
 
+/// Each block that lanes leave a loop for needs a mask all through the loop, which is quadratic. So where there are
+/// many, those that only lead on to a common block become part of the loop, by an edge to its header that is never
+/// taken. Returns whether it added any.
+bool drawExitsIntoLoops(Function& function) {
+  constexpr uint32_t kMostExits = 16;
+  std::vector<std::pair<BlockId, BlockId>> exits;
+  std::vector<uint32_t> counts(function.blockCount());
+  for (uint32_t at = 0; at < function.blockCount(); ++at) {
+    const Block& block = function.blocks[at];
+    if (block.preds.size() != 1 || block.succs.size() != 1 || function[block.succs[0]].preds.size() < 2) continue;
+    const BlockId loop = function[block.preds[0]].loop;
+    if (loop == BlockId::None || block.loopDepth >= function[loop].loopDepth) continue;
+    // Lanes that leave in different iterations would no longer meet there.
+    if (std::ranges::any_of(block.insts, [](const Inst* inst) { return isConvergent(*inst); })) continue;
+    exits.emplace_back(BlockId(at), loop);
+    ++counts[index(loop)];
+  }
+  std::erase_if(exits, [&](const auto& exit) { return counts[index(exit.second)] <= kMostExits; });
+  std::ranges::sort(exits, {}, [](const auto& exit) { return std::pair(exit.second, exit.first); });
+  for (const auto& [exit, header] : exits) {
+    function[exit].insts.back() = function.create(Generic::Branch, {}, {Operand::boolean(true)});
+    addEdge(function, exit, header);
+    if (--counts[index(header)]) continue;
+    Block& head = function[header];
+    for (Inst*& phi : std::span(head.insts).first(phisOf(head).size())) {
+      std::vector<Operand> sources(phi->sources().begin(), phi->sources().end());
+      sources.resize(head.preds.size(), Operand::undef(phi->result().dwords));
+      phi = function.createLike(*phi, phi->results(), sources);
+    }
+  }
+  return !exits.empty();
+}
+
 bool isReducible(const Function& function, const Dominators& dominators) {
   std::vector<bool> isSeen(function.blockCount());
   for (const BlockId block : dominators.reversePostorder()) {
@@ -229,6 +262,7 @@ void orderBlocks(Function& function, const Target& /*target*/) {
     makeReducible(function);
     sortAndFindLoops(function);
   }
+  if (drawExitsIntoLoops(function)) sortAndFindLoops(function);
   const auto extendEach = [&](auto extend) {
     const uint32_t count = function.blockCount();
     for (uint32_t at = 0; at < count; ++at) extend(BlockId(at));

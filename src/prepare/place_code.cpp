@@ -9,6 +9,8 @@
 
 namespace swell {
 namespace {
+constexpr uint32_t kMostLoopsLeft = 16;
+
 bool isMovable(const Inst& inst) {
   if (inst.resultCount != 1 || inst.has(InstFlag::Pinned)) return false;
   if (!inst.is(Generic::Load)) return isSafeToSpeculate(inst);
@@ -105,7 +107,8 @@ void hoistInvariants(Function& function, const Target& /*target*/) {
         // A load must not run where the loop would have left before it.
         const bool isAlwaysRun =
             inst->is(Generic::Load) ? place == loop : dominators.dominates(place, function[loop].loopEnd);
-        if (!isAlwaysRun || !isMovable(*inst)) break;
+        const bool isFarEnough = function.blocks[at].loopDepth - function[place].loopDepth == kMostLoopsLeft;
+        if (!isAlwaysRun || isFarEnough || !isMovable(*inst)) break;
         place = function[loop].preds[0];
       }
       for (const Operand& result : inst->results())

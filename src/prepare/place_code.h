@@ -5,7 +5,7 @@ class Function;
 struct Target;
 
 /// Moves what a loop always computes, and always alike, to its preheader.
-/// Needs: `orderBlocks`. Cost: linear, times the depth of the loops that an instruction leaves.
+/// Needs: `orderBlocks`. Cost: linear; an instruction leaves a bounded number of loops.
 void hoistInvariants(Function& function, const Target& target);
 
 /// Moves an instruction down to the block that needs it, within its loop, where that lets a branch skip it or shortens

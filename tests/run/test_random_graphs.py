@@ -80,6 +80,19 @@ def every_graph_without_loops(size):
             )
 
 
+def loop_with_exits(seed, count):
+    """Each exit has a block of its own, which leads to the end."""
+    rng, blocks = random.Random(seed), []
+
+    def some_updates():
+        return [(rng.choice(UPDATES), rng.getrandbits(32)), (UPDATES[0], rng.getrandbits(32) | 1), (UPDATES[-1], 0)]
+
+    for at in range(count):
+        blocks.append((some_updates(), (CONDITIONS[0], 2**26), at + 1, count + 1 + at))
+    blocks.append(([], (CONDITIONS[0], MASK), end := 2 * count + 1, 0))
+    return Graph(f"exits{seed}", blocks + [(some_updates(), (CONDITIONS[0], 0), end, end) for _ in range(count)])
+
+
 @dataclass
 class Graph:
     """A block goes ahead, or, if its condition holds, to a second block. That may lie behind while steps are left."""
@@ -170,6 +183,9 @@ class RandomGraphs(unittest.TestCase):
         for first in range(0, GRAPHS, GRAPHS_IN_MODULE):
             graphs = [random_graph(seed) for seed in range(first, first + GRAPHS_IN_MODULE)]
             self.check(graphs, "mem2reg,instsimplify" + ",simplifycfg" * (first // GRAPHS_IN_MODULE % 2))
+
+    def test_loops_with_many_exits(self):
+        self.check([loop_with_exits(seed, 20) for seed in range(8)])
 
     def test_every_shape(self):
         graphs = every_graph_without_loops(int(os.environ.get("SWELL_GRAPH_BLOCKS", "5")))

@@ -1,10 +1,11 @@
-"""Shapes of input that tend to make a compiler quadratic, or to overflow its stack. Each takes a size."""
+#!/usr/bin/python3
+"""Writes more cases for check_scaling.py: shapes that tend to make a compiler quadratic, or to overflow its stack."""
 
 from collections.abc import Callable
 from random import Random
 
 from irtext import GLOBAL, LOCAL, PRIVATE
-from make_scaling_cases import Kernel
+from make_scaling_cases import GCN, Kernel, main
 
 
 def loop_nest(rng: Random, n: int) -> str:
@@ -305,3 +306,6 @@ STRESS_SHAPES: list[tuple[Callable[[Random, int], str], int]] = [
     (many_globals, 600),
     (many_arguments, 600),
 ]
+
+if __name__ == "__main__":
+    main([(shape, size, GCN) for shape, size in STRESS_SHAPES], __doc__)
