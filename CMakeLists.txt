@@ -1,13 +1,16 @@
 cmake_minimum_required(VERSION 3.25)
 
-# Swell's users have clang 22 for the front half, and it builds Swell faster than Debian 12's g++.
-if(NOT DEFINED CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
+# Swell's users have clang 22 for the front half. Debian 12's g++ rejects Swell's initialisers of bit-fields.
+if(NOT DEFINED CMAKE_CXX_COMPILER AND NOT "$ENV{CXX}" MATCHES clang)
   find_program(SWELL_CLANGXX clang++-22)
   if(SWELL_CLANGXX)
     set(CMAKE_CXX_COMPILER ${SWELL_CLANGXX})
   endif()
 endif()
 project(Swell VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "A fast compiler back end and a strict simulator for AMD GPUs")
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  message(FATAL_ERROR "Swell is built with clang, not ${CMAKE_CXX_COMPILER}. On Debian 12: apt install clang-22")
+endif()
 
 option(SWELL_BUILD_TESTS "Build the unit tests" ON)
 include(cmake/BuildSettings.cmake)
@@ -22,7 +25,7 @@ target_link_libraries(swell_core PUBLIC swell_llvm_reader)
 file(GLOB import_sources CONFIGURE_DEPENDS src/import/*.cpp)
 set_source_files_properties(${import_sources} PROPERTIES COMPILE_OPTIONS "-isystem;${SWELL_LLVM_INCLUDE_DIR};-fno-rtti"
                                                          SKIP_PRECOMPILE_HEADERS ON)
-if(SWELL_SANITIZE MATCHES address AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+if(SWELL_SANITIZE MATCHES address)
   # The readers report their coverage, so that this build serves the fuzz targets too.
   set(SWELL_BUILD_FUZZERS ON)
   file(GLOB_RECURSE reader_sources src/ir/mir/*.cpp src/ir/verify*.cpp src/isa/*.cpp src/object/*.cpp src/sim/files/*.cpp)
