@@ -32,6 +32,8 @@ class Compilation {
   template <class Source>
   std::string run(Source source) {
     importer_.emplace(std::move(source), module_);
+    stopwatch_.lap("llvm-reader");
+    importer_->start();
     target_ = importer_->target();
     stopwatch_.lap("import");
     compileFunctions();

@@ -149,14 +149,16 @@ class SourceImporter {
 };
 
 ModuleImporter::ModuleImporter(std::string_view bytes, Module& module)
-    : module_(module), first_(std::make_unique<SourceImporter>(bytes, module)) {
-  first_->startModule(first_->functionCount());
-}
+    : module_(module), first_(std::make_unique<SourceImporter>(bytes, module)) {}
 
 ModuleImporter::ModuleImporter(TextParts text, Module& module)
     : module_(module), text_(std::move(text)), first_(std::make_unique<SourceImporter>(text_.moduleOf(0), module)) {
   SWELL_CHECK(first_->functionCount() == text_.parts[0].kernels.size());
-  first_->startModule(text_.parts.back().kernelsBefore + text_.parts.back().kernels.size());
+}
+
+void ModuleImporter::start() {
+  first_->startModule(readsInParts() ? text_.parts.back().kernelsBefore + text_.parts.back().kernels.size()
+                                     : first_->functionCount());
 }
 
 ModuleImporter::~ModuleImporter() = default;

@@ -26,6 +26,8 @@ class ModuleImporter {
   ModuleImporter(TextParts text, Module& module);
   ~ModuleImporter();
 
+  /// The constructor has only had LLVM read and verify. This sets up the module, for the batches.
+  void start();
   const Target& target() const;
   bool readsInParts() const { return !text_.parts.empty(); }
   size_t batchCount() const;
