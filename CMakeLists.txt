@@ -17,29 +17,27 @@ include(cmake/BuildSettings.cmake)
 include(cmake/LlvmReader.cmake)
 include(cmake/ReportPage.cmake)
 
-file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)
-list(FILTER core_sources EXCLUDE REGEX "/src/(api|cli)/")
-add_library(swell_core STATIC ${core_sources} ${SWELL_REPORT_PAGE_SOURCE})
-target_include_directories(swell_core PUBLIC src include)
-target_link_libraries(swell_core PUBLIC swell_llvm_reader)
-file(GLOB import_sources CONFIGURE_DEPENDS src/import/*.cpp)
-set_source_files_properties(${import_sources} PROPERTIES COMPILE_OPTIONS "-isystem;${SWELL_LLVM_INCLUDE_DIR};-fno-rtti"
-                                                         SKIP_PRECOMPILE_HEADERS ON)
+include(cmake/Libraries.cmake)
+# Only its headers: src/support/text.cpp compiles it in.
+find_path(SWELL_FMT_INCLUDE_DIR fmt/format-inl.h REQUIRED)
+target_include_directories(swell_support SYSTEM PUBLIC ${SWELL_FMT_INCLUDE_DIR})
+set_source_files_properties(src/support/text.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+target_link_libraries(swell_support PUBLIC Threads::Threads)
+target_link_libraries(swell_import PRIVATE swell_llvm_reader)
+target_include_directories(swell_import SYSTEM PRIVATE ${SWELL_LLVM_INCLUDE_DIR})
+target_compile_options(swell_import PRIVATE -fno-rtti)
+target_precompile_headers(swell_import PRIVATE ${SWELL_COMMON_HEADERS} <llvm/IR/Constants.h> <llvm/IR/IntrinsicInst.h>
+                          <llvm/IR/Module.h>)
+target_sources(swell_report PRIVATE ${SWELL_REPORT_PAGE_SOURCE})
+set_source_files_properties(src/api/entry_points.cpp PROPERTIES COMPILE_DEFINITIONS SWELL_VERSION="${PROJECT_VERSION}")
 if(SWELL_SANITIZE MATCHES address)
   # The readers report their coverage, so that this build serves the fuzz targets too.
   set(SWELL_BUILD_FUZZERS ON)
-  file(GLOB_RECURSE reader_sources src/ir/mir/*.cpp src/ir/verify*.cpp src/isa/*.cpp src/object/*.cpp src/sim/files/*.cpp)
+  file(GLOB_RECURSE reader_sources src/ir/mir/*.cpp src/*/verify*.cpp src/isa/*.cpp src/object/*.cpp
+       src/launch/*.cpp)
   set_source_files_properties(${reader_sources} PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link
                                                            SKIP_PRECOMPILE_HEADERS ON)
 endif()
-# Parsing these again for each file would be two fifths of the build.
-target_precompile_headers(swell_core PRIVATE <algorithm> <array> <bit> <charconv> <cmath> <deque> <memory> <optional>
-                          <span> <string> <vector>)
-
-file(GLOB api_sources CONFIGURE_DEPENDS src/api/*.cpp)
-add_library(swell_api OBJECT ${api_sources})
-target_link_libraries(swell_api PUBLIC swell_core)
-target_compile_definitions(swell_api PRIVATE SWELL_VERSION="${PROJECT_VERSION}")
 
 # The library binds to its own LLVM and C++ runtime and hides both, so that it can share a process with others.
 add_library(swell_shared SHARED)
@@ -50,9 +48,8 @@ target_link_options(swell_shared PRIVATE -Wl,--version-script=${PROJECT_SOURCE_D
 set_target_properties(swell_shared PROPERTIES OUTPUT_NAME swell EXPORT_NAME swell VERSION ${PROJECT_VERSION} SOVERSION 0
                                               LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
 
-file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
-add_executable(swell ${cli_sources})
-target_link_libraries(swell PRIVATE swell_api)
+add_executable(swell)
+target_link_libraries(swell PRIVATE swell_cli swell_api)
 target_link_options(swell PRIVATE ${SWELL_PROGRAM_LINK_OPTIONS})
 
 include(cmake/Packages.cmake)

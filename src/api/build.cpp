@@ -1,7 +1,7 @@
 #include "api/build.h"
 
 #include "driver/compile.h"
-#include "driver/front_end.h"
+#include "frontend/front_end.h"
 #include "object/code_object.h"
 #include "object/offload_bundle.h"
 
@@ -76,7 +76,7 @@ bool suits(const Target& code, const Target& wanted) {
 std::string_view chooseEntry(const std::vector<BundleEntry>& entries, const std::string& cpu) {
   if (entries.empty()) fail("the offload bundle holds no code for an AMD GPU");
   std::string held;
-  for (const BundleEntry& entry : entries) append(held, held.empty() ? "{}" : ", {}", entry.targetId);
+  for (const BundleEntry& entry : entries) append(held, fmt::runtime(held.empty() ? "{}" : ", {}"), entry.targetId);
   if (cpu.empty() && entries.size() > 1) fail("the offload bundle holds code for {}; choose with -mcpu", held);
   if (cpu.empty()) return entries.front().code;
   const Target wanted = findTarget(cpu);

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "isa/occupancy.h"
 #include "object/r600/object_file.h"
 #include "support/error.h"
 #include "support/suggest.h"
+#include "target/occupancy.h"
 
 namespace swell {
 namespace {

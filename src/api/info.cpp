@@ -94,7 +94,7 @@ std::string argumentsAsJson(const EntrySummary& entry) {
   std::string out = "[";
   for (const ArgumentMetadata& argument : entry.facts.arguments) {
     out += out.size() > 1 ? ",\n        " : "\n        ";
-    append(out, R"({"name": {}, "type": {}, "kind": {}, "address_space": {}, "offset": {}, "size": {}})",
+    append(out, R"({{"name": {}, "type": {}, "kind": {}, "address_space": {}, "offset": {}, "size": {}}})",
            jsonString(argument.name), jsonString(argument.typeName), jsonString(argument.valueKind),
            jsonString(argument.addressSpace), argument.offsetBytes, argument.sizeBytes);
   }
@@ -107,7 +107,7 @@ std::string occupancyAsJson(const std::optional<Occupancy>& occupancy, const Tar
   for (const OccupancyLimit& limit : occupancy->limits)
     append(limits, R"({}"{}": {})", limits.empty() ? "" : ", ", limit.resource, limit.waves);
   return format(
-      R"({"waves_per_simd": {}, "max_waves_per_simd": {}, "limited_by": {}, "workgroup_size": {}, "limits": {}})",
+      R"({{"waves_per_simd": {}, "max_waves_per_simd": {}, "limited_by": {}, "workgroup_size": {}, "limits": {}}})",
       occupancy->waves, target.maxWavesPerSimd,
       occupancy->limitedBy.empty() ? "null" : jsonString(occupancy->limitedBy), occupancy->workgroupSize,
       '{' + limits + '}');
@@ -117,8 +117,8 @@ std::string entryAsJson(const EntrySummary& entry, const Target& target) {
   const LoadedKernel& kernel = entry.facts;
   const uint32_t* const required = kernel.requiredWorkgroupSize;
   std::string out;
-  const auto field = [&](std::string_view key, const FormatArg& value) {
-    appendFormatted(out, "{}\n      \"{}\": {}", {out.empty() ? "{" : ",", key, value});
+  const auto field = [&](std::string_view key, const auto& value) {
+    append(out, "{}\n      \"{}\": {}", out.empty() ? "{" : ",", key, value);
   };
   field("name", jsonString(kernel.name));
   field("kind", jsonString(entry.isShader ? "shader" : "kernel"));
@@ -146,7 +146,7 @@ std::string asJson(const CodeSummary& summary) {
   std::string entries;
   for (const EntrySummary& entry : summary.entries)
     append(entries, "{}\n    {}", entries.empty() ? "" : ",", entryAsJson(entry, summary.target));
-  return format("{\n  \"target\": {},\n  \"code_object_version\": {},\n  \"kernels\": [{}\n  ]\n}\n",
+  return format("{{\n  \"target\": {},\n  \"code_object_version\": {},\n  \"kernels\": [{}\n  ]\n}}\n",
                 jsonString(targetId(summary.target)), summary.version ? format("{}", summary.version) : "null",
                 entries);
 }

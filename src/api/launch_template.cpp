@@ -32,12 +32,12 @@ const ElementType& elementTypeOf(std::string_view typeName, unsigned bytes) {
 
 std::string argumentTemplate(const ArgumentMetadata& argument, const std::string& saveAs) {
   if (argument.valueKind == "by_value")
-    return format(R"({"type": "{}", "value": 0})", elementTypeOf(argument.typeName, argument.sizeBytes).inLaunchFile);
-  if (argument.valueKind == "dynamic_shared_pointer") return format(R"({"local": {}})", kLocalBytes);
+    return format(R"({{"type": "{}", "value": 0}})", elementTypeOf(argument.typeName, argument.sizeBytes).inLaunchFile);
+  if (argument.valueKind == "dynamic_shared_pointer") return format(R"({{"local": {}}})", kLocalBytes);
   if (argument.valueKind != "global_buffer") return "null";
   const std::string_view type =
       argument.typeName.empty() ? "f32" : elementTypeOf(argument.typeName, UINT32_MAX).inLaunchFile;
-  return format(R"({"type": "{}", "count": {}, "save": "{}"})", type, kBufferElements, saveAs);
+  return format(R"({{"type": "{}", "count": {}, "save": "{}"}})", type, kBufferElements, saveAs);
 }
 
 /// A kernel's name may hold anything, a slash included.

@@ -7,10 +7,10 @@
 #include <utility>
 
 #include "api/build.h"
-#include "driver/front_end.h"
+#include "frontend/front_end.h"
+#include "launch/launch_file.h"
+#include "launch/statistics_file.h"
 #include "report/report.h"
-#include "sim/files/launch_file.h"
-#include "sim/files/statistics_file.h"
 #include "support/files.h"
 #include "support/folders.h"
 

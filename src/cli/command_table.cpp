@@ -101,7 +101,7 @@ const CommandDescription& commandNamed(std::string_view name) {
   for (const CommandDescription& command : kCommands) {
     if (command.name == name) return command;
     names.push_back(command.name);
-    append(list, list.empty() ? "{}" : ", {}", command.name);
+    append(list, fmt::runtime(list.empty() ? "{}" : ", {}"), command.name);
     // As in "disassemble".
     if (name.size() > 3 && name.starts_with(command.name.substr(0, 5)))
       suggestion = format("; did you mean '{}'?", command.name);

@@ -11,7 +11,7 @@ namespace {
 template <class Items>
 std::string namesOf(const Items& items) {
   std::string names;
-  for (const auto& item : items) append(names, names.empty() ? "{}" : " {}", item.name);
+  for (const auto& item : items) append(names, fmt::runtime(names.empty() ? "{}" : " {}"), item.name);
   return names;
 }
 
@@ -19,7 +19,8 @@ std::string namesOf(const Items& items) {
 std::string choicesOf(const FlagDescription& flag) {
   std::string choices;
   if (flag.valueName == "CHIP")
-    for (size_t at = 0; swell_target(at); ++at) append(choices, at ? " {}" : "{}", swell_target(at)->name);
+    for (size_t at = 0; swell_target(at); ++at)
+      append(choices, fmt::runtime(at ? " {}" : "{}"), swell_target(at)->name);
   if (flag.valueName.find('|') != std::string_view::npos) choices = flag.valueName;
   std::ranges::replace(choices, '|', ' ');
   return choices;
@@ -47,29 +48,31 @@ std::string bashCompletion() {
   for (const CommandDescription& command : allCommands()) {
     std::string flags;
     for (const FlagDescription& flag : command.flags()) {
-      append(flags, flags.empty() ? "{}" : " {}", flag.spelling);
+      append(flags, fmt::runtime(flags.empty() ? "{}" : " {}"), flag.spelling);
       const std::string line = format("    {}) words='{}' ;;\n", flag.spelling, choicesOf(flag));
       if (!choicesOf(flag).empty() && values.find(line) == values.npos) values += line;
     }
-    append(commands, command.command ? "    {}) [[ $current != -* ]] || words='{}' ;;\n" : "    {}) words='{}' ;;\n",
-           command.name, command.command ? flags : choicesOf(command));
+    append(
+        commands,
+        fmt::runtime(command.command ? "    {}) [[ $current != -* ]] || words='{}' ;;\n" : "    {}) words='{}' ;;\n"),
+        command.name, command.command ? flags : choicesOf(command));
   }
   return format(R"(# shellcheck shell=bash
-_swell() {
-  local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} words=
+_swell() {{
+  local current=${{COMP_WORDS[COMP_CWORD]}} previous=${{COMP_WORDS[COMP_CWORD - 1]}} words=
   # bash makes three words of -mcpu=gfx942.
   if [[ $current == = ]]; then
     current=
   elif [[ $previous == = ]]; then
-    previous=${COMP_WORDS[COMP_CWORD - 2]}
+    previous=${{COMP_WORDS[COMP_CWORD - 2]}}
   fi
-  case ${COMP_WORDS[1]} in
+  case ${{COMP_WORDS[1]}} in
 {}  esac
   case $previous in
 {}  esac
   ((COMP_CWORD > 1)) || words='{} --help --version'
   mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")
-}
+}}
 complete -o default -F _swell swell
 )",
                 commands, values, namesOf(allCommands()));
@@ -90,7 +93,8 @@ std::string zshCompletion() {
                                          : "=",
              quotable(flag.help), hasValue ? ":value:" + action : "");
     }
-    append(commands, command.command ? " \\\n    '*:file:_files' ;;\n" : " '1:name:({})' ;;\n", choicesOf(command));
+    append(commands, fmt::runtime(command.command ? " \\\n    '*:file:_files' ;;\n" : " '1:name:({})' ;;\n"),
+           choicesOf(command));
   }
   return format(R"(#compdef swell
 if ((CURRENT == 2)); then
@@ -121,7 +125,7 @@ std::string fishCompletion() {
              : flag.spelling.size() == 2 ? 's'
                                          : 'o',
              flag.spelling.substr(1 + isLong));
-      if (!flag.valueName.empty()) append(out, takesPath(flag) ? " -r" : " -x -a '{}'", choicesOf(flag));
+      if (!flag.valueName.empty()) append(out, fmt::runtime(takesPath(flag) ? " -r" : " -x -a '{}'"), choicesOf(flag));
       append(out, " -d '{}'\n", quotable(flag.help));
     }
   }

@@ -5,7 +5,7 @@
 #include "cli/completion.h"
 #include "cli/manual.h"
 #include "driver/compile.h"
-#include "driver/hip_header.h"
+#include "frontend/hip_header.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/suggest.h"

@@ -132,7 +132,7 @@ void setFlags(const CommandDescription& command, bool isInManual, Typesetter& pa
     if (isInManual && command.command != Command::Compile)
       std::erase_if(flags, [&](const FlagDescription& flag) {
         if (flag.group == FlagGroup::Output || !flag.belongsTo(Command::Compile)) return false;
-        return append(shared, shared.empty() ? "'{}'" : ", '{}'", flag.spelling), true;
+        return append(shared, fmt::runtime(shared.empty() ? "'{}'" : ", '{}'"), flag.spelling), true;
       });
     if (!flags.empty()) page.subheading(kGroupTitles[group]);
     for (const FlagDescription& flag : flags) page.item(usageOf(flag), flag.help);
@@ -148,7 +148,7 @@ void setCommand(const CommandDescription& command, bool isInManual, Typesetter& 
   setFlags(command, isInManual, page);
   std::string lines;
   for (const std::string_view example : command.examples)
-    if (!example.empty()) append(lines, lines.empty() ? "{}" : "\n{}", example);
+    if (!example.empty()) append(lines, fmt::runtime(lines.empty() ? "{}" : "\n{}"), example);
   page.examples(lines);
 }
 
@@ -159,7 +159,7 @@ void setOverview(Typesetter& page) {
 
 std::string targetNames() {
   std::string names;
-  for (size_t at = 0; swell_target(at); ++at) append(names, at ? ", {}" : "{}", swell_target(at)->name);
+  for (size_t at = 0; swell_target(at); ++at) append(names, fmt::runtime(at ? ", {}" : "{}"), swell_target(at)->name);
   return names;
 }
 

@@ -3,13 +3,13 @@
 #include <optional>
 
 #include "driver/pipeline.h"
-#include "driver/sum_resources.h"
+#include "gcn/emit/sum_resources.h"
+#include "gcn/emit/write_object.h"
 #include "import/import.h"
 #include "ir/mir/print.h"
 #include "ir/module.h"
-#include "object/r600/write_module.h"
-#include "object/write_object.h"
 #include "r600/inline_calls.h"
+#include "r600/write_module.h"
 #include "support/parallel.h"
 
 namespace swell {

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "ir/options.h"
+#include "support/options.h"
 
 namespace swell {
 /// Compiles LLVM IR, as text or bitcode, to what the options ask for: a code object, assembly or MIR.

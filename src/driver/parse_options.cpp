@@ -62,7 +62,7 @@ struct Parsed {
     if (std::ranges::find(choices, value) != choices.end()) return value;
     std::string wanted = choices.front();
     for (size_t at = 1; at < choices.size(); ++at)
-      append(wanted, at + 1 < choices.size() ? ", {}" : " or {}", choices[at]);
+      append(wanted, fmt::runtime(at + 1 < choices.size() ? ", {}" : " or {}"), choices[at]);
     refuse(wanted);
   }
 };
@@ -75,7 +75,7 @@ void addCpus(P p) {
   p.options.cpu = p.request.cpus.front();
 }
 
-void addFeatures(P p) { append(p.options.features, p.options.features.empty() ? "{}" : ",{}", p.value); }
+void addFeatures(P p) { append(p.options.features, fmt::runtime(p.options.features.empty() ? "{}" : ",{}"), p.value); }
 
 void setContraction(P p) {
   p.options.contractsFreely = p.choice() == "fast";
@@ -274,7 +274,7 @@ class RequestParser {
     if (isForCompiling(description)) request_.compilingFlag = description.spelling;
     if (description.spelling == "-o") return;
     const bool passesValue = description.valueName.empty() ? !value.empty() : !namesOutputFile(description);
-    request_.libraryFlags.push_back(format(passesValue ? "{}={}" : "{}", description.spelling, value));
+    request_.libraryFlags.push_back(format(fmt::runtime(passesValue ? "{}={}" : "{}"), description.spelling, value));
   }
 
   std::string_view valueOf(const FlagDescription& flag, std::string_view joined) {

@@ -5,8 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "ir/options.h"
+#include "frontend/source_options.h"
 #include "sim/simulate.h"
+#include "support/options.h"
 
 // One table of flags serves the commands, the C API, --help, the manual page and the shells' completion.
 namespace swell {
@@ -15,13 +16,6 @@ std::string_view nameOf(Command command);
 
 /// The library hands results back in memory, so there a flag that names an output file takes no value.
 enum class Caller : uint8_t { Program, Library };
-
-struct SourceOptions {
-  std::string language;  ///< empty: as the file's name says
-  std::string clang, deviceLibrary;
-  bool linksDeviceLibrary = true;
-  std::vector<std::string> clangFlags;
-};
 
 struct InfoOptions {
   bool asJson = false, asLaunchFile = false;

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "analysis/verify.h"
 #include "ir/mir/print.h"
 #include "ir/module.h"
-#include "ir/verify.h"
-#include "isa/target.h"
 #include "support/suggest.h"
+#include "target/target.h"
 
 namespace swell {
 namespace {

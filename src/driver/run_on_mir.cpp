@@ -1,9 +1,9 @@
 #include "driver/run_on_mir.h"
 
+#include "analysis/verify.h"
 #include "driver/pipeline.h"
 #include "ir/mir/print.h"
 #include "ir/mir/read.h"
-#include "ir/verify.h"
 
 namespace swell {
 std::string runOnMir(std::string_view text, const Options& options, std::string& log) {

@@ -7,7 +7,6 @@ using enum Generic;
 bool readsSign(Generic opcode) {
   return opcode == AShr || opcode == SMin || opcode == SMax || opcode == SDiv || opcode == SRem;
 }
-bool isShift(Generic opcode) { return opcode >= Shl && opcode <= AShr; }
 unsigned containerBits(const AnyInteger& x) { return 32U * x.limbs[0].dwords * x.limbs.size(); }
 }  // namespace
 
@@ -42,13 +41,14 @@ Operand IntegerBuilder::narrowBinary(Generic opcode, Number a, Number b, uint32_
     const Operand x = opcode == Shl ? a.limbs[0] : extended(a, opcode == AShr).limbs[0];
     return b_.binary(opcode, x, amount, a.isNative() ? flags : 0);
   }
-  if (opcode <= Xor || a.isNative()) return b_.binary(opcode, a.limbs[0], b.limbs[0], a.isNative() ? flags : 0);
+  if (hasTrait(opcode, GenericTrait::CarriesOnlyUp) || a.isNative())
+    return b_.binary(opcode, a.limbs[0], b.limbs[0], a.isNative() ? flags : 0);
   const Operand first = extended(a, readsSign(opcode)).limbs[0];
   return b_.binary(opcode, first, extended(b, readsSign(opcode)).limbs[0]);
 }
 
 AnyInteger IntegerBuilder::binary(Generic opcode, Number a, Number b, uint32_t flags) {
-  if (opcode >= UAddSat && opcode <= SSubSat) return saturate(opcode, a, b);
+  if (saturates(opcode)) return saturate(opcode, a, b);
   if (!a.isWide()) return {a.bits, {narrowBinary(opcode, a, b, flags)}};
   switch (opcode) {
     case Add:
@@ -164,7 +164,7 @@ AnyInteger IntegerBuilder::divideWide(Generic opcode, Number a, Number b) {
 
 Operand IntegerBuilder::compare(IntPredicate predicate, Number a, Number b) {
   if (a.isNative()) return b_.compare(predicate, a.limbs[0], b.limbs[0]);
-  const bool isSigned = predicate >= IntPredicate::Sgt;
+  const bool isSigned = comparesSigned(predicate);
   const AnyInteger x = extended(a, isSigned), y = extended(b, isSigned);
   const auto asUnsigned = IntPredicate(unsigned(predicate) - (isSigned ? 4 : 0));
   Operand result;
@@ -208,7 +208,7 @@ AnyInteger IntegerBuilder::signedLimit(unsigned bits, Operand isLeast) {
 }
 
 AnyInteger IntegerBuilder::saturate(Generic opcode, Number a, Number b) {
-  const bool isSigned = opcode >= SAddSat;
+  const bool isSigned = opcode == SAddSat || opcode == SSubSat;
   if (a.bits <= 32) {
     const unsigned spare = 32 - a.bits;
     const Operand first = b_.shl(a.limbs[0], spare);

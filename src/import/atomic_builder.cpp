@@ -70,7 +70,7 @@ Operand updatedFloat(FlowBuilder& b, Generic opcode, Type type, Operand old, Ope
 /// What memory holds after the update.
 Operand updated(FlowBuilder& b, const AtomicUpdate& request, Operand old, Operand value) {
   const bool isSigned = request.update == Update::SMax || request.update == Update::SMin;
-  if (request.type < Type::I32) {
+  if (request.type == Type::I8 || request.type == Type::I16) {
     old = b.extendInPlace(old, bitsOf(request.type), isSigned);
     value = b.extendInPlace(value, bitsOf(request.type), isSigned);
   }
@@ -186,7 +186,7 @@ Operand updateAtomically(FlowBuilder& b, const AccessedPlace& address, const Ato
   if (!address.descriptor.isOff())
     return bufferAtomic(b, address, update.type, bufferAtomicOp(update.update, update.type), value);
   Inst* const atomic = b.append(Generic::Atomic, update.type, value.dwords, {address.base, value});
-  atomic->variant = uint16_t(update.update);
+  atomic->setVariant(update.update);
   atomic->memory = address.memory;
   return atomic->result();
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ir/generic_builder.h"
-#include "isa/target.h"
+#include "target/target.h"
 
 namespace swell {
 /// A builder that also makes blocks, for the operations that expand into loops and branches.

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "import/text_outline.h"
-#include "isa/target.h"
+#include "target/target.h"
 
 namespace swell {
 class SourceImporter;

@@ -15,7 +15,6 @@ uint32_t integerFlagsOf(const llvm::User& user) {
   return dividing && dividing->isExact() ? InstFlag::Exact : 0U;
 }
 
-bool isLogic(Generic opcode) { return opcode >= Generic::And && opcode <= Generic::Xor; }
 }  // namespace
 
 uint32_t BodyImporter::floatFlagsOf(const llvm::User& user) const {
@@ -84,13 +83,11 @@ Imported BodyImporter::mapPairs(const llvm::User& user, unsigned arity, ElementO
 Imported BodyImporter::importInteger(const llvm::User& user, Generic opcode) {
   const Shape shape = shapeOf(user.getType());
   const uint32_t flags = integerFlagsOf(user);
-  const bool isSaturating = opcode >= Generic::UAddSat && opcode <= Generic::SSubSat;
-  if (((shape.bits == 32 || shape.bits == 64) && !isSaturating) || (shape.bits == 1 && isLogic(opcode)))
+  if (((shape.bits == 32 || shape.bits == 64) && !saturates(opcode)) || (shape.bits == 1 && isBitwise(opcode)))
     return mapElements(user, 2, [&](const Operand* x) {
-      const bool isShift = opcode >= Generic::Shl && opcode <= Generic::AShr;
-      return b_.binary(opcode, x[0], isShift ? b_.low(x[1]) : x[1], shape.bits == 1 ? 0 : flags);
+      return b_.binary(opcode, x[0], isShift(opcode) ? b_.low(x[1]) : x[1], shape.bits == 1 ? 0 : flags);
     });
-  if (shape.count > 1 && isLogic(opcode) && shape.bits <= 16) {
+  if (shape.count > 1 && isBitwise(opcode) && shape.bits <= 16) {
     const Parts first = partsOf(user.getOperand(0)), second = partsOf(user.getOperand(1));
     if (liesPacked(shape, first) && liesPacked(shape, second)) {
       OperandList dwords, others, parts;
@@ -101,19 +98,21 @@ Imported BodyImporter::importInteger(const llvm::User& user, Generic opcode) {
       return keep(parts);
     }
   }
-  if (shape.count > 1 && shape.bits == 16 && opcode <= Generic::SSubSat && target_.has(Op::VPkAddU16))
+  if (shape.count > 1 && shape.bits == 16 && hasTrait(opcode, GenericTrait::PairsHalves) && target_.has(Op::VPkAddU16))
     return mapPairs(
         user, 2,
-        [&](const Operand* x) { return b_.emit(opcode, isLogic(opcode) ? Type::I32 : Type::V2I16, {x[0], x[1]}); },
+        [&](const Operand* x) { return b_.emit(opcode, isBitwise(opcode) ? Type::I32 : Type::V2I16, {x[0], x[1]}); },
         [&](const Operand* x) { return integers_.binary(opcode, {16, {x[0]}}, {16, {x[1]}}).limbs[0]; });
   return mapIntegers(user, 2, [&](const AnyInteger* x) { return integers_.binary(opcode, x[0], x[1], flags); });
 }
 
 Type BodyImporter::packedTypeFor(Generic opcode, Shape shape) const {
-  if (shape.count < 2 || opcode < Generic::FAdd) return Type::None;
-  if (shape.floatType == Type::F16 && opcode <= Generic::FMax && target_.has(Op::VPkAddF16)) return Type::V2F16;
-  return shape.floatType == Type::F32 && opcode <= Generic::Fma && target_.has(Op::VPkAddF32) ? Type::V2F32
-                                                                                              : Type::None;
+  if (shape.count < 2 || !isFloatArithmetic(opcode)) return Type::None;
+  if (shape.floatType == Type::F16 && hasTrait(opcode, GenericTrait::PairsHalves) && target_.has(Op::VPkAddF16))
+    return Type::V2F16;
+  return shape.floatType == Type::F32 && hasTrait(opcode, GenericTrait::PairsFloats) && target_.has(Op::VPkAddF32)
+             ? Type::V2F32
+             : Type::None;
 }
 
 Operand BodyImporter::widenBf16(Type& type, Operand x) {
@@ -137,7 +136,7 @@ Operand BodyImporter::floatOperation(Generic opcode, Type type, std::span<const 
     return exactRemainder(b_, type, sources[0], sources[1]);
   Inst* const inst = b_.make(opcode, type, opcode == Generic::FrexpExponent ? 1 : dwordsOf(type), sources);
   inst->flags = b_.floatFlags;
-  inst->variant = uint16_t(variant);
+  inst->setVariant(variant);
   return b_.submit(inst);
 }
 
@@ -169,7 +168,7 @@ Imported BodyImporter::importCompare(const llvm::User& user, llvm::CmpInst::Pred
   const auto relation = IntPredicate(predicate - llvm::CmpInst::ICMP_EQ);
   if (shape.bits == 32 || shape.bits == 64)
     return mapElements(user, 2, [&](const Operand* x) { return b_.compare(relation, x[0], x[1]); });
-  if (shape.bits == 1 && relation <= IntPredicate::Ne)
+  if (shape.bits == 1 && isEquality(relation))
     return mapElements(user, 2, [&](const Operand* x) {
       return b_.bitXor(b_.bitXor(x[0], x[1]), Operand::boolean(relation == IntPredicate::Eq));
     });

@@ -63,13 +63,13 @@ Operand constrained(Operand operand, const llvm::InlineAsm::ConstraintCodeVector
 
 Operand BodyImporter::input(KernelInput which) {
   for (const Inst* const inst : inputs_)
-    if (inst->variant == unsigned(which)) return inst->result();
+    if (inputOf(*inst) == which) return inst->result();
   if (function_.signature.convention > CallingConvention::Callable &&
-      !(target_.hasArchitectedWorkgroupIds && which >= KernelInput::WorkgroupIdX && which <= KernelInput::WorkgroupIdZ))
+      !(target_.hasArchitectedWorkgroupIds && isWorkgroupId(which)))
     fail("a shader has no dispatch values or work-item IDs beyond its arguments");
   entry_.usedInputs |= bit(which);
   inputs_.push_back(b_.make(Generic::Input, Type::None, target_.isR600() ? 1 : inputDwords(which), {}));
-  inputs_.back()->variant = uint16_t(which);
+  inputs_.back()->setVariant(which);
   return inputs_.back()->result();
 }
 
@@ -250,7 +250,7 @@ Imported BodyImporter::importCall(Call call) {
   for (const Parameter& result : signature.results) results.push_back(function_.addValue(result.dwords));
   Inst* const inst = b_.output->emplace_back(function_.create(Generic::Call, results, sources));
   inst->location = b_.location;
-  inst->mods.control = uint32_t(function_.signatures.size());
+  setSignature(*inst, function_.signatures.size());
   function_.signatures.push_back(std::move(signature));
   entry_.callees.push_back(callee ? facts_.functionEntries.lookup(callee) : kUnknownCallee);
   if (resultAddress.isOff()) return fromRegisters(call.getType(), results);
@@ -280,8 +280,8 @@ void BodyImporter::importChainCall(Call call) {
     for (const Operand& more : {dwordOf(call.getArgOperand(5)), maskAt(6), scalarOf(call.getArgOperand(7))})
       sources.push_back(more);
   Inst* const inst = b_.appendEffect(Generic::Intrinsic, Type::None, sources);
-  inst->variant = uint16_t(Intrinsic::ChainCall);
-  inst->mods.control = uint32_t(function_.signatures.size());
+  inst->setVariant(Intrinsic::ChainCall);
+  setSignature(*inst, function_.signatures.size());
   function_.signatures.push_back(std::move(signature));
   entry_.callees.push_back(facts_.functionEntries.lookup(entry_.source));
 }

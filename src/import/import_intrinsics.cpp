@@ -102,7 +102,7 @@ Imported BodyImporter::importReduction(Call call, Generic opcode) {
       total = floatOperation(opcode, shape.floatType, {{total, elementOf(b_, part)}});
     return keep(total);
   }
-  if (shape.bits == 1 && opcode >= Generic::And && opcode <= Generic::Xor) {
+  if (shape.bits == 1 && isBitwise(opcode)) {
     Operand total = parts[0];
     for (const Operand& part : parts.subspan(1)) total = b_.binary(opcode, total, part);
     return keep(total);
@@ -319,7 +319,7 @@ std::optional<Imported> BodyImporter::importFloatIntrinsic(Call call, Id::ID id)
 
 std::optional<Imported> BodyImporter::importOtherIntrinsic(Call call, Id::ID id) {
   const auto effect = [&](Intrinsic which, std::initializer_list<Operand> sources) {
-    b_.appendEffect(Generic::Intrinsic, Type::None, sources)->variant = uint16_t(which);
+    b_.appendEffect(Generic::Intrinsic, Type::None, sources)->setVariant(which);
     return Imported{};
   };
   switch (id) {

@@ -188,7 +188,7 @@ Imported BodyImporter::importLoadToLds(Call call) {
       address.descriptor.isOff()
           ? b_.appendEffect(Generic::Intrinsic, Type::None, {address.base, lds, Operand::c32(unsigned(op))})
           : accessBuffer(b_, Intrinsic::BufferLoadToLds, bufferOp, address, 0, lds);
-  if (address.descriptor.isOff()) access->variant = uint16_t(Intrinsic::GlobalLoadToLds);
+  if (address.descriptor.isOff()) access->setVariant(Intrinsic::GlobalLoadToLds);
   access->memory = address.memory;
   access->mods.offset = int32_t(immediate(call, 3));
   access->mods.cache = cacheBitsOf(immediate(call, 4), target_);

@@ -248,14 +248,14 @@ Imported BodyImporter::passOn(Call call, Intrinsic which, unsigned argumentCount
   if (op) sources.push_back(Operand::c32(unsigned(*op)));
   if (call.getType()->isVoidTy()) {
     const Type type = argumentCount ? elementTypeOf(shapeOf(call.getArgOperand(0)->getType())) : Type::None;
-    b_.appendEffect(Generic::Intrinsic, type, sources)->variant = uint16_t(which);
+    b_.appendEffect(Generic::Intrinsic, type, sources)->setVariant(which);
     return {};
   }
   const Shape shape = shapeOf(call.getType());
   if (shape.packedDwords() > 32) require(call, false);
   Inst* const inst = b_.append(Generic::Intrinsic, elementTypeOf(shape),
                                shape.bits * shape.count == 1 ? 0 : shape.packedDwords(), sources);
-  inst->variant = uint16_t(which);
+  inst->setVariant(which);
   return keepTuple(call.getType(), inst->result());
 }
 
@@ -272,7 +272,7 @@ Imported BodyImporter::passEachDword(Call call, Intrinsic which, unsigned dataAr
       for (unsigned at = 0; at < call.arg_size(); ++at)
         sources.push_back(dataArguments >> at & 1 ? data[at][dword] : scalarOf(call.getArgOperand(at)));
       Inst* const inst = b_.append(Generic::Intrinsic, Type::I32, 1, sources);
-      inst->variant = uint16_t(which);
+      inst->setVariant(which);
       results.push_back(inst->result());
     }
     splitBits(b_, shape, results, parts);
@@ -316,7 +316,7 @@ Imported BodyImporter::importClock(Call call, bool isSteady) {
     OperandList sources = immediates;
     sources.push_back(Operand::c32(unsigned(op)));
     Inst* const inst = b_.append(Generic::Intrinsic, Type::None, dwords, sources);
-    inst->variant = uint16_t(Intrinsic::ScalarRead);
+    inst->setVariant(Intrinsic::ScalarRead);
     return inst->result();
   };
   require(call, !target_.isR600());
@@ -390,7 +390,7 @@ std::optional<Imported> BodyImporter::importTargetArithmetic(Call call, Id::ID i
   b_.floatFlags = floatFlagsOf(call);
   for (const auto& [theirs, ours] : kApproximations) {
     if (theirs != id) continue;
-    require(call, floatType() != Type::F64 || ours < Generic::Exp2 || ours > Generic::Cos);
+    require(call, floatType() != Type::F64 || !hasTrait(ours, GenericTrait::LacksDouble));
     return importFloat(call, ours, call.arg_size());
   }
   switch (id) {
@@ -452,7 +452,7 @@ std::optional<Imported> BodyImporter::importTargetArithmetic(Call call, Id::ID i
 Imported BodyImporter::importWaveReduction(Call call, Generic opcode) {
   const Shape shape = shapeOf(call.getType());
   require(call, shape.count == 1 && (shape.bits == 32 || shape.bits == 64) &&
-                    (shape.floatType != Type::None) == (opcode >= Generic::FAdd));
+                    (shape.floatType != Type::None) == isFloatArithmetic(opcode));
   const Type type = elementTypeOf(shape);
   const Generic step = opcode == Generic::Sub ? Generic::Add : opcode == Generic::FSub ? Generic::FAdd : opcode;
   const Operand total = b_.intrinsic(Intrinsic::WaveReduce, type, shape.packedDwords(),

@@ -89,7 +89,7 @@ Inst* accessBuffer(FlowBuilder& b, Intrinsic family, Op op, const AccessedPlace&
   sources.push_back(Operand::c32(unsigned(op)));
   Inst* const access = dwords ? b.append(Generic::Intrinsic, Type::I32, dwords, sources)
                               : b.appendEffect(Generic::Intrinsic, Type::I32, sources);
-  access->variant = uint16_t(family);
+  access->setVariant(family);
   access->memory = address.memory;
   access->mods.cache = address.cachePolicy;
   return access;

@@ -4,7 +4,7 @@
 #include <llvm/IR/Module.h>
 
 #include "ir/module.h"
-#include "isa/target.h"
+#include "target/target.h"
 
 namespace swell {
 /// A function that is compiled.

@@ -9,10 +9,10 @@
 #include <llvm/Support/SourceMgr.h>
 
 #include "import/text_outline.h"
-#include "ir/options.h"
-#include "isa/target.h"
 #include "support/crash_guard.h"
 #include "support/error.h"
+#include "support/options.h"
+#include "target/target.h"
 
 namespace swell {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "isa/target.h"
 #include "support/error.h"
+#include "target/target.h"
 
 namespace swell {
 namespace {

@@ -13,7 +13,7 @@
 namespace swell {
 struct Module;
 
-/// Where a value lives. In generic code it says whether the value is uniform, once `flow` has found out.
+/// Where a value lives. Generic code asks `Function::isDivergent` instead, but for the results of inline assembly.
 enum class Bank : uint8_t { Scalar, Vector, Accumulator };
 
 struct Value {
@@ -127,6 +127,11 @@ class Function {
   /// Whether `operand` is a value or a register with a dword for each lane.
   bool isVector(const Operand& operand) const {
     return operand.isValue() ? values[operand.id()].bank != Bank::Scalar : operand.isReg() && !isScalar(operand.reg);
+  }
+  /// In generic code: whether lanes may differ in `operand`, as the last pass that marks values found.
+  bool isDivergent(const Operand& operand) const { return isVector(operand); }
+  void setDivergent(const Operand& value, bool diverges) {
+    values[value.id()].bank = diverges ? Bank::Vector : Bank::Scalar;
   }
 
   Arena arena;

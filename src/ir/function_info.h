@@ -35,6 +35,12 @@ enum class KernelInput : uint8_t {
   ImplicitArgPointer,  ///< in a callable function; a kernel adds an offset to KernargPointer instead
   LdsKernelId,         ///< in a callable function
 };
+constexpr bool isWorkItemId(KernelInput input) {
+  return input == KernelInput::WorkItemIdX || input == KernelInput::WorkItemIdY || input == KernelInput::WorkItemIdZ;
+}
+constexpr bool isWorkgroupId(KernelInput input) {
+  return input == KernelInput::WorkgroupIdX || input == KernelInput::WorkgroupIdY || input == KernelInput::WorkgroupIdZ;
+}
 constexpr uint32_t bit(KernelInput input) { return 1U << static_cast<unsigned>(input); }
 
 /// An entry of `.args` in the metadata, explicit or hidden. Empty strings and zeros are left out.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ir/function_info.h"
 #include "ir/inst.h"
 
 namespace swell {
@@ -46,6 +47,7 @@ enum class Generic : uint16_t {
   TrailingZeros,
   PopCount,
   BitReverse,  ///< I32
+  Freeze,      ///< I32: the dword, or if that is poison or Undef, any one value for all its readers
   // Legalisation expands these.
   UDiv,
   SDiv,
@@ -157,4 +159,48 @@ enum class FloatPredicate : uint8_t {
   True
 };
 enum class AtomicOp : uint8_t { Xchg, Add, Sub, And, Or, Xor, SMax, SMin, UMax, UMin, Inc, Dec, FAdd, FMax, FMin };
+/// What fills the bits above a narrow number.
+enum class Extension : uint8_t { Zero, Sign };
+
+constexpr bool isEquality(IntPredicate predicate) {
+  return predicate == IntPredicate::Eq || predicate == IntPredicate::Ne;
+}
+constexpr bool comparesSigned(IntPredicate predicate) {
+  using enum IntPredicate;
+  return predicate == Sgt || predicate == Sge || predicate == Slt || predicate == Sle;
+}
+/// The same relation between unsigned numbers.
+constexpr IntPredicate withoutSign(IntPredicate predicate) {
+  using enum IntPredicate;
+  constexpr IntPredicate kUnsigned[] = {Eq, Ne, Ugt, Uge, Ult, Ule, Ugt, Uge, Ult, Ule};
+  return kUnsigned[unsigned(predicate)];
+}
+constexpr FloatPredicate opposite(FloatPredicate predicate) {
+  return FloatPredicate(unsigned(predicate) ^ unsigned(FloatPredicate::True));
+}
+constexpr bool isFloat(AtomicOp op) { return op == AtomicOp::FAdd || op == AtomicOp::FMax || op == AtomicOp::FMin; }
+
+// What `variant` and `mods.control` mean, by opcode.
+inline IntPredicate intPredicateOf(const Inst& icmp) {
+  return SWELL_ASSERT(icmp.is(Generic::ICmp)), IntPredicate(icmp.variant);
+}
+inline FloatPredicate floatPredicateOf(const Inst& fcmp) { return FloatPredicate(fcmp.variant); }
+inline AtomicOp atomicOpOf(const Inst& atomic) { return AtomicOp(atomic.variant); }
+inline Type sourceTypeOf(const Inst& conversion) { return Type(conversion.variant); }
+inline bool isSignedLoad(const Inst& access) {
+  return access.is(Generic::Load) && Extension(access.variant) == Extension::Sign;
+}
+inline KernelInput inputOf(const Inst& input) {
+  return SWELL_ASSERT(input.is(Generic::Input)), KernelInput(input.variant);
+}
+inline AddressSpace apertureSpaceOf(const Inst& aperture) { return AddressSpace(aperture.variant); }
+/// The error that an FDiv or an FSqrt may have.
+inline unsigned halfUlpsAllowedBy(const Inst& inst) { return inst.variant; }
+/// Which of the function's parameters an Argument is.
+inline unsigned parameterOf(const Inst& argument) {
+  return SWELL_ASSERT(argument.is(Generic::Argument)), argument.variant;
+}
+/// A call's entry of Function::signatures.
+inline uint32_t signatureOf(const Inst& call) { return call.mods.control; }
+inline void setSignature(Inst& call, size_t entry) { call.mods.control = uint32_t(entry); }
 }  // namespace swell

@@ -100,7 +100,7 @@ Inst* GenericBuilder::appendEffect(Opcode opcode, Type type, std::span<const Ope
 
 Operand GenericBuilder::intrinsic(Intrinsic which, Type type, unsigned dwords, std::initializer_list<Operand> sources) {
   Inst* const inst = append(Generic::Intrinsic, type, dwords, sources);
-  inst->variant = uint16_t(which);
+  inst->setVariant(which);
   return inst->result();
 }
 
@@ -108,7 +108,7 @@ Operand GenericBuilder::emit(Generic opcode, Type type, std::initializer_list<Op
                              unsigned variant) {
   Inst* const inst = make(opcode, type, resultDwords(opcode, type), std::span(sources.begin(), sources.size()));
   inst->flags = flags;
-  inst->variant = uint16_t(variant);
+  inst->setVariant(variant);
   return submit(inst);
 }
 

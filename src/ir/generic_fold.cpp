@@ -86,7 +86,7 @@ std::optional<uint64_t> evaluateInteger(const Inst& inst) {
     case URem: return b ? a % b : 0;
     case SDiv: return signedB == -1 ? -a : b ? signedA / signedB : 0;
     case SRem: return signedB == -1 || !b ? 0 : signedA % signedB;
-    case ICmp: return holds(IntPredicate(inst.variant), first, second);
+    case ICmp: return holds(intPredicateOf(inst), first, second);
     default: return {};
   }
 }
@@ -98,7 +98,7 @@ bool isOrdinary(Type type, double value) {
 }
 
 Operand evaluateFloat(const Inst& inst) {
-  const Type type = inst.type, from = Type(inst.variant);
+  const Type type = inst.type, from = familyOf(inst) == GenericFamily::Conversion ? sourceTypeOf(inst) : type;
   const Operand& a = inst.source(0);
   switch (inst.generic()) {
     case FNeg: return constantLike(a, a.bits ^ signBitsOf(type));
@@ -169,7 +169,7 @@ Operand foldEqualSources(const Inst& inst) {
     case SMax:
     case UMin:
     case UMax: return x;
-    case ICmp: return Operand::boolean(holds(IntPredicate(inst.variant), x, x));
+    case ICmp: return Operand::boolean(holds(intPredicateOf(inst), x, x));
     default: return {};
   }
 }
@@ -248,14 +248,14 @@ IntPredicate inverted(IntPredicate predicate) {
 }
 
 Operand GenericBuilder::fold(Inst& inst) {
-  if (!inst.isGeneric() || inst.generic() >= Load) return {};
+  if (!isArithmetic(inst)) return {};
   if (inst.is(Select)) return foldSelect(*this, inst);
   if (inst.is(PackHalves)) return foldPackHalves(*this, inst);
   if (inst.sourceCount >= 2 && inst.source(0).isConstant() && !inst.source(1).isConstant()) {
-    if (inst.is(ICmp)) inst.variant = uint16_t(swapped(IntPredicate(inst.variant)));
+    if (inst.is(ICmp)) inst.setVariant(swapped(intPredicateOf(inst)));
     if (inst.is(ICmp) || traitsOf(inst.generic()) & GenericTrait::Commutes) std::swap(inst.source(0), inst.source(1));
   }
-  if (inst.generic() > ICmp) return foldFloat(*this, inst);
+  if (isFloatArithmetic(inst.generic()) || inst.is(FCmp) || inst.is(FClass)) return foldFloat(*this, inst);
   if (inst.type != Type::I32 && inst.type != Type::I64 && inst.type != Type::I1) return {};
 
   bool allConstant = true;
@@ -269,7 +269,7 @@ Operand GenericBuilder::fold(Inst& inst) {
   }
   if (inst.sourceCount != 2) return {};
   if (inst.source(1).isConstant()) return foldWithConstant(*this, inst);
-  if (inst.source(0).isConstant(0) && inst.generic() >= Shl && inst.generic() <= AShr) return inst.source(0);
+  if (inst.source(0).isConstant(0) && isShift(inst.generic())) return inst.source(0);
   return inst.source(0) == inst.source(1) ? foldEqualSources(inst) : Operand::off();
 }
 }  // namespace swell

@@ -7,129 +7,125 @@
 #include "ir/pseudo.h"
 
 namespace swell {
+using enum GenericFamily;
+using enum GenericTrait::Bit;
+constexpr unsigned kUpdates = SideEffects | Loads | Stores;
+
+constexpr GenericRow kGenericRows[] = {
+    {Generic::Add, "add", Integer, Commutes | CarriesOnlyUp | PairsHalves},
+    {Generic::Sub, "sub", Integer, CarriesOnlyUp | PairsHalves},
+    {Generic::Mul, "mul", Integer, Commutes | Multiplies | CarriesOnlyUp | PairsHalves},
+    {Generic::And, "and", Integer, Commutes | Bitwise | CarriesOnlyUp | PairsHalves},
+    {Generic::Or, "or", Integer, Commutes | Bitwise | CarriesOnlyUp | PairsHalves},
+    {Generic::Xor, "xor", Integer, Commutes | Bitwise | CarriesOnlyUp | PairsHalves},
+    {Generic::Shl, "shl", Integer, Shifts | PairsHalves},
+    {Generic::LShr, "lshr", Integer, Shifts | PairsHalves},
+    {Generic::AShr, "ashr", Integer, Shifts | PairsHalves},
+    {Generic::SMin, "smin", Integer, Commutes | PairsHalves},
+    {Generic::SMax, "smax", Integer, Commutes | PairsHalves},
+    {Generic::UMin, "umin", Integer, Commutes | PairsHalves},
+    {Generic::UMax, "umax", Integer, Commutes | PairsHalves},
+    {Generic::Abs, "abs", Integer, PairsHalves},
+    {Generic::UAddSat, "uadd_sat", Integer, Commutes | Saturates | PairsHalves},
+    {Generic::USubSat, "usub_sat", Integer, Saturates | PairsHalves},
+    {Generic::SAddSat, "sadd_sat", Integer, Commutes | Saturates | PairsHalves},
+    {Generic::SSubSat, "ssub_sat", Integer, Saturates | PairsHalves},
+    {Generic::MulHighU, "mul_high_u", Integer, Commutes},
+    {Generic::MulHighS, "mul_high_s", Integer, Commutes},
+    {Generic::MulU24, "mul_u24", Integer, Commutes | Multiplies},
+    {Generic::MulS24, "mul_s24", Integer, Commutes | Multiplies},
+    {Generic::MulWideU, "mul_wide_u", Integer, Commutes | Multiplies},
+    {Generic::MulWideS, "mul_wide_s", Integer, Commutes | Multiplies},
+    {Generic::ExtractU, "extract_u", Integer},
+    {Generic::ExtractS, "extract_s", Integer},
+    {Generic::FunnelRight, "funnel_right", Integer},
+    {Generic::Permute, "permute", Integer},
+    {Generic::PackHalves, "pack_halves", Integer},
+    {Generic::LeadingZeros, "leading_zeros", Integer},
+    {Generic::TrailingZeros, "trailing_zeros", Integer},
+    {Generic::PopCount, "pop_count", Integer},
+    {Generic::BitReverse, "bit_reverse", Integer},
+    {Generic::Freeze, "freeze", Integer},
+    {Generic::UDiv, "udiv", IntegerDivision},
+    {Generic::SDiv, "sdiv", IntegerDivision},
+    {Generic::URem, "urem", IntegerDivision},
+    {Generic::SRem, "srem", IntegerDivision},
+    {Generic::FDiv, "fdiv", FloatDivision},
+    {Generic::FRem, "frem", FloatDivision},
+    {Generic::FSqrt, "fsqrt", Elementary},
+    {Generic::AccurateExp2, "accurate_exp2", Elementary},
+    {Generic::Exp, "exp", Elementary},
+    {Generic::Exp10, "exp10", Elementary},
+    {Generic::AccurateLog2, "accurate_log2", Elementary},
+    {Generic::Log, "log", Elementary},
+    {Generic::Log10, "log10", Elementary},
+    {Generic::SinRadians, "sin_radians", Elementary},
+    {Generic::CosRadians, "cos_radians", Elementary},
+    {Generic::RoundAway, "round_away", Elementary},
+    {Generic::Minimum, "minimum", Elementary},
+    {Generic::Maximum, "maximum", Elementary},
+    {Generic::ICmp, "icmp", Comparison},
+    {Generic::FCmp, "fcmp", Comparison},
+    {Generic::FClass, "fclass", Comparison},
+    {Generic::Select, "select", Select},
+    {Generic::FAdd, "fadd", Float, Commutes | PairsHalves | PairsFloats | GivesCanonical},
+    {Generic::FSub, "fsub", Float, PairsHalves | PairsFloats | GivesCanonical},
+    {Generic::FMul, "fmul", Float, Commutes | PairsHalves | PairsFloats | GivesCanonical},
+    {Generic::Fma, "fma", Float, Commutes | PairsHalves | PairsFloats | GivesCanonical},
+    {Generic::FNeg, "fneg", Float, PairsHalves},
+    {Generic::FAbs, "fabs", Float, PairsHalves},
+    {Generic::FMin, "fmin", Float, Commutes | PairsHalves},
+    {Generic::FMax, "fmax", Float, Commutes | PairsHalves},
+    {Generic::FCanonicalize, "fcanonicalize", Float, GivesCanonical},
+    {Generic::CopySign, "copy_sign", Float},
+    {Generic::Floor, "floor", Float, GivesCanonical},
+    {Generic::Ceil, "ceil", Float, GivesCanonical},
+    {Generic::Trunc, "trunc", Float, GivesCanonical},
+    {Generic::RoundEven, "round_even", Float, GivesCanonical},
+    {Generic::Fract, "fract", Float, GivesCanonical},
+    {Generic::Ldexp, "ldexp", Float, GivesCanonical},
+    {Generic::FrexpMantissa, "frexp_mantissa", Float},
+    {Generic::FrexpExponent, "frexp_exponent", Float},
+    {Generic::Rcp, "rcp", Float, GivesCanonical},
+    {Generic::Rsq, "rsq", Float, GivesCanonical},
+    {Generic::SqrtApprox, "sqrt_approx", Float, GivesCanonical},
+    {Generic::Exp2, "exp2", Float, GivesCanonical | LacksDouble},
+    {Generic::Log2, "log2", Float, GivesCanonical | LacksDouble},
+    {Generic::Sin, "sin", Float, GivesCanonical | LacksDouble},
+    {Generic::Cos, "cos", Float, GivesCanonical | LacksDouble},
+    {Generic::DivScale, "div_scale", Float},
+    {Generic::DivFmas, "div_fmas", Float},
+    {Generic::DivFixup, "div_fixup", Float, GivesCanonical},
+    {Generic::FConvert, "fconvert", Conversion, GivesCanonical},
+    {Generic::SIntToFloat, "sint_to_float", Conversion, GivesCanonical},
+    {Generic::UIntToFloat, "uint_to_float", Conversion, GivesCanonical},
+    {Generic::FloatToSInt, "float_to_sint", Conversion},
+    {Generic::FloatToUInt, "float_to_uint", Conversion},
+    {Generic::Load, "load", Memory, Loads},
+    {Generic::Store, "store", Memory, SideEffects | Stores},
+    {Generic::Atomic, "atomic", Memory, kUpdates | Divergent},
+    {Generic::CmpXchg, "cmp_xchg", Memory, kUpdates | Divergent},
+    {Generic::Fence, "fence", Memory, kUpdates},
+    {Generic::Input, "input", Special, Placed},
+    {Generic::Argument, "argument", Special, Placed | Divergent},
+    {Generic::SymbolAddress, "symbol_address", Special},
+    {Generic::Aperture, "aperture", Special},
+    {Generic::StackAllocate, "stack_allocate", Special, SideEffects | Convergent | Uniform},
+    {Generic::ExtractDynamic, "extract_dynamic", Special},
+    {Generic::InsertDynamic, "insert_dynamic", Special},
+    {Generic::Intrinsic, "intrinsic", Special},
+    {Generic::Call, "call", Special, kUpdates | Convergent | Divergent},
+    {Generic::Jump, "jump", Terminator, SideEffects | Placed},
+    {Generic::Branch, "branch", Terminator, SideEffects | Placed},
+    {Generic::Return, "return", Terminator, SideEffects | Placed},
+    {Generic::Unreachable, "unreachable", Terminator, SideEffects | Placed},
+};
+
 namespace {
-struct Row {
-  Generic opcode;
-  char name[16];
-  uint16_t traits = 0;
-};
-
-constexpr unsigned kUpdates = GenericTrait::SideEffects | GenericTrait::Loads | GenericTrait::Stores;
-
-constexpr Row kRows[] = {
-    {Generic::Add, "add", GenericTrait::Commutes},
-    {Generic::Sub, "sub"},
-    {Generic::Mul, "mul", GenericTrait::Commutes},
-    {Generic::And, "and", GenericTrait::Commutes},
-    {Generic::Or, "or", GenericTrait::Commutes},
-    {Generic::Xor, "xor", GenericTrait::Commutes},
-    {Generic::Shl, "shl"},
-    {Generic::LShr, "lshr"},
-    {Generic::AShr, "ashr"},
-    {Generic::SMin, "smin", GenericTrait::Commutes},
-    {Generic::SMax, "smax", GenericTrait::Commutes},
-    {Generic::UMin, "umin", GenericTrait::Commutes},
-    {Generic::UMax, "umax", GenericTrait::Commutes},
-    {Generic::Abs, "abs"},
-    {Generic::UAddSat, "uadd_sat", GenericTrait::Commutes},
-    {Generic::USubSat, "usub_sat"},
-    {Generic::SAddSat, "sadd_sat", GenericTrait::Commutes},
-    {Generic::SSubSat, "ssub_sat"},
-    {Generic::MulHighU, "mul_high_u", GenericTrait::Commutes},
-    {Generic::MulHighS, "mul_high_s", GenericTrait::Commutes},
-    {Generic::MulU24, "mul_u24", GenericTrait::Commutes},
-    {Generic::MulS24, "mul_s24", GenericTrait::Commutes},
-    {Generic::MulWideU, "mul_wide_u", GenericTrait::Commutes},
-    {Generic::MulWideS, "mul_wide_s", GenericTrait::Commutes},
-    {Generic::ExtractU, "extract_u"},
-    {Generic::ExtractS, "extract_s"},
-    {Generic::FunnelRight, "funnel_right"},
-    {Generic::Permute, "permute"},
-    {Generic::PackHalves, "pack_halves"},
-    {Generic::LeadingZeros, "leading_zeros"},
-    {Generic::TrailingZeros, "trailing_zeros"},
-    {Generic::PopCount, "pop_count"},
-    {Generic::BitReverse, "bit_reverse"},
-    {Generic::UDiv, "udiv"},
-    {Generic::SDiv, "sdiv"},
-    {Generic::URem, "urem"},
-    {Generic::SRem, "srem"},
-    {Generic::FDiv, "fdiv"},
-    {Generic::FRem, "frem"},
-    {Generic::FSqrt, "fsqrt"},
-    {Generic::AccurateExp2, "accurate_exp2"},
-    {Generic::Exp, "exp"},
-    {Generic::Exp10, "exp10"},
-    {Generic::AccurateLog2, "accurate_log2"},
-    {Generic::Log, "log"},
-    {Generic::Log10, "log10"},
-    {Generic::SinRadians, "sin_radians"},
-    {Generic::CosRadians, "cos_radians"},
-    {Generic::RoundAway, "round_away"},
-    {Generic::Minimum, "minimum"},
-    {Generic::Maximum, "maximum"},
-    {Generic::ICmp, "icmp"},
-    {Generic::FCmp, "fcmp"},
-    {Generic::FClass, "fclass"},
-    {Generic::Select, "select"},
-    {Generic::FAdd, "fadd", GenericTrait::Commutes},
-    {Generic::FSub, "fsub"},
-    {Generic::FMul, "fmul", GenericTrait::Commutes},
-    {Generic::Fma, "fma", GenericTrait::Commutes},
-    {Generic::FNeg, "fneg"},
-    {Generic::FAbs, "fabs"},
-    {Generic::FMin, "fmin", GenericTrait::Commutes},
-    {Generic::FMax, "fmax", GenericTrait::Commutes},
-    {Generic::FCanonicalize, "fcanonicalize"},
-    {Generic::CopySign, "copy_sign"},
-    {Generic::Floor, "floor"},
-    {Generic::Ceil, "ceil"},
-    {Generic::Trunc, "trunc"},
-    {Generic::RoundEven, "round_even"},
-    {Generic::Fract, "fract"},
-    {Generic::Ldexp, "ldexp"},
-    {Generic::FrexpMantissa, "frexp_mantissa"},
-    {Generic::FrexpExponent, "frexp_exponent"},
-    {Generic::Rcp, "rcp"},
-    {Generic::Rsq, "rsq"},
-    {Generic::SqrtApprox, "sqrt_approx"},
-    {Generic::Exp2, "exp2"},
-    {Generic::Log2, "log2"},
-    {Generic::Sin, "sin"},
-    {Generic::Cos, "cos"},
-    {Generic::DivScale, "div_scale"},
-    {Generic::DivFmas, "div_fmas"},
-    {Generic::DivFixup, "div_fixup"},
-    {Generic::FConvert, "fconvert"},
-    {Generic::SIntToFloat, "sint_to_float"},
-    {Generic::UIntToFloat, "uint_to_float"},
-    {Generic::FloatToSInt, "float_to_sint"},
-    {Generic::FloatToUInt, "float_to_uint"},
-    {Generic::Load, "load", GenericTrait::Loads},
-    {Generic::Store, "store", GenericTrait::SideEffects | GenericTrait::Stores},
-    {Generic::Atomic, "atomic", kUpdates | GenericTrait::Divergent},
-    {Generic::CmpXchg, "cmp_xchg", kUpdates | GenericTrait::Divergent},
-    {Generic::Fence, "fence", kUpdates},
-    {Generic::Input, "input", GenericTrait::Placed},
-    {Generic::Argument, "argument", GenericTrait::Placed | GenericTrait::Divergent},
-    {Generic::SymbolAddress, "symbol_address"},
-    {Generic::Aperture, "aperture"},
-    {Generic::StackAllocate, "stack_allocate",
-     GenericTrait::SideEffects | GenericTrait::Convergent | GenericTrait::Uniform},
-    {Generic::ExtractDynamic, "extract_dynamic"},
-    {Generic::InsertDynamic, "insert_dynamic"},
-    {Generic::Intrinsic, "intrinsic"},
-    {Generic::Call, "call", kUpdates | GenericTrait::Convergent | GenericTrait::Divergent},
-    {Generic::Jump, "jump", GenericTrait::SideEffects | GenericTrait::Placed},
-    {Generic::Branch, "branch", GenericTrait::SideEffects | GenericTrait::Placed},
-    {Generic::Return, "return", GenericTrait::SideEffects | GenericTrait::Placed},
-    {Generic::Unreachable, "unreachable", GenericTrait::SideEffects | GenericTrait::Placed},
-};
-
 constexpr bool rowsFollowTheEnum() {
-  for (unsigned at = 0; at < std::size(kRows); ++at)
-    if (unsigned(kRows[at].opcode) != kFirstGeneric + at) return false;
-  return kRows[std::size(kRows) - 1].opcode == Generic::Unreachable;
+  for (unsigned at = 0; at < std::size(kGenericRows); ++at)
+    if (unsigned(kGenericRows[at].opcode) != kFirstGeneric + at) return false;
+  return kGenericRows[std::size(kGenericRows) - 1].opcode == Generic::Unreachable;
 }
 static_assert(rowsFollowTheEnum());
 
@@ -155,8 +151,6 @@ unsigned traitsOfInlineAsm(const Inst& inst) {
 }
 }  // namespace
 
-unsigned traitsOf(Generic opcode) { return kRows[unsigned(opcode) - kFirstGeneric].traits; }
-
 unsigned traitsOf(const Inst& inst) {
   if (!inst.isGeneric()) {
     if (inst.is(Pseudo::Phi)) return GenericTrait::Placed;
@@ -169,18 +163,14 @@ unsigned traitsOf(const Inst& inst) {
       if (inst.memory.space == AddressSpace::Private || inst.memory.space == AddressSpace::Flat)
         traits |= GenericTrait::Divergent;
       break;
-    case Generic::Input: {
-      const auto input = KernelInput(inst.variant);
-      return traits |
-             (input >= KernelInput::WorkItemIdX && input <= KernelInput::WorkItemIdZ ? GenericTrait::Divergent : 0U);
-    }
+    case Generic::Input: return isWorkItemId(inputOf(inst)) ? traits | GenericTrait::Divergent : traits;
     case Generic::Intrinsic: traits = traitsOf(intrinsicOf(inst)); break;
     default: return traits;
   }
   return isOrdered(inst.memory) ? traits | GenericTrait::SideEffects : traits;
 }
 
-std::string_view nameOf(Generic opcode) { return kRows[unsigned(opcode) - kFirstGeneric].name; }
+std::string_view nameOf(Generic opcode) { return rowOf(opcode).name; }
 std::string_view nameOf(Type type) { return kTypeNames[unsigned(type)]; }
 
 std::string_view variantNameOf(const Inst& inst) {
@@ -191,12 +181,12 @@ std::string_view variantNameOf(const Inst& inst) {
     case Generic::Input: return kInputNames[inst.variant];
     case Generic::Intrinsic: return nameOf(intrinsicOf(inst));
     case Generic::Load: return inst.variant ? "signed" : "";
-    case Generic::Aperture: return AddressSpace(inst.variant) == AddressSpace::Local ? "local" : "private";
+    case Generic::Aperture: return apertureSpaceOf(inst) == AddressSpace::Local ? "local" : "private";
     case Generic::FConvert:
     case Generic::SIntToFloat:
     case Generic::UIntToFloat:
     case Generic::FloatToSInt:
-    case Generic::FloatToUInt: return nameOf(Type(inst.variant));
+    case Generic::FloatToUInt: return nameOf(sourceTypeOf(inst));
     default: return {};
   }
 }

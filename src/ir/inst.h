@@ -92,7 +92,7 @@ struct alignas(8) Inst {
   uint32_t flags = 0;  ///< InstFlag
   uint32_t sourceCount = 0;
   uint16_t resultCount = 0;
-  uint16_t variant = 0;  ///< of a generic or pseudo instruction: its predicate, intrinsic, atomic operation...
+  uint16_t variant = 0;  ///< means what the opcode says; read it through an accessor, such as `intPredicateOf`
   Modifiers mods;
   MemoryAccess memory;
   uint32_t location = 0;  ///< an entry of Function::locations, or 0
@@ -107,6 +107,10 @@ struct alignas(8) Inst {
   Pseudo pseudo() const { return static_cast<Pseudo>(opcode.number); }
   Generic generic() const { return static_cast<Generic>(opcode.number); }
   bool has(uint32_t flag) const { return flags & flag; }
+  template <class Meaning>
+  void setVariant(Meaning meaning) {
+    variant = static_cast<uint16_t>(meaning);
+  }
 
   std::span<Operand> operands() { return {data(), size_t{resultCount} + sourceCount}; }
   std::span<Operand> results() { return {data(), resultCount}; }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ir/function_info.h"
-#include "isa/target.h"
+#include "target/target.h"
 
 namespace swell {
 constexpr unsigned inputDwords(KernelInput input) {
@@ -14,8 +14,7 @@ constexpr unsigned sgprsBefore(const KernelInfo& kernel, KernelInput input, cons
   unsigned count = input > KernelInput::FlatScratchInit ? kernel.preloadedDwords : 0;
   for (unsigned earlier = 0; earlier < static_cast<unsigned>(input); ++earlier) {
     const auto other = static_cast<KernelInput>(earlier);
-    const bool isWorkgroupId = other >= KernelInput::WorkgroupIdX && other <= KernelInput::WorkgroupIdZ;
-    if (kernel.enabledInputs & bit(other) && !(isWorkgroupId && target.hasArchitectedWorkgroupIds))
+    if (kernel.enabledInputs & bit(other) && !(isWorkgroupId(other) && target.hasArchitectedWorkgroupIds))
       count += inputDwords(other);
   }
   return count;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "ir/function.h"
-#include "ir/options.h"
+#include "support/options.h"
 
 namespace swell {
 enum class OperatingSystem : uint8_t { Hsa, Pal, Mesa, Unknown };

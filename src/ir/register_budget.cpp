@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "ir/function.h"
-#include "isa/target.h"
+#include "target/target.h"
 
 namespace swell {
 namespace {

@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "isa/machine_inst.h"
-#include "isa/target.h"
+#include "target/target.h"
 
 namespace swell {
 /// Decodes what `code` starts with. Returns how many entries of `out` it filled: 2 for a VOPD pair, and 0 if the bytes

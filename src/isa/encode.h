@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "isa/machine_inst.h"
-#include "isa/target.h"
+#include "target/target.h"
 
 namespace swell {
 struct EncodedInst {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "isa/target.h"
+#include "target/target.h"
 
 // The 16-bit immediates that pack several fields.
 namespace swell {

@@ -7,7 +7,7 @@
 #include "isa/modifiers.h"
 #include "isa/opcodes.h"
 #include "isa/operand_info.h"
-#include "isa/target.h"
+#include "target/target.h"
 
 namespace swell {
 enum class Format : uint8_t {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "isa/registers.h"
-#include "isa/target.h"
+#include "target/target.h"
 
 // The numbers by which instructions name scalar registers, which differ by generation.
 namespace swell {

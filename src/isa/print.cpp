@@ -25,10 +25,11 @@ void printRegister(std::string& out, Reg reg, unsigned dwords) {
 void printConstant(std::string& out, const MachineOperand& operand, const OperandInfo& place, OperandType type) {
   const unsigned code = inlineCode(operand.constant, type);
   const uint32_t dword = literalDword(operand.constant, type);
-  if (operand.fillsLiteral) return append(out, code == kLiteralCode ? "{}" : "lit({})", int16_t(dword));
-  if (!place.takes(Accepts::Inline)) return append(out, dword <= 64 && !isFloat(type) ? "{}" : "0x{x}", dword);
+  if (operand.fillsLiteral) return append(out, fmt::runtime(code == kLiteralCode ? "{}" : "lit({})"), int16_t(dword));
+  if (!place.takes(Accepts::Inline))
+    return append(out, fmt::runtime(dword <= 64 && !isFloat(type) ? "{}" : "0x{:x}"), dword);
   if (code == kLiteralCode || operand.isLiteral)
-    return append(out, code == kLiteralCode ? "0x{x}" : "lit(0x{x})", dword);
+    return append(out, fmt::runtime(code == kLiteralCode ? "0x{:x}" : "lit(0x{:x})"), dword);
   if (code < kFirstInlineFloatCode) return append(out, "{}", static_cast<int64_t>(inlineValue(code, OperandType::I64)));
   out += syntax::inlineFloats()[code - kFirstInlineFloatCode];
   // 1/(2 pi) needs more digits to be the same double.
@@ -82,7 +83,8 @@ class Printer {
     const unsigned number = inst_.mods.exp.target;
     for (const syntax::Word& word : syntax::exportTargets()) {
       const unsigned count = syntax::exportTargetCount(word.value);
-      if (number - word.value < count) return append(out_, count > 1 ? " {}{}" : " {}", word.text, number - word.value);
+      if (number - word.value < count)
+        return append(out_, fmt::runtime(count > 1 ? " {}{}" : " {}"), word.text, number - word.value);
     }
     append(out_, " invalid_target_{}", number);
   }
@@ -127,7 +129,7 @@ class Printer {
     if (row_.format == Format::Image && at == ImageSource::FirstAddress) return printImageAddresses();
     if (row_.format == Format::Smem && at == 1 && source.kind == Kind::Off) {
       const int64_t offset = inst_.mods.offset;
-      return append(out_, offset < 0 ? "-0x{x}" : "0x{x}", offset < 0 ? -offset : offset);
+      return append(out_, fmt::runtime(offset < 0 ? "-0x{:x}" : "0x{:x}"), offset < 0 ? -offset : offset);
     }
 
     const unsigned mods = row_.has(Trait::Packed) ? 0 : source.mods;
@@ -173,7 +175,7 @@ std::string describeLoosely(const MachineInst& inst, const Target& target) {
     const MachineOperand& operand = at < inst.resultCount ? inst.results[at] : inst.sources[at - inst.resultCount];
     text += at ? ", " : " ";
     if (operand.kind == Kind::Register) printRegister(text, operand.reg, operand.dwords);
-    if (operand.kind == Kind::Constant) append(text, "0x{x}", operand.constant);
+    if (operand.kind == Kind::Constant) append(text, "0x{:x}", operand.constant);
     if (operand.kind == Kind::Off) text += "off";
   }
   return text;

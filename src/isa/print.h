@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "isa/machine_inst.h"
-#include "isa/target.h"
+#include "target/target.h"
 
 namespace swell {
 /// "v[4:7]", "vcc_lo".

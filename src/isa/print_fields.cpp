@@ -118,7 +118,7 @@ void printCachePolicy(std::string& out, const MachineInst& inst, Generation gene
 
 void printImageModifiers(std::string& out, const MachineInst& inst, Generation generation) {
   const ImageControl image = inst.mods.image;
-  if (image.dmask) append(out, " dmask:0x{x}", image.dmask);
+  if (image.dmask) append(out, " dmask:0x{:x}", image.dmask);
   if (generation != Generation::Gfx8)
     append(out, " dim:SQ_RSRC_IMG_{}", wordFor(imageDimensions(), image.dim, generation));
   printFlag(out, image.unorm && (generation != Generation::Gfx12 || info(inst.op).has(Trait::Samples | Trait::Gathers)),
@@ -195,7 +195,7 @@ void printDpp16(std::string& out, const Modifiers& mods, Generation generation) 
   } else {
     append(out, " {}{}", wordFor(dppControls(), control & ~15U, generation), control & 15);
   }
-  append(out, " row_mask:0x{x} bank_mask:0x{x}", unsigned{mods.dpp.rowMask}, unsigned{mods.dpp.bankMask});
+  append(out, " row_mask:0x{:x} bank_mask:0x{:x}", unsigned{mods.dpp.rowMask}, unsigned{mods.dpp.bankMask});
   printNumber(out, mods.dpp.boundControl, "bound_ctrl");
 }
 
@@ -254,7 +254,7 @@ void printImmediate(std::string& out, const MachineInst& inst, unsigned at, cons
   if (!message.empty()) return append(out, "sendmsg({})", message);
   if (printByName(out, inst.op, bits, target.generation)) return;
   const bool isCount = row.format == Format::Sopp && !row.has(Trait::Wait) && inst.op != Op::SClause && bits <= 64;
-  append(out, isCount ? "{}" : "0x{x}", bits);
+  append(out, fmt::runtime(isCount ? "{}" : "0x{:x}"), bits);
 }
 
 void printModifiers(std::string& out, const MachineInst& inst, const Target& target) {

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "isa/machine_inst.h"
-#include "isa/target.h"
+#include "target/target.h"
 
 // The parts of the printer for what is not a register or a constant.
 namespace swell {

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "isa/target.h"
+#include "target/target.h"
 
 namespace swell {
 /// Turns assembly in LLVM's syntax into a code object that needs no linker. `cpu` and `features` are as for findTarget;

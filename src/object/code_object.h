@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "isa/target.h"
 #include "object/kernel_descriptor.h"
 #include "object/line_table.h"
+#include "target/target.h"
 
 // A code object as its user sees it. Addresses count from the start of its image in memory.
 namespace swell {

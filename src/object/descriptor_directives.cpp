@@ -4,7 +4,7 @@
 #include <array>
 #include <bit>
 
-#include "isa/occupancy.h"
+#include "target/occupancy.h"
 
 namespace swell {
 namespace {

@@ -43,7 +43,7 @@ class Disassembler {
 
   std::string run() {
     // The directive names the operating system too, so only HSA's can be stated without knowing the assembler's.
-    append(out_, object_.version ? "\t.amdgcn_target \"amdgcn-amd-amdhsa--{}\"\n" : "; target: {}\n",
+    append(out_, fmt::runtime(object_.version ? "\t.amdgcn_target \"amdgcn-amd-amdhsa--{}\"\n" : "; target: {}\n"),
            targetId(object_.target));
     if (object_.version) append(out_, "\t.amdhsa_code_object_version {}\n", object_.version);
     if (object_.target.hasWave32) append(out_, "; wave size: {}\n", object_.target.waveSize);
@@ -76,7 +76,7 @@ class Disassembler {
     while (runStart > address && dwordAt(runStart - 4) == dwordAt(end - 4)) runStart -= 4;
     if (end - runStart < 8 && runStart > address) runStart = end;
     printCode(address, runStart, object_.target);
-    if (runStart < end) append(out_, "\t.fill {}, 4, 0x{x}\n", (end - runStart) / 4, dwordAt(runStart));
+    if (runStart < end) append(out_, "\t.fill {}, 4, 0x{:x}\n", (end - runStart) / 4, dwordAt(runStart));
   }
 
   void printFunction(const ObjectSymbol& symbol, uint64_t end) {
@@ -122,10 +122,10 @@ class Disassembler {
     for (uint64_t dword = 0; dword < marks.size();) {
       const uint64_t address = start + 4 * dword;
       const Item item = itemAt(address, end, target);
-      if (marks[dword] == HasLabel) append(out_, ".L{x}:\n", address);
+      if (marks[dword] == HasLabel) append(out_, ".L{:x}:\n", address);
       const uint64_t to = branchTarget(item, dword);
       printItem(item, address, target,
-                to < marks.size() && marks[to] == HasLabel ? format(".L{x}", start + 4 * to) : "");
+                to < marks.size() && marks[to] == HasLabel ? format(".L{:x}", start + 4 * to) : "");
       dword += item.bytes / 4;
     }
   }
@@ -138,16 +138,16 @@ class Disassembler {
     // Bits that the hardware ignores have no place in an instruction's text.
     if (!item.count || !encodesTo(item, codeBetween(address, address + item.bytes), target)) {
       for (unsigned at = 0; at < item.bytes; at += 4)
-        append(out_, at ? ", 0x{x}" : ".long 0x{x}", dwordAt(address + at));
+        append(out_, fmt::runtime(at ? ", 0x{:x}" : ".long 0x{:x}"), dwordAt(address + at));
       if (item.count) out_ += " ; ";
     }
     for (unsigned half = 0; half < item.count; ++half) printInst(out_, item.halves[half], target, label);
     if (showsAddresses_) {
       constexpr size_t kCommentColumn = 64;
       out_.resize(std::max(out_.size(), lineStart + kCommentColumn), ' ');
-      append(out_, " ; {x}:", address);
+      append(out_, " ; {:x}:", address);
       for (unsigned at = 0; at < item.bytes; at += 4)
-        out_ += ' ' + format("{x}", uint64_t{1} << 32 | dwordAt(address + at)).substr(1);
+        out_ += ' ' + format("{:x}", uint64_t{1} << 32 | dwordAt(address + at)).substr(1);
     }
     out_ += '\n';
   }

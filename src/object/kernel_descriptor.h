@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "isa/target.h"
+#include "target/target.h"
 
 namespace swell {
 /// The 64 bytes that tell the dispatcher how to start a kernel's waves, field for field as in memory.

@@ -14,6 +14,6 @@ const LineRow* LineTable::find(uint64_t address) const {
 std::string LineTable::describe(uint64_t address) const {
   const LineRow* row = find(address);
   if (!row) return {};
-  return format(row->column ? "{}:{}:{}" : "{}:{}", files[row->file], row->line, row->column);
+  return format(fmt::runtime(row->column ? "{}:{}:{}" : "{}:{}"), files[row->file], row->line, row->column);
 }
 }  // namespace swell

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "isa/target.h"
 #include "object/elf.h"
 #include "object/line_table.h"
+#include "target/target.h"
 
 namespace swell {
 /// What goes into a code object, before anything has an address. The compiler and the assembler each make one.

@@ -68,7 +68,7 @@ Node readNode(ByteReader& reader, unsigned depth) {
   if (tag - String8 < 3) return string(number(String8, 1));
   if (tag - Array16 < 2) return container(Kind::Array, number(Array16, 2));
   if (tag - Map16 < 2) return container(Kind::Map, number(Map16, 2));
-  fail("the metadata has a value of the unknown type 0x{x}", tag);
+  fail("the metadata has a value of the unknown type 0x{:x}", tag);
 }
 
 /// 0 for a number of one byte, up to 3 for one of eight.

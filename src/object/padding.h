@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "isa/target.h"
+#include "target/target.h"
 
 namespace swell {
 /// s_nop 0, which fills the gaps that alignment leaves in code.

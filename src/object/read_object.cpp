@@ -24,7 +24,7 @@ Target targetOf(const elf::Header& header) {
     choose(target.sramecc, elf::kSrameccShift);
     return target;
   }
-  fail("the code object is for a chip that Swell does not know (machine 0x{x})", header.flags & 0xff);
+  fail("the code object is for a chip that Swell does not know (machine 0x{:x})", header.flags & 0xff);
 }
 
 class ObjectReader {

@@ -35,7 +35,7 @@ void printString(std::string& out, std::string_view text) {
     const auto code = static_cast<uint8_t>(letter);
     const bool isSpecial =
         code < ' ' || code == 0x7f || letter == '"' || letter == '\\' || letter == ';' || letter == '#';
-    isSpecial ? append(out, "\\x{x}{x}", code >> 4, code & 15) : void(out += letter);
+    isSpecial ? append(out, "\\x{:x}{:x}", code >> 4, code & 15) : void(out += letter);
   }
   out += '"';
 }

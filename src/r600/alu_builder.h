@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "ir/dominators.h"
+#include "analysis/dominators.h"
 #include "r600/operands.h"
 
 namespace swell::r600 {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ir/dominators.h"
+#include "analysis/dominators.h"
 #include "ir/edit_blocks.h"
 #include "ir/generic.h"
 #include "ir/module.h"
@@ -151,10 +151,10 @@ class Inliner {
     block.insts.reserve(original.insts.size());
     for (const Inst* const model : original.insts) {
       Inst* inst = copyInst(instance, *model);
-      if (inst->is(Generic::Input)) inst = readInput(KernelInput(inst->variant), inst->result());
+      if (inst->is(Generic::Input)) inst = readInput(inputOf(*inst), inst->result());
       if (inst->is(Generic::Argument)) {
-        const Parameter& parameter = instance.callee.signature.parameters[inst->variant];
-        Operand argument = instance.call.source(1U + inst->variant);
+        const Parameter& parameter = instance.callee.signature.parameters[parameterOf(*inst)];
+        Operand argument = instance.call.source(1 + parameterOf(*inst));
         if (parameter.byValueBytes) argument = copyObject(argument, parameter, block.insts);
         inst = kernel_.create(Pseudo::Copy, {inst->result()}, {argument});
       }
@@ -187,10 +187,10 @@ class Inliner {
 
   Operand valueOf(KernelInput input) {
     for (const Inst* const inst : inputs_) {
-      if (KernelInput(inst->variant) == input) return inst->result();
+      if (inputOf(*inst) == input) return inst->result();
     }
     Inst* const inst = inputs_.emplace_back(kernel_.create(Generic::Input, {kernel_.addValue(1)}, {}));
-    inst->variant = uint16_t(input);
+    inst->setVariant(input);
     inst->type = Type::I32;
     return inst->result();
   }

@@ -42,7 +42,7 @@ uint8_t PointerOrigins::derive(const Inst& inst, bool areAllKnown) const {
   if (inst.is(Pseudo::Copy) || inst.is(Pseudo::Pack)) return merge(inst.sources(), false);
   switch (inst.generic()) {
     case Generic::Input: {
-      const auto input = KernelInput(inst.variant);
+      const auto input = inputOf(inst);
       return input == KernelInput::KernargPointer || input == KernelInput::ImplicitArgPointer ? Arguments : 0;
     }
     case Generic::SymbolAddress:

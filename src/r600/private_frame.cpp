@@ -69,7 +69,7 @@ Operand PrivateFrame::access(Operand index, int32_t firstRegister, unsigned chan
   Inst* const inst = dword.isOff() ? builder_.append(R600Op::FrameRead, 1, {index})
                                    : builder_.append(R600Op::FrameWrite, 0, {index, dword});
   inst->mods.offset = firstRegister;
-  inst->variant = uint16_t(channel);
+  inst->setVariant(channel);
   inst->memory.space = AddressSpace::Private;
   return dword.isOff() ? inst->result() : dword;
 }

@@ -184,14 +184,14 @@ void Selector::finishPhis() {
 }
 
 void Selector::selectInput(const Inst& inst) {
-  const auto input = KernelInput(inst.variant);
+  const auto input = inputOf(inst);
   if (input == KernelInput::KernargPointer) return define(inst, kZero);
   if (input == KernelInput::ImplicitArgPointer) return define(inst, c32((function_.kernel.kernargBytes + 3) / 4 * 4));
-  const bool isItemId = input >= KernelInput::WorkItemIdX && input <= KernelInput::WorkItemIdZ;
-  if (!isItemId && (input < KernelInput::WorkgroupIdX || input > KernelInput::WorkgroupIdZ)) {
+  const bool isItemId = isWorkItemId(input);
+  if (!isItemId && !isWorkgroupId(input)) {
     fail("an R600 kernel has no input '{}'", variantNameOf(inst));
   }
-  const unsigned axis = inst.variant - unsigned(isItemId ? KernelInput::WorkItemIdX : KernelInput::WorkgroupIdX);
+  const unsigned axis = unsigned(input) - unsigned(isItemId ? KernelInput::WorkItemIdX : KernelInput::WorkgroupIdX);
   define(inst, readId(isItemId ? kWorkItemIdRegister : kWorkgroupIdRegister, axis));
 }
 
@@ -243,7 +243,7 @@ void Selector::selectBranch(const Inst& inst) {
       }
     }
   }
-  alu_.append(R600Op::Branch, 0, {a, b})->variant = uint16_t(setter);
+  alu_.append(R600Op::Branch, 0, {a, b})->setVariant(setter);
 }
 
 /// Returns the index, which is held inside the row because a wrong one gives only poison.

@@ -41,9 +41,9 @@ void Selector::selectFloat(const Inst& inst) {
     case Generic::FClass: return define(inst, classify(inst));
     case Generic::FrexpExponent: return define(inst, splitExponent(floatSource(inst, 0), true));
     case Generic::FCmp: {
-      auto predicate = FloatPredicate(inst.variant);
+      auto predicate = floatPredicateOf(inst);
       if (inst.has(InstFlag::NoNans)) {
-        predicate = FloatPredicate(inst.variant & unsigned(FloatPredicate::Ord));
+        predicate = FloatPredicate(unsigned(predicate) & unsigned(FloatPredicate::Ord));
         if (predicate == FloatPredicate::One) predicate = FloatPredicate::Une;
       }
       const Operand a = floatSource(inst, 0);
@@ -166,7 +166,7 @@ Operand Selector::splitExponent(Operand x, bool wantsExponent) {
 }
 
 Operand Selector::convert(const Inst& inst) {
-  const auto from = Type(inst.variant);
+  const auto from = sourceTypeOf(inst);
   if (from == Type::F64 || inst.type == Type::F64) refuseDoubles();
   for (const Type type : {from, inst.type}) {
     if (type != Type::F16 && type != Type::F32 && type != Type::I32) refuse(inst);

@@ -2,10 +2,6 @@
 
 namespace swell::r600 {
 namespace {
-IntPredicate unsignedForm(IntPredicate predicate) {
-  constexpr unsigned kDistance = unsigned(IntPredicate::Sgt) - unsigned(IntPredicate::Ugt);
-  return predicate >= IntPredicate::Sgt ? IntPredicate(unsigned(predicate) - kDistance) : predicate;
-}
 
 /// The instruction that does a generic one on a dword as it is, or Nop.
 R600Op directOp(Generic opcode) {
@@ -44,7 +40,7 @@ void Selector::selectInteger(const Inst& inst) {
   }
   if (inst.type != Type::I64) return define(inst, integer(inst));
   switch (inst.generic()) {
-    case Generic::ICmp: return define(inst, compare(IntPredicate(inst.variant), wide(inst, 0), wide(inst, 1)));
+    case Generic::ICmp: return define(inst, compare(intPredicateOf(inst), wide(inst, 0), wide(inst, 1)));
     case Generic::LeadingZeros:
     case Generic::TrailingZeros:
     case Generic::PopCount: return define(inst, wideCount(inst.generic(), wide(inst, 0)));
@@ -60,7 +56,7 @@ Operand Selector::integer(const Inst& inst) {
   if (const R600Op op = directOp(inst.generic()); op != R600Op::Nop) return alu_.emit(op, a, b, c);
   switch (inst.generic()) {
     case Generic::Add: return addition(inst);
-    case Generic::ICmp: return compare(IntPredicate(inst.variant), a, b);
+    case Generic::ICmp: return compare(intPredicateOf(inst), a, b);
     case Generic::Abs: return alu_.emit(R600Op::MaxInt, a, alu_.sub(kZero, a));
     case Generic::UAddSat:
     case Generic::USubSat:
@@ -218,7 +214,7 @@ Operand Selector::compare(IntPredicate predicate, Wide a, Wide b) {
     const Operand lowDifference = alu_.bitXor(a.low, b.low);
     return compare(predicate, alu_.bitOr(lowDifference, alu_.bitXor(a.high, b.high)), kZero);
   }
-  const Operand byLow = compare(unsignedForm(predicate), a.low, b.low), byHigh = compare(predicate, a.high, b.high);
+  const Operand byLow = compare(withoutSign(predicate), a.low, b.low), byHigh = compare(predicate, a.high, b.high);
   // Equal high halves may already give the answer of the low ones, as in a test of the sign.
   const bool holdsIfEqual = predicate == IntPredicate::Uge || predicate == IntPredicate::Ule ||
                             predicate == IntPredicate::Sge || predicate == IntPredicate::Sle;

@@ -65,7 +65,7 @@ Operand Selector::bitPositionOf(const Access& access) {
 
 void Selector::selectLoad(const Inst& inst) {
   const Access whole = wholeAccess(inst, inst.result().dwords);
-  const bool signExtends = whole.bytes < 4 && inst.variant == 1;
+  const bool signExtends = whole.bytes < 4 && isSignedLoad(inst);
   for (unsigned done = 0; done < whole.bytes;) {
     const Access piece = partOf(whole, done, nextPieceBytes(inst.memory.space, whole.bytes - done, whole.alignBytes));
     Operand dwords[kChannels];
@@ -127,7 +127,7 @@ Inst* Selector::fetch(const Access& access, Buffer buffer, Operand* dwords) {
   const bool offsetFits = access.offsetBytes >= 0 && access.offsetBytes <= kMaxFetchOffset;
   const Operand address = alu_.inRegister(offsetFits ? access.address : addressOf(access));
   Inst* const inst = alu_.append(R600Op::Fetch, (access.bytes + 3) / 4, {address});
-  inst->variant = uint16_t(formatFor(access.bytes));
+  inst->setVariant(formatFor(access.bytes));
   inst->mods.control = unsigned(buffer);
   inst->mods.offset = offsetFits ? access.offsetBytes : 0;
   inst->memory = access.inst.memory;
@@ -187,7 +187,7 @@ Inst* Selector::writeRat(const Access& access, RatOp op, std::array<Operand, kCh
   const Operand base = alu_.ashr(splits ? access.address : addressOf(access), c32(2));
   const Operand index = alu_.add(base, c32(splits ? uint32_t(access.offsetBytes / 4) : 0));
   Inst* const inst = alu_.append(R600Op::RatWrite, 0, {index, channels[0], channels[1], channels[2], channels[3]});
-  inst->variant = uint16_t(op);
+  inst->setVariant(op);
   inst->memory = access.inst.memory;
   return inst;
 }
@@ -217,10 +217,10 @@ void Selector::selectAtomic(const Inst& inst) {
   const bool swaps = inst.is(Generic::CmpXchg), isResultUsed = census_.uses[inst.result().id()] != 0;
   const Access access = wholeAccess(inst, inst.result().dwords);
   if (access.bytes != 4) fail("atomics of {} bytes are not supported on R600", access.bytes);
-  if (!swaps && inst.variant >= std::size(kAtomicForms))
+  if (!swaps && unsigned(atomicOpOf(inst)) >= std::size(kAtomicForms))
     fail("atomic '{}' is not supported on R600", variantNameOf(inst));
   const AtomicForms forms = swaps ? AtomicForms{RatOp::CompareExchange, R600Op::LdsCmpstRet, R600Op::LdsCmpstRet}
-                                  : kAtomicForms[inst.variant];
+                                  : kAtomicForms[unsigned(atomicOpOf(inst))];
   const Operand first = source(inst, 1), second = swaps ? source(inst, 2) : Operand::off();
   if (inst.memory.space == AddressSpace::Private) refuse(inst);
   if (inst.memory.space != AddressSpace::Local) {

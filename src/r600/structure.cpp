@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ir/dominators.h"
+#include "analysis/dominators.h"
 #include "ir/edit_blocks.h"
 
 namespace swell::r600 {

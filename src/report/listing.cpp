@@ -19,8 +19,8 @@ Extent extentAround(const CodeObject& object, uint64_t address) {
   const auto segment = std::ranges::find_if(object.segments, [&](const LoadedSegment& one) {
     return one.isExecutable && address - one.address < one.sizeBytes;
   });
-  if (segment == object.segments.end()) fail("the profile has the address 0x{x}, which is not in the code", address);
-  Extent extent{format("code at 0x{x}", address), address, segment->address + segment->sizeBytes};
+  if (segment == object.segments.end()) fail("the profile has the address 0x{:x}, which is not in the code", address);
+  Extent extent{format("code at 0x{:x}", address), address, segment->address + segment->sizeBytes};
   if (const ObjectSymbol* const symbol = object.functionAt(address); symbol && symbol->sizeBytes)
     return {symbol->name, symbol->address, symbol->address + std::min(symbol->sizeBytes, extent.end - symbol->address)};
   for (const ObjectSymbol& symbol : object.symbols) {
@@ -84,14 +84,14 @@ class Lister {
     const unsigned count = decode(code, target_, halves);
     const uint64_t next = address + halves[0].sizeBytes;
     if (!count || (nextExecuted != executed_.end() && *nextExecuted < next)) {
-      listed.text = format(".long 0x{x}", ByteReader(code, "the code").read<uint32_t>());
+      listed.text = format(".long 0x{:x}", ByteReader(code, "the code").read<uint32_t>());
       return 4;
     }
     const sim::Step step = sim::makeStep({halves, count}, listed.address, target_);
     const std::optional<uint64_t> destination = jump_.destinationOf(halves[0], next);
     const bool hasLabel = step.info->sources[0].type == OperandType::Label;
     for (unsigned half = 0; half < count; ++half)
-      printInst(listed.text, halves[half], target_, hasLabel && destination ? format(".L{x}", *destination) : "");
+      printInst(listed.text, halves[half], target_, hasLabel && destination ? format(".L{:x}", *destination) : "");
     if (const ObjectSymbol* const callee = destination ? object_.functionAt(*destination) : nullptr;
         callee && callee->address == *destination && !step.info->has(Trait::Branch))
       append(listed.text, " ; {}", callee->name);

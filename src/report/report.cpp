@@ -23,7 +23,7 @@ std::string quoted(std::string_view text) {
   for (const char letter : text) {
     const auto code = static_cast<uint8_t>(letter);
     if (code < ' ' || letter == '"' || letter == '\\' || letter == '<' || letter == '>' || letter == '&') {
-      append(out, "\\u00{x}{x}", code >> 4, code & 15);
+      append(out, "\\u00{:x}{:x}", code >> 4, code & 15);
     } else {
       out += letter;
     }
@@ -76,7 +76,7 @@ class ReportData {
     for (unsigned cause = 0; cause < sim::kStallCauses; ++cause)
       causes.push_back(nameOf(static_cast<sim::Stall>(cause)));
     const std::string functions = listOf(listings_, [&](const Listing& listing) { return describe(listing); });
-    return format(R"({"title":{},"target":{},"causes":{},"launches":{},"functions":{},"files":{}})", quoted(title),
+    return format(R"({{"title":{},"target":{},"causes":{},"launches":{},"functions":{},"files":{}}})", quoted(title),
                   quoted(object_.target.name), listOf(causes, quoted),
                   listOf(launches_, [&](const ProfiledLaunch& launch) { return describe(launch); }), functions,
                   listOf(usedLines_, [&](auto& file) { return describeFile(file.first, file.second, readSource); }));
@@ -85,9 +85,9 @@ class ReportData {
  private:
   std::string describe(const ProfiledLaunch& launch) const {
     const sim::Statistics& counts = launch.statistics;
-    std::string out =
-        format(R"({"kernel":{},"grid":{},"block":{},"instructions":{},"waves":{},"waveSize":{})", quoted(launch.kernel),
-               listOf(launch.grid), listOf(launch.block), counts.instructions, counts.waves, counts.waveSize);
+    std::string out = format(R"({{"kernel":{},"grid":{},"block":{},"instructions":{},"waves":{},"waveSize":{})",
+                             quoted(launch.kernel), listOf(launch.grid), listOf(launch.block), counts.instructions,
+                             counts.waves, counts.waveSize);
     if (counts.cycles)
       append(out, R"(,"cycles":{},"residentWaves":{},"stalls":{})", *counts.cycles, counts.residentWaves,
              listOf(counts.stalls));
@@ -98,7 +98,7 @@ class ReportData {
       while (!stalls.empty() && !stalls.back()) stalls = stalls.first(stalls.size() - 1);
       return format("[{},{},{},{},{}]", row.address, row.executions, row.activeLanes, row.jumps, listOf(stalls));
     });
-    append(out, R"(,"ldsBytes":{},"profile":{}})", counts.ldsBytes, profile);
+    append(out, R"(,"ldsBytes":{},"profile":{}}})", counts.ldsBytes, profile);
     return out;
   }
 
@@ -114,7 +114,7 @@ class ReportData {
     const std::string blocks = listOf(listing.blocks, [](const ListedBlock& block) {
       return format("[{},{},{},{}]", block.first, block.end, block.branchTarget, unsigned{block.fallsThrough});
     });
-    return format(R"({"name":{},"insts":{},"blocks":{}})", quoted(listing.name), insts, blocks);
+    return format(R"({{"name":{},"insts":{},"blocks":{}}})", quoted(listing.name), insts, blocks);
   }
 
   /// The page holds only the lines near those that have code, not the whole of each header.
@@ -133,7 +133,7 @@ class ReportData {
       if (line.ends_with('\r')) line.remove_suffix(1);
       append(lines, "{}\n[{},{}]", lines.empty() ? "" : ",", number, quoted(line.substr(0, kLongestSourceLine)));
     }
-    return format(R"({"id":{},"path":{},"lines":[{}]})", file, quoted(path), lines);
+    return format(R"({{"id":{},"path":{},"lines":[{}]}})", file, quoted(path), lines);
   }
 
   const CodeObject& object_;

@@ -156,8 +156,8 @@ void mapHostMemory(Memory& memory, std::span<uint8_t> bytes) {
   const auto address = reinterpret_cast<uintptr_t>(bytes.data());
   for (const Region& region : memory.regions())
     if (region.address < address + bytes.size() && address < region.address + region.size)
-      fail("the host memory at 0x{x} overlaps {}", address, region.name);
-  memory.mapAt(address, bytes, true, format("the host memory at 0x{x}", address));
+      fail("the host memory at 0x{:x} overlaps {}", address, region.name);
+  memory.mapAt(address, bytes, true, format("the host memory at 0x{:x}", address));
 }
 }  // namespace
 

@@ -17,7 +17,7 @@ bool isIndexed(const Wave& wave, const Step& step) {
 }
 }  // namespace
 
-void throwFault(int lane, std::string_view pattern, std::initializer_list<FormatArg> args) {
+void throwFault(int lane, fmt::string_view pattern, fmt::format_args args) {
   Fault fault{.lane = lane};
   appendFormatted(fault.message, pattern, args);
   throw fault;

@@ -14,16 +14,16 @@ struct Fault {
   std::string relation;         ///< what that one is: "the load"
 };
 
-[[noreturn]] void throwFault(int lane, std::string_view pattern, std::initializer_list<FormatArg> args);
+[[noreturn]] void throwFault(int lane, fmt::string_view pattern, fmt::format_args args);
 
 template <class... Args>
-[[noreturn]] void fault(std::string_view pattern, const Args&... args) {
-  throwFault(Fault::kNoLane, pattern, {FormatArg(args)...});
+[[noreturn]] void fault(Pattern<Args...> pattern, const Args&... args) {
+  throwFault(Fault::kNoLane, pattern, fmt::make_format_args(args...));
 }
 
 template <class... Args>
-[[noreturn]] void faultInLane(unsigned lane, std::string_view pattern, const Args&... args) {
-  throwFault(static_cast<int>(lane), pattern, {FormatArg(args)...});
+[[noreturn]] void faultInLane(unsigned lane, Pattern<Args...> pattern, const Args&... args) {
+  throwFault(static_cast<int>(lane), pattern, fmt::make_format_args(args...));
 }
 
 [[noreturn]] inline void refuseInstruction() { fault("is an instruction that the simulator does not run"); }

@@ -48,7 +48,7 @@ uint8_t* Memory::translate(uint64_t address, uint64_t bytes, bool isWrite) const
 
 std::string Memory::explain(uint64_t address, uint64_t bytes, bool isWrite) const {
   std::string text =
-      format("{} {} byte{} at 0x{x}", isWrite ? "writes" : "reads", bytes, bytes == 1 ? "" : "s", address);
+      format("{} {} byte{} at 0x{:x}", isWrite ? "writes" : "reads", bytes, bytes == 1 ? "" : "s", address);
   const Region* nearest = nullptr;
   uint64_t least = gapFor(addressBits_) / 2;
   for (const Region& region : regions_) {

@@ -5,9 +5,9 @@
 
 #include "isa/decode.h"
 #include "isa/immediates.h"
-#include "isa/occupancy.h"
 #include "isa/print.h"
 #include "sim/wave.h"
+#include "target/occupancy.h"
 
 namespace swell::sim {
 namespace {
@@ -139,11 +139,11 @@ std::string Program::textAt(uint32_t address) const {
   if (count || code.size() < 4) return count ? text : "the next instruction";
   uint32_t word = 0;
   std::memcpy(&word, code.data(), sizeof word);
-  return format(".long 0x{x}", word);
+  return format(".long 0x{:x}", word);
 }
 
 std::string Program::placeOf(uint32_t address) const {
-  std::string place = format("0x{x}", address);
+  std::string place = format("0x{:x}", address);
   const ObjectSymbol* const function = dispatch_.object.functionAt(address);
   if (function && function->name != dispatch_.launch.kernel) append(place, " in '{}'", function->name);
   if (const std::string line = dispatch_.object.lines.describe(address); !line.empty()) append(place, " ({})", line);

@@ -107,7 +107,7 @@ std::vector<const Wave*> Scheduler::wavesIn(Wave::State state) const {
 void Scheduler::noteBlockedWaves(Error& error) const {
   for (const Wave::State state : {Wave::State::AtBarrier, Wave::State::AtGws})
     if (const std::vector<const Wave*> waves = wavesIn(state); !waves.empty())
-      error.notes.push_back(format("waves that wait {}: {}, the first at 0x{x}",
+      error.notes.push_back(format("waves that wait {}: {}, the first at 0x{:x}",
                                    state == Wave::State::AtGws ? "in GWS" : "at a barrier", waves.size(),
                                    waves[0]->lastAddress));
 }

@@ -11,10 +11,10 @@ constexpr size_t kResultColumn = 72;
 void appendRow(std::string& line, const Row& row, uint64_t exec) {
   bool isUniform = exec != 0;
   for (const unsigned lane : LanesOf(exec)) isUniform &= row[lane] == row[*LanesOf(exec)];
-  if (isUniform) return append(line, "0x{x}", row[*LanesOf(exec)]);
+  if (isUniform) return append(line, "0x{:x}", row[*LanesOf(exec)]);
   line += '[';
   for (unsigned lane = 0; lane < static_cast<unsigned>(std::bit_width(exec)); ++lane)
-    append(line, exec & laneBit(lane) ? "{}{x}" : "{}.", lane ? " " : "", row[lane]);
+    append(line, fmt::runtime(exec & laneBit(lane) ? "{}{:x}" : "{}."), lane ? " " : "", row[lane]);
   line += ']';
 }
 }  // namespace
@@ -29,7 +29,7 @@ std::string traceLine(const Program& program, const Wave& wave, const Step& step
       const Reg reg = use.reg() + index;
       append(line, " {}=", registerName(reg, 1));
       if (isScalar(reg)) {
-        append(line, "0x{x}", wave.scalar(reg));
+        append(line, "0x{:x}", wave.scalar(reg));
       } else {
         appendRow(line, wave.row(reg), step.info->has(Trait::ReadsExec) ? exec : wave.allLanes);
       }

@@ -13,7 +13,7 @@ std::string Error::render() const {
   return text;
 }
 
-void failWith(std::string_view pattern, std::initializer_list<FormatArg> args) {
+void failWith(fmt::string_view pattern, fmt::format_args args) {
   Error error;
   appendFormatted(error.message, pattern, args);
   throw error;

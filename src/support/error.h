@@ -20,11 +20,12 @@ struct Error {
   std::string render() const;
 };
 
-[[noreturn]] void failWith(std::string_view pattern, std::initializer_list<FormatArg> args);
+[[noreturn]] void failWith(fmt::string_view pattern, fmt::format_args args);
 
 template <class... Args>
-[[noreturn]] void fail(std::string_view pattern, const Args&... args) {
-  failWith(pattern, {FormatArg(args)...});
+[[noreturn]] void fail(Pattern<Args...> pattern, const Args&... args) {
+  static_assert((!std::is_same_v<Args, bool> && ...));
+  failWith(pattern, fmt::make_format_args(args...));
 }
 
 /// Swell's own mistake. It is an Error too, so that a host process survives it.

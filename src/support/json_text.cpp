@@ -28,7 +28,7 @@ std::string jsonString(std::string_view text) {
       out += length ? text.substr(at, length) : "\\ufffd";
       if (length) at += length - 1;
     } else if (code < ' ' || std::string_view("\"\\<>&").find(text[at]) != text.npos) {
-      append(out, "\\u00{x}{x}", code >> 4, code & 15);
+      append(out, "\\u00{:x}{:x}", code >> 4, code & 15);
     } else {
       out += text[at];
     }

@@ -1,33 +1,15 @@
+// fmt is compiled in here, since loading it as a shared library would lengthen every start.
+// Its own calls do not pass the checks of today's clang, so they are off in this file.
+#define FMT_CONSTEVAL
 #include "support/text.h"
 
-#include <charconv>
+#include <fmt/format-inl.h>
+
+template auto fmt::detail::thousands_sep_impl<char>(locale_ref) -> thousands_sep_result<char>;
+template auto fmt::detail::decimal_point_impl<char>(locale_ref) -> char;
 
 namespace swell {
-void FormatArg::appendTo(std::string& out, bool inHex) const {
-  if (kind_ == Kind::Text) {
-    out += text_;
-  } else if (kind_ == Kind::Character) {
-    out += static_cast<char>(number_);
-  } else {
-    char digits[24];
-    char* const limit = digits + sizeof digits;
-    char* const end = kind_ == Kind::Signed && !inHex ? std::to_chars(digits, limit, static_cast<int64_t>(number_)).ptr
-                                                      : std::to_chars(digits, limit, number_, inHex ? 16 : 10).ptr;
-    out.append(digits, end);
-  }
-}
-
-void appendFormatted(std::string& out, std::string_view pattern, std::initializer_list<FormatArg> args) {
-  const FormatArg* next = args.begin();
-  while (!pattern.empty()) {
-    const bool inHex = pattern.starts_with("{x}");
-    if (next != args.end() && (inHex || pattern.starts_with("{}"))) {
-      (next++)->appendTo(out, inHex);
-      pattern.remove_prefix(inHex ? 3 : 2);
-    } else {
-      out += pattern.front();
-      pattern.remove_prefix(1);
-    }
-  }
+void appendFormatted(std::string& out, fmt::string_view pattern, fmt::format_args args) {
+  fmt::vformat_to(std::back_inserter(out), pattern, args);
 }
 }  // namespace swell

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "sim/files/launch_file.h"
+#include "launch/launch_file.h"
 #include "support/error.h"
 
 namespace {

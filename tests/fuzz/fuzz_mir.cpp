@@ -2,8 +2,8 @@
 #include <cstdint>
 
 #include "driver/run_on_mir.h"
-#include "ir/options.h"
 #include "support/error.h"
+#include "support/options.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   for (const char* const cpu : {"gfx803", "gfx942", "gfx1100", "gfx1200"}) try {

@@ -212,7 +212,7 @@ std::string quoteIfNeeded(std::string_view name) {
     if (code >= ' ' && code < 127 && letter != '"' && letter != '\\') {
       quoted += letter;
     } else {
-      append(quoted, "\\{x}{x}", code >> 4, code & 15);
+      append(quoted, "\\{:x}{:x}", code >> 4, code & 15);
     }
   }
   return quoted + '"';

@@ -5,7 +5,7 @@
 
 #include "ir/mir/annotations.h"
 #include "ir/module.h"
-#include "isa/target.h"
+#include "target/target.h"
 
 namespace swell {
 namespace {
@@ -105,7 +105,7 @@ std::string describeAsIr(const Module& module, const Target& target) {
     }
   }
   for (const Function& function : module.functions)
-    append(ir, "  define {} void @{}(){} { unreachable }\n", nameOf(function.signature.convention),
+    append(ir, "  define {} void @{}(){} {{ unreachable }}\n", nameOf(function.signature.convention),
            quoteIfNeeded(function.name), attributeText(function));
   return ir;
 }

@@ -6,7 +6,7 @@
 #include "ir/mir/extras.h"
 #include "ir/mir/register_names.h"
 #include "ir/module.h"
-#include "isa/target.h"
+#include "target/target.h"
 
 namespace swell {
 namespace {

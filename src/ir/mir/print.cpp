@@ -9,7 +9,7 @@
 #include "ir/mir/form.h"
 #include "ir/mir/print_inst.h"
 #include "ir/module.h"
-#include "isa/target.h"
+#include "target/target.h"
 
 namespace swell {
 namespace {
@@ -59,8 +59,8 @@ class FunctionPrinter {
     if (!function_.frame.empty()) out_ += "stack:\n";
     for (size_t at = 0; at < function_.frame.size(); ++at) {
       const FrameObject& object = function_.frame[at];
-      append(out_, "  - { id: {}, offset: {}, size: {}, alignment: {} }{}\n", at, object.offsetBytes, object.sizeBytes,
-             object.alignBytes, object.isIncomingArgument ? " # swell: incoming" : "");
+      append(out_, "  - {{ id: {}, offset: {}, size: {}, alignment: {} }}{}\n", at, object.offsetBytes,
+             object.sizeBytes, object.alignBytes, object.isIncomingArgument ? " # swell: incoming" : "");
     }
   }
 
@@ -79,7 +79,7 @@ class FunctionPrinter {
     out_ += "    successors:";
     for (uint32_t at = 0; at < block.succs.size(); ++at) {
       const uint64_t share = at < known.size() ? known[at] : rest / (block.succs.size() - known.size());
-      const std::string digits = format("{x}", share);
+      const std::string digits = format("{:x}", share);
       append(out_, "{} %{}(0x{}{})", at ? "," : "", insts_.blockName(block.succs[at]),
              std::string(8 - digits.size(), '0'), digits);
     }

@@ -6,7 +6,7 @@
 
 #include "ir/mir/extras.h"
 #include "ir/module.h"
-#include "isa/target.h"
+#include "target/target.h"
 
 namespace swell {
 /// A module from MIR, with what only passes through. Its functions point into it, so it stays where it is made.

@@ -67,7 +67,7 @@ class BodyReader {
     } else if (skip(line, "liveins:")) {
       for (const std::string_view text : source_.splitList(withoutComment(line))) readLiveIn(text);
     } else if (withoutComment(line) == "}") {
-      if (openBraces_.empty()) source_.reject(line, "'}' closes no bundle");
+      if (openBraces_.empty()) source_.reject(line, "'}}' closes no bundle");
       openBraces_ = {};
     } else {
       WrittenMirInst& inst = block.insts.emplace_back(scope_.parseInst(line));

@@ -1,6 +1,6 @@
 #include "ir/mir/register_names.h"
 
-#include "isa/target.h"
+#include "target/target.h"
 
 namespace swell {
 namespace {
@@ -78,7 +78,7 @@ std::optional<DwordRange> findRun(std::string_view name, std::string_view stem) 
 
 std::string runName(std::string_view stem, unsigned first, unsigned dwords) {
   std::string name;
-  for (unsigned at = 0; at < dwords; ++at) append(name, at ? "_{}{}" : "{}{}", stem, first + at);
+  for (unsigned at = 0; at < dwords; ++at) append(name, fmt::runtime(at ? "_{}{}" : "{}{}"), stem, first + at);
   return name;
 }
 
@@ -119,7 +119,7 @@ std::string className(const Value& value, const Target& target) {
   const unsigned bits = value.dwords ? 32U * value.dwords : 1;
   if (value.bank == Bank::Scalar) {
     if (value.isLaneMask && value.dwords) return value.dwords == 1 ? "sreg_32_xm0_xexec" : "sreg_64_xexec";
-    return format(value.dwords <= 2 ? "sreg_{}" : "sgpr_{}", bits);
+    return format(fmt::runtime(value.dwords <= 2 ? "sreg_{}" : "sgpr_{}"), bits);
   }
   const char letter = value.bank == Bank::Vector ? 'v' : 'a';
   if (value.dwords == 1) return format("{}gpr_32", letter);

@@ -14,8 +14,8 @@ class SourceText {
 
   /// `where` is a view into the file.
   template <class... Args>
-  [[noreturn]] void reject(std::string_view where, std::string_view pattern, const Args&... args) const {
-    rejectAt(where, format(pattern, args...));
+  [[noreturn]] void reject(std::string_view where, Pattern<Args...> pattern, const Args&... args) const {
+    rejectAt(where, swell::format(pattern, args...));
   }
 
   /// The place of the first `wanted` outside brackets, quotes and /* comments */, or the size of `text`.

@@ -109,7 +109,7 @@ class HalfParser {
     for (const syntax::Word& word : syntax::exportTargets())
       for (unsigned at = 0, count = syntax::exportTargetCount(word.value); at < count; ++at)
         if (syntax::findWord({&word, 1}, word.text, target_.generation) &&
-            scanner_.acceptWord(format(count > 1 ? "{}{}" : "{}", word.text, at))) {
+            scanner_.acceptWord(format(fmt::runtime(count > 1 ? "{}{}" : "{}"), word.text, at))) {
           inst_.mods.exp.target = uint8_t(word.value + at);
           return void(scanner_.accept(","));
         }

@@ -134,6 +134,6 @@ void Scanner::refuseExpecting(std::string_view what) {
   if (atLineEnd()) refuse("expected {}, but the line ends", what);
   if (!peekWord().empty()) refuse("expected {}, but found '{}'", what, peekWord());
   if (peek() > ' ' && peek() < 0x7f) refuse("expected {}, but found '{}'", what, peek());
-  refuse("expected {}, but found the byte 0x{x}", what, static_cast<uint8_t>(peek()));
+  refuse("expected {}, but found the byte 0x{:x}", what, static_cast<uint8_t>(peek()));
 }
 }  // namespace swell

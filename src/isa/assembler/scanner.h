@@ -46,8 +46,8 @@ class Scanner {
   /// Throws an Error with the line and the column.
   [[noreturn]] void refuseAt(size_t position, std::string message) const;
   template <class... Args>
-  [[noreturn]] void refuse(std::string_view pattern, const Args&... args) {
-    refuseAt(position(), format(pattern, args...));
+  [[noreturn]] void refuse(Pattern<Args...> pattern, const Args&... args) {
+    refuseAt(position(), swell::format(pattern, args...));
   }
   /// "expected WHAT, but found ...".
   [[noreturn]] void refuseExpecting(std::string_view what);

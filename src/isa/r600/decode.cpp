@@ -44,7 +44,7 @@ class Decoder {
 
   void checkUnderstood(size_t address, uint64_t encodedAgain, std::string_view name) const {
     if (const uint64_t rest = wordAt(address) ^ encodedAgain) {
-      fail("at {}: {} differs in the bits 0x{x} from every form that Swell knows", address, name, rest);
+      fail("at {}: {} differs in the bits 0x{:x} from every form that Swell knows", address, name, rest);
     }
   }
 
@@ -72,7 +72,7 @@ class Decoder {
         inst.count = uint8_t(kFetchCount.in(word) + 1);
       }
     }
-    if (nameOf(inst.op).empty()) fail("at {}: unknown control-flow instruction 0x{x}", address, word);
+    if (nameOf(inst.op).empty()) fail("at {}: unknown control-flow instruction 0x{:x}", address, word);
     checkUnderstood(address, encode(inst), nameOf(inst.op));
     return inst;
   }
@@ -88,7 +88,7 @@ class Decoder {
     for (unsigned at = 0; at < kAluOpCount; ++at) {
       if (kAluTable[at].format == format && kAluTable[at].opcode == opcode) return R600Op(kFirstAluOp + at);
     }
-    fail("at {}: unknown ALU instruction 0x{x}", address, word);
+    fail("at {}: unknown ALU instruction 0x{:x}", address, word);
   }
 
   static Source decodeSource(size_t address, uint64_t bits) {

@@ -10,7 +10,7 @@ namespace {
 constexpr char kChannelNames[] = "XYZW";
 
 std::string printRegister(unsigned number, unsigned channel, bool isRelative) {
-  return format(isRelative ? "T({} + AR.x).{}+" : "T{}.{}", number, kChannelNames[channel]);
+  return format(fmt::runtime(isRelative ? "T({} + AR.x).{}+" : "T{}.{}"), number, kChannelNames[channel]);
 }
 
 std::string printPlace(const Source& source) {

@@ -59,7 +59,7 @@ class Lister {
     size_t offset = symbol.offsetBytes;
     for (; offset + 4 <= end; offset += 4) {
       const uint32_t dword = dwordAt(offset);
-      append(out_, "\t.long\t{}\n", isRelocated_[offset] ? nameOfAddress(dword) : format("0x{x}", dword));
+      append(out_, "\t.long\t{}\n", isRelocated_[offset] ? nameOfAddress(dword) : format("0x{:x}", dword));
     }
     for (; offset < end; ++offset) append(out_, "\t.byte\t{}\n", uint8_t(object_.text[offset]));
     append(out_, "\t.size\t{}, {}\n", symbol.name, symbol.sizeBytes);

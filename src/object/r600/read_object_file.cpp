@@ -26,7 +26,7 @@ class Reader {
   ObjectFile read() {
     if (!isObjectFile(bytes_) || header_.e_machine != elf::kMachineAmdgpu) fail("not an object file for an AMD GPU");
     if (header_.e_flags != elf::kFlagsCypress) {
-      fail("the object file is for chip 0x{x}, but cypress is the only R600 chip that Swell knows", header_.e_flags);
+      fail("the object file is for chip 0x{:x}, but cypress is the only R600 chip that Swell knows", header_.e_flags);
     }
     for (unsigned at = 1; at < header_.e_shnum; ++at) {
       const std::string_view name = stringAt(header_.e_shstrndx, section(at).sh_name);

@@ -87,8 +87,8 @@ class AluClauseChecker {
   };
 
   template <class... Args>
-  void demand(bool holds, std::string_view rule, const Args&... args) const {
-    if (!holds) fail("at {}: illegal group: {}", address_, format(rule, args...));
+  void demand(bool holds, Pattern<Args...> rule, const Args&... args) const {
+    if (!holds) fail("at {}: illegal group: {}", address_, swell::format(rule, args...));
   }
 
   void checkGroup(const Group& group) {

@@ -55,7 +55,7 @@ LdsAction actionOf(R600Op op) {
 
 void checkAlignment(uint32_t address, unsigned bytes, unsigned lane) {
   if (address % std::min(bytes, 4U))
-    fail("lane {} accesses {} bytes at the misaligned address 0x{x}", lane, bytes, address);
+    fail("lane {} accesses {} bytes at the misaligned address 0x{:x}", lane, bytes, address);
 }
 }  // namespace
 
@@ -67,7 +67,7 @@ void Wave::accessLds(R600Op op, const SourceLanes& sources, uint64_t lanes) {
   forEachLane(lanes, [&](unsigned lane) {
     const uint32_t address = sources[0][lane];
     if (size_t{address} + action.bytes > lds_.size()) {
-      fail("lane {} accesses {} bytes at 0x{x}, out of bounds of the LDS, which has {} bytes", lane, action.bytes,
+      fail("lane {} accesses {} bytes at 0x{:x}, out of bounds of the LDS, which has {} bytes", lane, action.bytes,
            address, lds_.size());
     }
     checkAlignment(address, action.bytes, lane);
@@ -103,7 +103,7 @@ const uint8_t* Wave::bytesToFetch(Buffer buffer, uint32_t address, unsigned size
   if (buffer != Buffer::Code && buffer != Buffer::Arguments) fail("no launch binds buffer {}", unsigned(buffer));
   const std::string& bytes = buffer == Buffer::Code ? dispatch_.text : dispatch_.arguments;
   if (size_t{address} + size > bytes.size()) {
-    fail("lane {} reads {} bytes at 0x{x}, out of bounds of the {}, which take {} bytes", lane, size, address,
+    fail("lane {} reads {} bytes at 0x{:x}, out of bounds of the {}, which take {} bytes", lane, size, address,
          buffer == Buffer::Code ? "code and constants" : "arguments", bytes.size());
   }
   return reinterpret_cast<const uint8_t*>(bytes.data()) + address;

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "isa/target.h"
+#include "target/target.h"
 
 namespace swell::sim {
 /// How a formatted buffer access converts between memory and registers.

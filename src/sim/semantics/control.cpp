@@ -48,7 +48,7 @@ void runJump(Wave& wave, const Step& step) {
   } else if (!step.is(Op::SGetpcB64)) {
     const uint64_t destination = wave.scalarValue(step.inst.sources[0]);
     if (destination - dispatch.imageBase > dispatch.image.size() || destination % 4)
-      fault("jumps to 0x{x}, which is not in the code", destination);
+      fault("jumps to 0x{:x}, which is not in the code", destination);
     wave.pc = static_cast<uint32_t>(destination - dispatch.imageBase);
   }
   if (step.inst.resultCount) wave.setScalars(step.inst.results[0].reg, 2, next);

@@ -26,7 +26,7 @@ unsigned dppSource(unsigned control, unsigned lane) {
     case Dpp::RowHalfMirror: return lane ^ 7;
     case Dpp::RowBroadcast15: return rowStart ? rowStart - 1 : kNoLane;
     case Dpp::RowBroadcast31: return lane >= 32 ? 31 : kNoLane;
-    default: fault("has the DPP control 0x{x}, which means nothing", control);
+    default: fault("has the DPP control 0x{:x}, which means nothing", control);
   }
 }
 

@@ -56,7 +56,7 @@ void LaneAccess::enterRegion(unsigned lane, uint64_t address) {
 
 void LaneAccess::observeGlobal(unsigned lane, uint64_t address) {
   if (isAtomic_ && address % bytes_)
-    faultInLane(lane, "is an atomic of {} bytes at 0x{x}, which is misaligned", bytes_, address);
+    faultInLane(lane, "is an atomic of {} bytes at 0x{:x}, which is misaligned", bytes_, address);
   if (Footprint* const footprint = wave_.device.footprint)
     footprint->mark(*region_, address - regionAddress_, bytes_, isWrite_);
   if (wave_.tape) recordLine(address);

@@ -85,7 +85,7 @@ void update(Wave& wave, const Step& step, Extent extent) {
 void access(Wave& wave, const Step& step) {
   const Extent extent = extentOf(wave, step);
   if (extent.bytes && extent.address % std::min(extent.bytes, 4U))
-    fault("accesses 0x{x}, which is misaligned; the hardware would ignore the low bits", extent.address);
+    fault("accesses 0x{:x}, which is misaligned; the hardware would ignore the low bits", extent.address);
   if (step.info->has(Trait::Atomic)) return update(wave, step, extent);
   if (step.info->has(Trait::Loads)) return load(wave, step, extent);
   if (extent.bytes)

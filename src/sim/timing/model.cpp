@@ -1,7 +1,7 @@
 #include "sim/timing/model.h"
 
-#include "isa/occupancy.h"
 #include "sim/workgroup.h"
+#include "target/occupancy.h"
 
 namespace swell::sim {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "isa/target.h"
+#include "target/target.h"
 
 // Every number of the timing model, in cycles and bytes. Each names its source:
 //   [mt4g]  measured on an MI300X at 2.1 GHz with 304 compute units, by caps-tum/mt4g

@@ -24,7 +24,7 @@ std::string bytesOf(const EncodedInst& encoded) {
 
 std::string listed(std::string_view bytes) {
   std::string list;
-  for (const char byte : bytes) append(list, "{}0x{x}{x}", list.empty() ? "[" : ",", uint8_t(byte) >> 4, byte & 15);
+  for (const char byte : bytes) append(list, "{}0x{:x}{:x}", list.empty() ? "[" : ",", uint8_t(byte) >> 4, byte & 15);
   return list + ']';
 }
 

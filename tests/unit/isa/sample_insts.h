@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "isa/machine_inst.h"
-#include "isa/target.h"
+#include "target/target.h"
 
 namespace swell {
 /// Instructions that use each claim of the row once: every encoding, kind of operand and modifier. The first is the

@@ -1,12 +1,12 @@
-#include "isa/target.h"
+#include "target/target.h"
 
 #include <gtest/gtest.h>
 
 #include "isa/immediates.h"
 #include "isa/inline_constants.h"
-#include "isa/occupancy.h"
 #include "isa/op_info.h"
 #include "support/error.h"
+#include "target/occupancy.h"
 
 namespace swell {
 namespace {

@@ -4,7 +4,7 @@
 #include "support/small_vector.h"
 
 namespace swell {
-TEST(Format, ReplacesPlaceholdersInOrder) { EXPECT_EQ(format("{} {x} {}{ }", -3, 255U, "a"), "-3 ff a{ }"); }
+TEST(Format, ReplacesPlaceholdersInOrder) { EXPECT_EQ(format("{} {:x} {}{{ }}", -3, 255U, "a"), "-3 ff a{ }"); }
 
 TEST(Error, NamesFileFunctionAndCause) {
   const Error error{.message = "too big", .file = "a.ll", .function = "kernel 'k'", .notes = {"shrink it"}};

@@ -1,0 +1,188 @@
+#include "frontend/front_end.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstdlib>
+
+#include "frontend/device_library.h"
+#include "frontend/hip_header.h"
+#include "support/folders.h"
+#include "support/subprocess.h"
+
+namespace swell {
+namespace {
+/// LLVM 22 reads the bitcode of its own release and of earlier ones.
+constexpr unsigned kNewestClang = 22, kOldestClang = 18;
+constexpr unsigned kDefaultCodeObjectVersion = 6;
+
+std::string findClang(const std::string& named) {
+  if (!named.empty()) {
+    std::string path = findProgram(named);
+    if (path.empty()) fail("--clang names '{}', which is no program", named);
+    return path;
+  }
+  for (unsigned release = kNewestClang; release >= kOldestClang; --release)
+    if (std::string path = findProgram(format("clang-{}", release)); !path.empty()) return path;
+  std::string path = findProgram("clang");
+  if (path.empty()) fail("source code needs clang, and the PATH has none; install clang-22, or name one with --clang");
+  return path;
+}
+
+/// A temporary folder that holds hip/hip_runtime.h.
+class HipHeaderFolder {
+ public:
+  HipHeaderFolder() {
+    const char* const parent = std::getenv("TMPDIR");
+    path_ = format("{}/swell-XXXXXX", parent && *parent ? parent : "/tmp");
+    if (!::mkdtemp(path_.data())) fail("cannot make a temporary folder in '{}'", folderOf(path_));
+  }
+  HipHeaderFolder(const HipHeaderFolder&) = delete;
+  ~HipHeaderFolder() {
+    ::unlink((path_ + "/hip/hip_runtime.h").c_str());
+    ::rmdir((path_ + "/hip").c_str());
+    ::rmdir(path_.c_str());
+  }
+
+  const std::string& fill() const { return writeCreatingFolders(path_ + "/hip/hip_runtime.h", hipHeader()), path_; }
+
+ private:
+  std::string path_;
+};
+
+/// libclc looks for these where Mesa's driver puts them, and not in HSA's implicit arguments.
+constexpr std::string_view kWorkItemFunctionsForHsa =
+    R"(#define SWELL_QUERY static inline __attribute__((overloadable, unused))
+SWELL_QUERY uint get_work_dim(void) { return ((__constant ushort*)__builtin_amdgcn_implicitarg_ptr())[32]; }
+SWELL_QUERY size_t get_global_offset(uint axis) {
+  return axis < 3 ? ((__constant ulong*)__builtin_amdgcn_implicitarg_ptr())[5 + axis] : 0;
+}
+SWELL_QUERY size_t get_global_id(uint axis) {
+  return get_group_id(axis) * get_local_size(axis) + get_local_id(axis) + get_global_offset(axis);
+}
+#undef SWELL_QUERY
+)";
+
+class ClangCommand {
+ public:
+  ClangCommand(const std::string& fileName, const SourceOptions& source, const Options& options)
+      : options_(options), target_(findTarget(options.cpu, options.features)) {
+    const bool isHip = languageOf(fileName, source) == "hip";
+    const unsigned version = options.codeObjectVersion ? options.codeObjectVersion : kDefaultCodeObjectVersion;
+    library = findDeviceLibrary(source, isHip, target_, version);
+    add({findClang(source.clang), "-emit-llvm", "-c", "-o", "-", format("-O{}", options.optimisationLevel),
+         "-fno-caret-diagnostics", "-fno-color-diagnostics", "-fno-crash-diagnostics", "-iquote", folderOf(fileName)});
+    isHip ? addHip() : addOpenCl();
+    if (!target_.isR600()) add({format("-mcode-object-version={}", version)});
+    addFeatures();
+    addLibrary();
+    const bool isForHsa = !target_.isR600() && (options.triple.empty() || options.triple.ends_with("amdhsa"));
+    if (!isHip && isForHsa && isRegularFile(library)) preamble = kWorkItemFunctionsForHsa;
+    words.insert(words.end(), source.clangFlags.begin(), source.clangFlags.end());
+    add({"-x", isHip ? "hip" : "cl", "-"});
+  }
+
+  std::vector<std::string> words;
+  std::string library;
+  std::string_view preamble;
+
+ private:
+  void add(std::initializer_list<std::string> more) { words.insert(words.end(), more); }
+
+  void addOpenCl() {
+    const std::string usual = target_.isR600() ? "r600--" : "amdgcn-amd-amdhsa";
+    add({"--target=" + (options_.triple.empty() ? usual : options_.triple), "-mcpu=" + targetId(target_), "-mllvm",
+         "-amdgpu-internalize-symbols"});
+  }
+
+  void addHip() {
+    if (target_.isR600()) fail("HIP does not run on {}", target_.name);
+    // Headers before ROCm 7 read the wave size from a macro that clang 22 no longer defines.
+    add({"--offload-arch=" + targetId(target_), "--cuda-device-only", "--no-gpu-bundle-output", "-fuse-cuid=none",
+         "-Wno-macro-redefined", format("-D__AMDGCN_WAVEFRONT_SIZE={}", target_.waveSize), "-D__HIP_PLATFORM_AMD__"});
+    if (const std::string prefix = findHipInstallation(); !prefix.empty()) return add({"--rocm-path=" + prefix});
+    add({"-nogpuinc", "-idirafter", headers_.emplace().fill(), "-include", "hip/hip_runtime.h"});
+  }
+
+  void addFeatures() {
+    if (target_.hasWave32 && target_.waveSize == 64) add({"-mwavefrontsize64"});
+    if (target_.hasWave32 && target_.cuMode) add({"-mcumode"});
+    if (options_.contractsFreely) add({"-ffp-contract=fast"});
+    if (options_.neverContracts) add({"-ffp-contract=off"});
+  }
+
+  void addLibrary() {
+    if (isFolder(library)) return add({"--rocm-device-lib-path=" + library});
+    if (!target_.isR600()) add({"-nogpulib"});
+    if (!library.empty()) add({"-Xclang", "-mlink-builtin-bitcode", "-Xclang", library});
+  }
+
+  const Options& options_;
+  Target target_;
+  std::optional<HipHeaderFolder> headers_;
+};
+
+/// The text goes to clang's standard input, so a directive gives it back its name.
+std::string withLineDirective(std::string_view text, std::string_view fileName) {
+  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  std::string named = "#line 1 \"";
+  for (const char letter : fileName) {
+    if (letter == '"' || letter == '\\' || letter == '\n') named += '\\';
+    named += letter == '\n' ? 'n' : letter;
+  }
+  return format("{}\"\n{}", named, text);
+}
+
+/// Takes ":NUMBER" off the end of `place`. Gives 0 if there is none.
+unsigned takeLastNumber(std::string_view& place) {
+  const size_t colon = place.rfind(':');
+  unsigned number = 0;
+  const char* const end = place.data() + place.size();
+  if (colon == place.npos || std::from_chars(place.data() + colon + 1, end, number).ptr != end) return 0;
+  place = place.substr(0, colon);
+  return number;
+}
+
+/// "FILE:LINE:COLUMN: error: TEXT". A line of another form, such as "1 error generated.", says nothing new.
+void readMessage(std::string_view line, const std::string& fileName, std::vector<ClangMessage>& messages) {
+  std::string_view kind;
+  for (const std::string_view candidate : {"fatal error: ", "error: ", "warning: ", "note: "})
+    if (line.find(candidate) < (kind.empty() ? line.npos : line.find(kind))) kind = candidate;
+  if (kind.empty()) return;
+  std::string_view place = line.substr(0, std::max<size_t>(line.find(kind), 2) - 2);
+  Error error{.message = std::string(line.substr(line.find(kind) + kind.size()))};
+  error.column = takeLastNumber(place);
+  error.line = takeLastNumber(place);
+  error.file = error.line ? std::string(place) : fileName;
+  if (kind != "note: ") return messages.push_back({std::move(error), kind == "warning: "});
+  if (error.line) append(error.message, " ({}:{})", error.file, error.line);
+  if (!messages.empty()) messages.back().text.notes.push_back(error.message);
+}
+}  // namespace
+
+std::string_view languageOf(std::string_view fileName, const SourceOptions& source) {
+  if (!source.language.empty()) return source.language;
+  return fileName.ends_with(".cl") ? "cl" : fileName.ends_with(".hip") ? "hip" : "ir";
+}
+
+FrontEndOutcome runFrontEnd(std::string_view text, const std::string& fileName, const SourceOptions& source,
+                            const Options& options) {
+  if (options.cpu.empty()) fail("source code names no chip; choose one with -mcpu, such as -mcpu=gfx942");
+  const ClangCommand command(fileName, source, options);
+  ProcessOutcome clang = runProgram(command.words, std::string(command.preamble) + withLineDirective(text, fileName));
+  FrontEndOutcome outcome{.deviceLibrary = command.library};
+  for (std::string_view rest = clang.errors; !rest.empty();) {
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    readMessage(line, fileName, outcome.messages);
+    rest.remove_prefix(std::min(rest.size(), line.size() + 1));
+  }
+  if (clang.succeeded && !clang.output.empty()) {
+    outcome.bitcode = std::move(clang.output);
+  } else if (std::ranges::all_of(outcome.messages, &ClangMessage::isWarning)) {
+    const std::string said = clang.errors.substr(0, clang.errors.find('\n'));
+    fail("'{}' made no code{}{}", command.words[0], said.empty() ? "" : ": ", said);
+  }
+  return outcome;
+}
+}  // namespace swell

@@ -1,0 +1,204 @@
+#include "gcn/finish/hazards/wait_state_rules.h"
+
+#include <algorithm>
+
+#include "isa/immediates.h"
+
+namespace swell {
+namespace {
+using Cause = Hazard::Cause;
+
+/// gfx942 runs vector instructions side by side, and forwards less between them.
+bool overlapsVectorWork(const Target& target) { return target.generation == Generation::Gfx9; }
+
+bool isDpp(const Inst& inst) { return inst.encoding == Encoding::Dpp16; }
+bool readsOneLane(const Inst& inst) { return inst.is(Op::VReadlaneB32) || inst.is(Op::VReadfirstlaneB32); }
+bool selectsLane(const Inst& inst) { return inst.is(Op::VReadlaneB32) || inst.is(Op::VWritelaneB32); }
+bool isMemoryOrExport(const OpInfo& row) { return row.unit >= Unit::Lds; }
+bool isDoubleMatrix(const OpInfo& row) { return row.results[0].type == OperandType::F64; }
+bool isSmallDoubleMatrix(const OpInfo& row) { return isDoubleMatrix(row) && row.results[0].dwords == 2; }
+unsigned addendOfMatrix(const OpInfo& row) { return row.has(Trait::Sparse) ? 3 : 2; }
+
+bool touches(std::span<const Operand> operands, const Hazard& hazard) {
+  return std::any_of(operands.begin(), operands.end(),
+                     [&](const Operand& operand) { return operand.overlaps(hazard.reg, hazard.dwords); });
+}
+bool reads(const Inst& inst, const Hazard& hazard) { return touches(inst.sources(), hazard); }
+bool writes(const Inst& inst, const Hazard& hazard) { return touches(inst.results(), hazard); }
+
+/// A DPP instruction keeps the old value in the lanes that it does not write, so it reads its result too.
+unsigned beforeDpp(const Inst& inst, const Hazard& hazard) {
+  return isDpp(inst) && touches(inst.operands(), hazard) ? 2 : 0;
+}
+
+uint8_t hardwareRegisterOf(const Inst& inst) {
+  return HwregField::unpack(static_cast<uint16_t>(inst.source(inst.is(Op::SGetregB32) ? 0 : 1).bits)).id;
+}
+bool setsHardwareRegister(const Inst& inst) { return inst.is(Op::SSetregB32) || inst.is(Op::SSetregImm32B32); }
+
+/// Whether the result is moved within its register. The bit that asks for that is op_sel_hi[0] in a packed instruction.
+bool writesPartOfVgpr(const Inst& inst, const OpInfo& row) {
+  if (inst.encoding == Encoding::Sdwa) return inst.mods.sdwa.result != SdwaSelect::Dword;
+  if (row.has(Trait::Packed | Trait::Mix)) return inst.source(0).mods & OperandMod::HighFromHigh;
+  if (inst.is(Op::VCvtSrFp8F32) || inst.is(Op::VCvtSrBf8F32))
+    return inst.mods.control || ((inst.result().mods | inst.source(2).mods) & OperandMod::High);
+  return inst.result().mods & OperandMod::High;
+}
+
+/// Wait states until the result of a matrix instruction is in its registers.
+unsigned matrixWriteBack(const OpInfo& row) {
+  if (isDoubleMatrix(row)) return isSmallDoubleMatrix(row) ? 6 : 11;
+  return row.passes + (row.has(Trait::Xdl) ? 3U : 2U);
+}
+
+unsigned matrixWriteBackForMemory(const OpInfo& row) {
+  if (isDoubleMatrix(row)) return isSmallDoubleMatrix(row) ? 9 : 18;
+  return matrixWriteBack(row);
+}
+
+/// Between a matrix instruction and one whose addend overlaps its result.
+unsigned betweenAccumulations(const OpInfo& first, const OpInfo& second, bool isSameTuple) {
+  if (isSameTuple) {
+    if (isDoubleMatrix(first)) return isSmallDoubleMatrix(first) && isSmallDoubleMatrix(second) ? 4 : 0;
+    return first.passes == 2 ? 2 : 0;
+  }
+  if (isDoubleMatrix(first)) return second.has(Trait::Xdl) ? 0 : isSmallDoubleMatrix(first) ? 4 : 9;
+  return first.passes + (first.has(Trait::Xdl) ? 1U : 0U);
+}
+
+unsigned afterMatrix(const Hazard& hazard, const Inst& inst, const OpInfo& row) {
+  const OpInfo& first = info(hazard.op);
+  if (row.format == Format::Mfma) {
+    unsigned needed = 0;
+    for (unsigned at = 0; at < inst.sourceCount; ++at) {
+      const Operand& source = inst.source(at);
+      if (!source.overlaps(hazard.reg, hazard.dwords)) continue;
+      const bool isSameTuple = source.reg == hazard.reg && source.dwords == hazard.dwords;
+      needed = std::max(
+          needed, at == addendOfMatrix(row) ? betweenAccumulations(first, row, isSameTuple) : matrixWriteBack(first));
+      // Across an edge llc may not trust the tuples to be the same. The unit is busy for about that long anyway.
+      if (hazard.crossedEdge) needed = std::max(needed, betweenAccumulations(first, row, false));
+    }
+    return needed;
+  }
+  if (isMemoryOrExport(row) && reads(inst, hazard)) return matrixWriteBackForMemory(first);
+  if (touches(inst.operands(), hazard)) return matrixWriteBack(first);
+  return isDoubleMatrix(first) && (inst.is(Op::VFmaF64) || inst.is(Op::VFmacF64)) ? 2 : 0;
+}
+
+unsigned afterDotProduct(const Hazard& hazard, const Inst& inst, const OpInfo& row) {
+  if (row.format == Format::Mfma) return reads(inst, hazard) ? 3 : 0;
+  if (!inst.is(hazard.op)) return touches(inst.operands(), hazard) ? 3 : 0;
+  return touches(inst.sources().first(2), hazard) ? 3 : 0;
+}
+
+unsigned afterSgprWrite(const Hazard& hazard, const Inst& inst, const OpInfo& row, const Target& target) {
+  const bool isExec = hazard.reg == Reg::Exec || hazard.reg == Reg::ExecHi;
+  if (row.unit == Unit::VectorMemory) return isExec || reads(inst, hazard) ? 5 : 0;
+  if (!row.isVectorAlu()) return 0;
+  const bool isVcc = hazard.reg == Reg::Vcc || hazard.reg == Reg::VccHi;
+  if (isExec && isDpp(inst)) return 5;
+  if ((isExec || isVcc) && reads(inst, {.dwords = 1, .reg = isExec ? Reg::Execz : Reg::Vccz})) return 5;
+  if (isVcc && row.has(Trait::ReadsVcc)) return 4;
+  if (selectsLane(inst) && inst.source(1).overlaps(hazard.reg, hazard.dwords)) return 4;
+  if (!overlapsVectorWork(target)) return 0;
+  if (isExec && (readsOneLane(inst) || selectsLane(inst) || row.format == Format::Mfma)) return 4;
+  return reads(inst, hazard) ? 2 : 0;
+}
+
+unsigned afterVgprWrite(const Hazard& hazard, const Inst& inst, const OpInfo& row, const Target& target) {
+  if (row.format == Format::Mfma) return reads(inst, hazard) ? 2 : 0;
+  if (readsOneLane(inst)) return overlapsVectorWork(target) && reads(inst, hazard) ? 1 : 0;
+  return beforeDpp(inst, hazard);
+}
+
+bool readsM0Early(const Inst& inst, const OpInfo& row, const Target& target) {
+  if (inst.mods.gds || row.has(Trait::Gws)) return true;
+  if (inst.is(Op::SSendmsg) || inst.is(Op::SSendmsghalt) || inst.is(Op::STtracedata)) return true;
+  if (target.generation != Generation::Gfx9) return false;
+  if (row.unit == Unit::Lds) return inst.is(Op::DsReadAddtidB32) || inst.is(Op::DsWriteAddtidB32);
+  return inst.mods.lds || row.has(Trait::LoadsToLds) || (row.isScalarAlu() && row.has(Trait::IndexedByM0));
+}
+
+/// The data of a store of more than two dwords is read a cycle late, unless a scalar offset delays the whole of it.
+const Operand* lateStoreData(const Inst& inst, const OpInfo& row) {
+  if (!row.has(Trait::Stores) || inst.mods.lds || row.has(Trait::LoadsToLds)) return nullptr;
+  if (!row.isFlatFamily() && (!row.isBuffer() || inst.source(2).isReg())) return nullptr;
+  const Operand& data = inst.source(row.isBuffer() ? 3 : 2);
+  return data.isReg() && data.dwords > 2 ? &data : nullptr;
+}
+
+void add(Hazards& hazards, Cause cause, const Operand& registers, unsigned lifetime, Op op = Op::None) {
+  hazards.push_back({cause, registers.dwords, registers.reg, op, static_cast<uint8_t>(lifetime)});
+}
+
+void addVectorAluHazards(const Inst& inst, const OpInfo& row, const Target& target, Hazards& hazards) {
+  if (row.has(Trait::WritesExec)) add(hazards, Cause::WroteSgpr, Operand::ofReg(Reg::Exec, 2), 5);
+  for (const Operand& result : inst.results()) {
+    if (!result.isReg()) continue;
+    if (isScalar(result.reg)) {
+      add(hazards, Cause::WroteSgpr, result, 5);
+    } else if (row.format == Format::Mfma) {
+      add(hazards, Cause::WroteMatrix, result, matrixWriteBackForMemory(row), inst.op());
+      const Operand& addend = inst.source(addendOfMatrix(row));
+      if (row.has(Trait::Xdl) && addend.isReg() && addend.reg != result.reg)
+        add(hazards, Cause::ReadMatrixAddend, addend, row.passes - 1U, inst.op());
+    } else {
+      add(hazards, Cause::WroteVgpr, result, 2);
+      if (!overlapsVectorWork(target)) continue;
+      if (row.has(Trait::Transcendental)) add(hazards, Cause::WroteTranscendental, result, 1);
+      if (row.has(Trait::Dot)) add(hazards, Cause::WroteDotProduct, result, 3, inst.op());
+      if (writesPartOfVgpr(inst, row)) add(hazards, Cause::WrotePartOfVgpr, result, 1);
+    }
+  }
+}
+
+/// Inline assembly may have written its results in any way but by a matrix instruction, whose waits are its author's.
+void addAssemblyHazards(const Inst& inst, const Target& target, Hazards& hazards) {
+  for (const Operand& result : inst.results()) {
+    if (!result.isReg() || result.isReg(Reg::Scc)) continue;
+    add(hazards, isScalar(result.reg) ? Cause::WroteSgpr : Cause::WroteVgpr, result, isScalar(result.reg) ? 5 : 2);
+    if (result.isReg(Reg::M0)) add(hazards, Cause::WroteM0, result, 1);
+    if (!isScalar(result.reg) && overlapsVectorWork(target)) add(hazards, Cause::WrotePartOfVgpr, result, 1);
+  }
+}
+}  // namespace
+
+void addHazards(const Inst& inst, const Target& target, Hazards& hazards) {
+  if (!inst.isHardware()) return addAssemblyHazards(inst, target, hazards);
+  const OpInfo& row = info(inst.op());
+  if (row.isVectorAlu()) return addVectorAluHazards(inst, row, target, hazards);
+  if (isMemoryOrExport(row)) {
+    if (inst.resultCount && inst.result().isReg()) add(hazards, Cause::LoadedVgpr, inst.result(), 2);
+    if (const Operand* const data = lateStoreData(inst, row))
+      add(hazards, Cause::ReadWideStoreData, *data, overlapsVectorWork(target) ? 2 : 1);
+  } else if (setsHardwareRegister(inst)) {
+    add(hazards, Cause::SetHardwareRegister, Operand::ofReg(Reg(hardwareRegisterOf(inst))), 2);
+  } else if (row.has(Trait::WritesM0) || (inst.resultCount && inst.result().isReg(Reg::M0))) {
+    add(hazards, Cause::WroteM0, Operand::ofReg(Reg::M0), 1);
+  }
+}
+
+unsigned waitStatesNeeded(const Hazard& hazard, const Inst& inst, const Target& target) {
+  const OpInfo& row = info(inst.op());
+  switch (hazard.cause) {
+    case Cause::LoadedVgpr: return beforeDpp(inst, hazard);
+    case Cause::WroteVgpr: return afterVgprWrite(hazard, inst, row, target);
+    case Cause::WroteTranscendental:
+      return row.isVectorAlu() && !row.has(Trait::Transcendental) && reads(inst, hazard) ? 1 : 0;
+    case Cause::WrotePartOfVgpr: return row.isVectorAlu() && touches(inst.operands(), hazard) ? 1 : 0;
+    case Cause::WroteDotProduct: return afterDotProduct(hazard, inst, row);
+    case Cause::WroteSgpr: return afterSgprWrite(hazard, inst, row, target);
+    case Cause::WroteMatrix: return afterMatrix(hazard, inst, row);
+    case Cause::ReadMatrixAddend: return row.format != Format::Mfma && writes(inst, hazard) ? hazard.lifetime : 0;
+    case Cause::ReadWideStoreData:
+      if (!writes(inst, hazard)) return 0;
+      return row.isVectorAlu() ? hazard.lifetime : 0;
+    case Cause::WroteM0: return readsM0Early(inst, row, target) ? 1 : 0;
+    case Cause::SetHardwareRegister:
+      if (!inst.is(Op::SGetregB32) && !setsHardwareRegister(inst)) return 0;
+      return hardwareRegisterOf(inst) == number(hazard.reg) ? 2 : 0;
+  }
+  return 0;
+}
+}  // namespace swell

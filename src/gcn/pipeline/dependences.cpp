@@ -1,0 +1,133 @@
+#include "gcn/pipeline/dependences.h"
+
+#include <algorithm>
+#include <bitset>
+
+#include "ir/effects.h"
+#include "isa/op_info.h"
+
+namespace swell {
+namespace {
+/// The cycles that one wave spends on issuing the instruction, and those until its result is there.
+std::pair<uint32_t, uint32_t> cyclesOf(const Inst& inst, const Target& target) {
+  const uint32_t issue = target.hasWave32 ? 2 : 4;
+  if (!inst.isHardware()) return {1, 1};
+  const OpInfo& row = info(inst.op());
+  switch (row.latency) {
+    case Latency::QuarterRate:
+    case Latency::Transcendental:
+    case Latency::Double:
+    case Latency::DoubleTranscendental: return {4 * issue, 4 * issue};
+    case Latency::Matrix: return {std::max(issue, 4U * row.passes), std::max(issue, 4U * row.passes)};
+    case Latency::ScalarMemory:
+    case Latency::Lds: return {issue, 50};
+    default: return {issue, issue};
+  }
+}
+
+/// What a loop may write of the memory that its loads read.
+class Writes {
+ public:
+  explicit Writes(const LoopBody& body) {
+    for (const Inst* const inst : body.insts) {
+      const uint32_t effects = effectsOf(*inst);
+      const AddressSpace space = inst->memory.space;
+      if (effects & Effect::SideEffects) {
+        objects_.set(0);
+      } else if (effects & Effect::Stores && space != AddressSpace::Local && space != AddressSpace::Private) {
+        objects_.set(inst->memory.object);
+      }
+    }
+  }
+
+  bool mayAffect(const MemoryAccess& load) const {
+    if (load.isInvariant || load.space == AddressSpace::Constant) return false;
+    return load.object ? objects_[0] || objects_[load.object] : objects_.any();
+  }
+
+ private:
+  std::bitset<256> objects_;
+};
+
+void classify(DependenceGraph::Node& node, const Inst& inst, const Writes& writes) {
+  const uint32_t effects = effectsOf(inst) & (Effect::Loads | Effect::Stores | Effect::SideEffects);
+  if (!effects) return;
+  const AddressSpace space = inst.memory.space;
+  const bool isFree = effects == Effect::Loads && inst.isHardware() && inst.resultCount &&
+                      !writes.mayAffect(inst.memory) && space != AddressSpace::Local &&
+                      space != AddressSpace::Private && space != AddressSpace::Flat;
+  node.isOrdered |= !isFree;
+  node.isFreeLoad |= isFree && info(inst.op()).unit == Unit::VectorMemory;
+}
+
+/// The end of the run of instructions from `first` over which SCC is live.
+uint32_t endOfGroup(const std::vector<Inst*>& insts, uint32_t first) {
+  const auto keepsScc = [](const Inst& inst) {
+    return inst.resultCount && inst.results().back().isReg(Reg::Scc) && !inst.results().back().has(OperandFlag::Dead);
+  };
+  uint32_t end = first + 1;
+  for (uint32_t at = end; keepsScc(*insts[first]) && at < insts.size(); ++at) {
+    const bool reads = readsRegister(*insts[at], Reg::Scc);
+    if (reads) end = at + 1;
+    if (writesRegister(*insts[at], Reg::Scc) && !(reads && keepsScc(*insts[at]))) break;
+  }
+  return end;
+}
+}  // namespace
+
+void BodyValues::number(const Function& function, const LoopBody& body) {
+  for (const Definition& old : definitions_) numbers_[index(old.value)] = kOutside;
+  definitions_.clear();
+  numbers_.resize(function.valueCount(), kOutside);
+  for (const std::vector<Inst*>* list : {&body.phis, &body.insts}) {
+    for (uint32_t at = 0; at < list->size(); ++at) {
+      for (const Operand& result : (*list)[at]->results()) {
+        if (!result.isValue()) continue;
+        numbers_[result.id()] = count();
+        definitions_.push_back({result.value(), list == &body.phis, at});
+      }
+    }
+  }
+}
+
+DependenceGraph::DependenceGraph(const Function& function, const Target& target, const LoopBody& body,
+                                 const BodyValues& values) {
+  const Writes writes(body);
+  std::vector<uint32_t> nodeOf(body.insts.size());
+  uint32_t lastOrdered = 0;
+  for (uint32_t first = 0; first < body.insts.size(); first = nodes.back().end) {
+    Node node{first, endOfGroup(body.insts, first)};
+    for (uint32_t at = first; at < node.end; ++at) {
+      const Inst& inst = *body.insts[at];
+      const auto [issue, latency] = cyclesOf(inst, target);
+      node.latencyCycles = std::max(node.latencyCycles, node.issueCycles + latency);
+      node.issueCycles += issue;
+      for (const Operand& result : inst.results())
+        if (result.isValue()) (function.isVector(result) ? node.vectorDwords : node.scalarDwords) += result.dwords;
+      classify(node, inst, writes);
+      nodeOf[at] = static_cast<uint32_t>(nodes.size());
+    }
+    if (node.isOrdered) lastOrdered = nodeOf[first];
+    nodes.push_back(node);
+  }
+
+  Edge order{.from = lastOrdered, .distance = 1};
+  for (uint32_t to = 0; to < nodes.size(); ++to) {
+    if (nodes[to].isOrdered) {
+      edges.push_back({order.from, to, order.distance, false});
+      order = {.from = to};
+    }
+    for (uint32_t at = nodes[to].first; at < nodes[to].end; ++at) {
+      for (const Operand& source : body.insts[at]->sources()) {
+        uint32_t value = values.numberOf(source), distance = 0;
+        // Phis that only pass values among themselves depend on nothing.
+        for (; value != BodyValues::kOutside && values[value].isPhi && distance <= body.phis.size(); ++distance)
+          value = values.numberOf(body.phis[values[value].position]->source(1));
+        if (value == BodyValues::kOutside || values[value].isPhi) continue;
+        if (const uint32_t from = nodeOf[values[value].position]; from != to || distance)
+          edges.push_back({from, to, distance, true});
+      }
+    }
+  }
+}
+}  // namespace swell

@@ -1,0 +1,205 @@
+#include "gcn/schedule/schedule.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "gcn/schedule/hide_latency.h"
+#include "gcn/schedule/lower_pressure.h"
+#include "gcn/schedule/release_early.h"
+#include "gcn/schedule/rematerialise.h"
+#include "ir/module.h"
+#include "ir/register_budget.h"
+#include "target/occupancy.h"
+
+namespace swell {
+namespace {
+/// Fewer registers than these gain nothing.
+constexpr Pressure kNegligible{.scalar = 48, .vector = 16};
+constexpr size_t kSmallestBlock = 4;
+
+Pressure higherOf(const Pressure& one, const Pressure& other) {
+  return {std::max(one.scalar, other.scalar), std::max(one.vector, other.vector)};
+}
+
+/// Tuples leave gaps that the allocator cannot always fill.
+unsigned withoutGaps(unsigned registers) { return registers - 2 - registers / 32; }
+
+class Scheduler {
+ public:
+  Scheduler(Function& function, const Target& target)
+      : function_(function), target_(target), budget_(registerBudget(function, target)) {}
+
+  void run() {
+    analyse();
+    const Pressure inSource = highestPeak();
+    lowerPressure();
+    if (highestPeak().vector > withoutGaps(budget_.vgprs)) relieve();
+    const Pressure needed = highestPeak();
+    const PressureLimits limits = chooseLimits(needed);
+    if (function_.module->options.passRemarks == "machine-scheduler") {
+      function_.remarks.push_back(format(
+          "{} vector and {} scalar dwords are live at once, down from {} and {}; loads may raise "
+          "that to {} vector dwords, for {} waves",
+          needed.vector, needed.scalar, inSource.vector, inSource.scalar, limits.forLoads.vector, function_.occupancy));
+    }
+    LatencyHider hider;
+    for (uint32_t at = 0; at < function_.blockCount(); ++at) {
+      Block& block = function_.blocks[at];
+      if (block.insts.size() < kSmallestBlock) continue;
+      graph_->build(BlockId(at));
+      graph_->apply(hider.order(*graph_, entries_[at], limits), block);
+    }
+  }
+
+ private:
+  void analyse() {
+    liveness_.emplace(function_);
+    graph_.emplace(function_, target_, *liveness_);
+    entries_.clear();
+    peaks_.clear();
+    vectorsAtEdges_.clear();
+    const std::vector<uint32_t> scalars = liveness_->pressureAtPoints(Bank::Scalar);
+    std::vector<uint32_t> vectors = liveness_->pressureAtPoints(Bank::Vector);
+    if (target_.hasAgprs) {
+      const std::vector<uint32_t> accumulators = liveness_->pressureAtPoints(Bank::Accumulator);
+      for (size_t point = 0; point < vectors.size(); ++point) vectors[point] += accumulators[point];
+    }
+    for (uint32_t block = 0; block < function_.blockCount(); ++block) {
+      const uint32_t entry = liveness_->entryPoint(block), end = liveness_->exitPoint(block) + 1;
+      entries_.push_back({scalars[entry], vectors[entry]});
+      vectorsAtEdges_.push_back(std::max(vectors[entry], vectors[end - 1]));
+      peaks_.push_back({*std::max_element(scalars.begin() + entry, scalars.begin() + end),
+                        *std::max_element(vectors.begin() + entry, vectors.begin() + end)});
+    }
+  }
+
+  /// Scalars matter only once they spill, and then far less than vector registers do.
+  uint64_t costOf(const Pressure& pressure) const {
+    constexpr unsigned kScalarsWorthOneVector = 4;
+    return uint64_t{pressure.vector} * kScalarsWorthOneVector + std::max(pressure.scalar, budget_.sgprs);
+  }
+
+  /// No order changes what is live at a block's edges, and a few registers are nothing where hundreds spill.
+  bool isWorthReordering(uint32_t block) const {
+    const Pressure& peak = peaks_[block];
+    const uint32_t excess = peak.vector - std::min(peak.vector, budget_.vectorRegisters());
+    return function_.blocks[block].insts.size() >= kSmallestBlock &&
+           (peak.scalar > budget_.sgprs || peak.vector > vectorsAtEdges_[block] + excess / 32);
+  }
+
+  /// Takes the blocks from the most crowded down, until those left need no more than one that is done.
+  void lowerPressure() {
+    std::vector<uint32_t> crowded;
+    Pressure reached;
+    for (uint32_t block = 0; block < function_.blockCount(); ++block) {
+      reached = higherOf(reached, entries_[block]);
+      const Pressure& peak = peaks_[block];
+      if (peak.vector > kNegligible.vector || peak.scalar > budget_.sgprs) crowded.push_back(block);
+    }
+    std::sort(crowded.begin(), crowded.end(), [&](uint32_t one, uint32_t other) {
+      return std::pair(peaks_[other].vector, one) < std::pair(peaks_[one].vector, other);
+    });
+    for (const uint32_t block : crowded) {
+      const uint32_t enough = std::min(reached.vector, budget_.vectorRegisters());
+      if (peaks_[block].vector > enough || peaks_[block].scalar > budget_.sgprs) lowerPressureOf(block, enough);
+      reached = higherOf(reached, peaks_[block]);
+    }
+  }
+
+  Pressure highestPeak() const {
+    Pressure highest;
+    for (const Pressure& peak : peaks_) highest = higherOf(highest, peak);
+    return highest;
+  }
+
+  void lowerPressureOf(uint32_t block, uint32_t enoughVectors) {
+    using Fallback = PressureLowerer::Fallback;
+    if (!isWorthReordering(block)) return;
+    graph_->build(BlockId(block));
+    best_.clear();
+    for (const Fallback fallback : {Fallback::LeastGrowth, Fallback::SourceOrder, Fallback::DepthFirst}) {
+      const std::vector<uint32_t>& order = lowerer_.order(*graph_, fallback);
+      const Pressure peak = lowerer_.peakOf(*graph_, order, entries_[block]);
+      if (costOf(peak) >= costOf(peaks_[block])) continue;
+      peaks_[block] = peak;
+      best_ = order;
+      if (peak.vector <= enoughVectors && peak.scalar <= budget_.sgprs) break;
+    }
+    if (best_.empty()) return;
+    graph_->apply(best_, function_.blocks[block]);
+    hasReordered_ = true;
+  }
+
+  /// What is worth its time only when the VGPRs are about to run out.
+  void relieve() {
+    const unsigned limit = withoutGaps(budget_.vgprs);
+    std::vector<uint32_t> excess(function_.blockCount());
+    for (uint32_t block = 0; block < function_.blockCount(); ++block) {
+      if (peaks_[block].vector > limit && isWorthReordering(block)) releaseEarly(block);
+      excess[block] = peaks_[block].vector - std::min(peaks_[block].vector, limit);
+    }
+    if (hasReordered_) liveness_.emplace(function_);
+    if (rematerialise(function_, *liveness_, excess)) analyse();
+  }
+
+  void releaseEarly(uint32_t at) {
+    Block& block = function_.blocks[at];
+    const std::vector<Inst*> before = block.insts;
+    graph_->build(BlockId(at));
+    graph_->apply(orderToReleaseEarly(*graph_), block);
+    // What rose and freed nothing sinks again.
+    graph_->build(BlockId(at));
+    const std::vector<uint32_t>& order = lowerer_.order(*graph_, PressureLowerer::Fallback::SourceOrder);
+    const Pressure peak = lowerer_.peakOf(*graph_, order, entries_[at]);
+    if (costOf(peak) < costOf(peaks_[at])) {
+      peaks_[at] = peak;
+      graph_->apply(order, block);
+      hasReordered_ = true;
+    } else {
+      block.insts = before;
+    }
+  }
+
+  unsigned wavesWith(unsigned vectorRegisters) const {
+    unsigned waves = wavesForRegisters(target_, 0, vectorRegisters);
+    if (function_.isKernel())
+      waves = std::min(waves, wavesForLds(target_, function_.kernel.ldsBytes, function_.attributes.maxWorkgroupSize));
+    if (function_.attributes.maxWavesPerSimd) waves = std::min(waves, function_.attributes.maxWavesPerSimd);
+    return std::max(waves, requiredWaves(function_, target_));
+  }
+
+  /// Loads may take the registers that cost no wave, but only so many: those beyond buy less and less.
+  PressureLimits chooseLimits(const Pressure& needed) {
+    const unsigned wished = needed.vector + std::clamp(needed.vector, 32U, 96U);
+    // Where many waves fit, the last few hide less latency than their registers do for the others' loads.
+    const unsigned mostWaves = wavesWith(needed.vector + needed.vector / 32);
+    const unsigned fewestWaves = mostWaves - mostWaves / 4;
+    function_.occupancy = std::max(fewestWaves, wavesWith(needed.vector + std::max(needed.vector / 2, 16U)));
+    const RegisterBudget room = budgetForWaves(target_, function_.occupancy);
+    const unsigned vectors = withoutGaps(std::min(room.vectorRegisters(), budget_.vectorRegisters()));
+    const unsigned scalars = withoutGaps(std::min(room.sgprs, budget_.sgprs)) - 8;
+
+    // Where values spill anyway, a few more of them pay for loads that start early.
+    const unsigned overflow = needed.vector - std::min(needed.vector, budget_.vectorRegisters());
+    const unsigned kept = overflow ? vectors - std::min({8 + overflow / 2, 32U, vectors / 4}) : needed.vector;
+
+    return {
+        .forLoads = {scalars, std::min(vectors, wished)},
+        .forArithmetic = {std::min(scalars, std::max(needed.scalar, kNegligible.scalar)), std::min(vectors, kept + 2)},
+        .vectorsKept = kept};
+  }
+
+  Function& function_;
+  const Target& target_;
+  const RegisterBudget budget_;
+  std::optional<Liveness> liveness_;
+  std::optional<BlockGraph> graph_;
+  PressureLowerer lowerer_;
+  std::vector<Pressure> entries_, peaks_;
+  std::vector<uint32_t> best_, vectorsAtEdges_;
+  bool hasReordered_ = false;
+};
+}  // namespace
+
+void scheduleInstructions(Function& function, const Target& target) { Scheduler(function, target).run(); }
+}  // namespace swell

@@ -1,0 +1,217 @@
+#include "opt/simplify/simplify.h"
+
+#include <algorithm>
+
+#include "ir/edit_blocks.h"
+#include "opt/simplify/simplifier.h"
+
+namespace swell {
+namespace {
+constexpr uint32_t kWrapFlags =
+    InstFlag::NoSignedWrap | InstFlag::NoUnsignedWrap | InstFlag::Disjoint | InstFlag::Exact;
+/// How deep rules may call on rules.
+constexpr unsigned kMaxRuleDepth = 12;
+
+bool commutes(const Inst& inst) { return inst.isGeneric() && traitsOf(inst.generic()) & GenericTrait::Commutes; }
+
+uint32_t hashOf(const Inst& inst) {
+  constexpr uint64_t kMultiplier = 0x9e3779b97f4a7c15;
+  uint64_t hash =
+      (inst.opcode.number | uint64_t{inst.variant} << 16 | uint64_t(uint32_t(inst.mods.offset)) << 32) * kMultiplier;
+  for (unsigned at = 0; at < inst.sourceCount; ++at) {
+    const Operand& source = inst.source(at);
+    const uint64_t mixed = (source.bits ^ uint64_t{source.first} << 40 ^ uint64_t(source.kind) << 48) * kMultiplier;
+    // The first two count alike, since they may commute.
+    hash = (at < 2 ? hash : std::rotl(hash, 21)) + (mixed ^ mixed >> 29);
+  }
+  return uint32_t(hash * kMultiplier >> 32);
+}
+
+bool computeTheSame(const Inst& a, const Inst& b) {
+  if (!(a.opcode == b.opcode) || a.type != b.type || a.variant != b.variant || a.sourceCount != b.sourceCount ||
+      !(a.mods == b.mods) || a.result().dwords != b.result().dwords || a.memory.space != b.memory.space ||
+      (a.flags ^ b.flags) & InstFlag::NeedsDenormals)
+    return false;
+  const unsigned skipped = commutes(a) && a.source(0) == b.source(1) && a.source(1) == b.source(0) ? 2 : 0;
+  return std::equal(a.sources().begin() + skipped, a.sources().end(), b.sources().begin() + skipped);
+}
+
+bool dependsOnlyOnSources(const Inst& inst, unsigned traits) {
+  if (inst.resultCount == 0 || traits & (GenericTrait::SideEffects | GenericTrait::Convergent | GenericTrait::Placed))
+    return false;
+  return !(traits & GenericTrait::Loads) || inst.memory.isInvariant;
+}
+}  // namespace
+
+Simplifier::Simplifier(Function& simplified, const Target& chip)
+    : GenericBuilder(simplified),
+      target(chip),
+      known(simplified, chip),
+      dominators_(simplified),
+      demanded_(simplified, dominators_.reversePostorder()),
+      table_(std::bit_ceil(simplified.values.size() + 16)) {}
+
+void Simplifier::run() {
+  std::vector<Inst*> rewritten;
+  output = &rewritten;
+  for (const BlockId block : dominators_.reversePostorder()) {
+    block_ = block;
+    firstNewValue_ = function.valueCount();
+    if (blockOfValue_.size() < firstNewValue_) blockOfValue_.resize(firstNewValue_ + firstNewValue_ / 4, BlockId::None);
+    rewritten.clear();
+    simplifyBlock(function[block].insts);
+    function[block].insts = rewritten;
+  }
+  for (const Block& block : function.blocks)
+    for (Inst* const phi : phisOf(block)) resolveSources(function, *phi);
+}
+
+void Simplifier::simplifyBlock(std::vector<Inst*>& insts) {
+  for (Inst* const inst : insts) {
+    const bool isWanted = std::any_of(inst->results().begin(), inst->results().end(),
+                                      [&](const Operand& result) { return result.isValue() && demanded_.of(result); });
+    if (!isWanted && !hasSideEffects(*inst)) {
+      for (const Operand& result : inst->results())
+        if (result.isValue() && demanded_.useCount(result)) forward(function, result, Operand::undef(result.dwords));
+      continue;
+    }
+    resolveSources(function, *inst);
+    location = inst->location;
+    if (!inst->is(Pseudo::Phi)) {
+      simplifyInst(*inst);
+    } else if (!simplifyPhi(*inst)) {
+      keep(*inst);
+    }
+  }
+}
+
+/// A phi whose sources are all one value, or itself, is that value.
+bool Simplifier::simplifyPhi(Inst& phi) {
+  Operand only;
+  bool hasUndef = false;
+  known.forget(phi.result());
+  for (const Operand& source : phi.sources()) {
+    hasUndef |= source.isUndef();
+    if (source.isUndef() || source == phi.result()) continue;
+    if (!only.isOff() && !(source == only)) return false;
+    only = source;
+  }
+  // Where an edge brings nothing, the value may not be at hand.
+  if (hasUndef && only.isValue()) return false;
+  replace(phi.result(), only.isOff() ? Operand::undef(phi.result().dwords) : only);
+  return true;
+}
+
+void Simplifier::simplifyInst(Inst& inst) {
+  if (inst.resultCount != 1 || inst.is(Pseudo::InlineAsm)) {
+    if (inst.is(Generic::Store) || inst.is(Generic::Intrinsic)) simplifyAccess(*this, inst);
+    if (!inst.is(Generic::DivScale) || number(inst).isOff()) keep(inst);
+    return;
+  }
+  const Operand result = inst.result();
+  Operand replacement;
+  if (inst.is(Pseudo::Copy)) {
+    replacement = inst.source(0);
+  } else if (inst.is(Pseudo::Pack)) {
+    const bool isPlainPair =
+        result.dwords == 2 && inst.source(0).isValue() && inst.source(0).id() != inst.source(1).id();
+    replacement = isPlainPair ? finish(inst, ~uint64_t{0}) : pack(inst.sources());
+  } else {
+    const uint64_t all = lowMask(32U * result.dwords), wanted = demanded_.of(result) & all;
+    if (wanted != all) {
+      // Its sources may have changed in bits that nothing reads.
+      inst.flags &= ~kWrapFlags;
+      known.forget(result);
+    }
+    replacement = finish(inst, wanted);
+  }
+  if (!(replacement == result)) replace(result, replacement);
+}
+
+Operand Simplifier::submit(Inst* inst) {
+  resolveSources(function, *inst);
+  return finish(*inst, lowMask(32U * inst->result().dwords));
+}
+
+Operand Simplifier::finish(Inst& inst, uint64_t wanted) {
+  Operand simpler = fold(inst);
+  if (simpler.isOff() && inst.isGeneric() && depth_ < kMaxRuleDepth) {
+    ++depth_;
+    const Generic opcode = inst.generic();
+    if (!isArithmetic(inst)) {
+      simpler = simplifyAccess(*this, inst);
+    } else if (isFloatArithmetic(opcode)) {
+      simpler = simplifyFloat(*this, inst);
+    } else if (opcode == Generic::ICmp) {
+      simpler = simplifyComparison(*this, inst);
+    } else if (inst.type == Type::I32) {
+      simpler = simplifyDword(*this, inst, wanted);
+    } else if (inst.type == Type::I64) {
+      simpler = simplifyWide(*this, inst, wanted);
+    } else if (inst.type == Type::I1) {
+      simpler = simplifyLogic(*this, inst);
+    }
+    --depth_;
+  }
+  if (simpler.isOff()) simpler = number(inst);
+  if (!simpler.isOff()) return simpler;
+  keep(inst);
+  return inst.result();
+}
+
+/// Returns the first result of an equal instruction that dominates this one. Failing that, it enters this one.
+Operand Simplifier::number(Inst& inst) {
+  if (!dependsOnlyOnSources(inst, traitsOf(inst))) return {};
+  // Sharing a wide tuple saves nothing but copies, and keeps all of its registers taken.
+  if (inst.is(Pseudo::Pack) && inst.result().dwords > 8) return {};
+  if (2 * numbered_ >= table_.size()) growTable();
+  const uint32_t hash = hashOf(inst);
+  size_t slot = hash & (table_.size() - 1);
+  for (; table_[slot].inst; slot = (slot + 1) & (table_.size() - 1)) {
+    Numbered& entry = table_[slot];
+    if (entry.hash != hash || !computeTheSame(*entry.inst, inst)) continue;
+    if (!dominators_.dominates(entry.block, block_)) break;
+    Inst& leader = *entry.inst;
+    if (leader.flags & ~inst.flags & kWrapFlags) known.forget(leader.result());
+    leader.flags &= inst.flags;
+    if (inst.resultCount > 1)
+      for (unsigned at = 0; at < inst.resultCount; ++at) replace(inst.result(at), leader.result(at));
+    return leader.result();
+  }
+  numbered_ += !table_[slot].inst;
+  table_[slot] = {&inst, hash, block_};
+  return {};
+}
+
+void Simplifier::growTable() {
+  std::vector<Numbered> larger(2 * table_.size());
+  for (const Numbered& entry : table_) {
+    if (!entry.inst) continue;
+    size_t slot = entry.hash & (larger.size() - 1);
+    while (larger[slot].inst) slot = (slot + 1) & (larger.size() - 1);
+    larger[slot] = entry;
+  }
+  table_.swap(larger);
+}
+
+void Simplifier::keep(Inst& inst) {
+  output->push_back(&inst);
+  if (inst.resultCount == 0 || inst.is(Pseudo::InlineAsm)) return;
+  const unsigned traits = traitsOf(inst);
+  bool diverges = traits & GenericTrait::Divergent;
+  if (inst.is(Generic::Argument)) diverges = !function.signature.parameters[parameterOf(inst)].inScalarRegisters;
+  if (!(traits & GenericTrait::Uniform))
+    for (const Operand& source : inst.sources()) diverges |= function.isDivergent(source);
+  for (const Operand& result : inst.results()) {
+    function.setDivergent(result, diverges);
+    if (result.id() < firstNewValue_) blockOfValue_[result.id()] = block_;
+  }
+}
+
+void Simplifier::replace(const Operand& result, const Operand& replacement) {
+  demanded_.moveUses(result, replacement);
+  forward(function, result, replacement);
+}
+
+void simplify(Function& function, const Target& target) { Simplifier(function, target).run(); }
+}  // namespace swell
