@@ -1,6 +1,7 @@
 #include <llvm/IR/Constants.h>
 
 #include "import/module_facts.h"
+#include "ir/generic_builder.h"
 
 namespace swell {
 namespace {
@@ -55,9 +56,10 @@ void readNumbers(const llvm::Function& source, llvm::StringRef name, std::initia
   }
 }
 
-bool readFlag(const llvm::Function& source, llvm::StringRef name, bool otherwise) {
+std::optional<bool> readFlag(const llvm::Function& source, llvm::StringRef name) {
   const llvm::StringRef written = source.getFnAttribute(name).getValueAsString();
-  return written.empty() ? otherwise : written != "false" && written != "0";
+  if (written.empty()) return {};
+  return written != "false" && written != "0";
 }
 
 uint32_t numberAt(const llvm::MDNode& node, unsigned at) {
@@ -93,24 +95,28 @@ void readAttributes(const llvm::Function& source, const Target& target, Function
   };
   attributes.f32Denormals = keepsDenormals(llvm::APFloat::IEEEsingle());
   attributes.f64F16Denormals = keepsDenormals(llvm::APFloat::IEEEdouble());
-  attributes.ieeeMode = readFlag(source, "amdgpu-ieee", convention <= CallingConvention::Callable);
-  attributes.dx10Clamp = readFlag(source, "amdgpu-dx10-clamp", true);
-  attributes.exportsColour = readFlag(source, "amdgpu-color-export", convention == CallingConvention::PixelShader);
-  attributes.exportsDepth = readFlag(source, "amdgpu-depth-export", false);
+  attributes.ieeeMode =
+      readFlag(source, "amdgpu-ieee")
+          .value_or(convention == CallingConvention::Kernel || convention == CallingConvention::Callable);
+  attributes.dx10Clamp = readFlag(source, "amdgpu-dx10-clamp").value_or(true);
+  attributes.exportsColour =
+      readFlag(source, "amdgpu-color-export").value_or(convention == CallingConvention::PixelShader);
+  attributes.exportsDepth = readFlag(source, "amdgpu-depth-export").value_or(false);
 }
 
-std::string openClNameOf(const llvm::Type& type, bool isSigned) {
+std::string openClNameOf(const llvm::Type& type, Extension extension) {
   if (const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(&type))
-    return format("{}{}", openClNameOf(*vector->getElementType(), isSigned), vector->getNumElements());
+    return format("{}{}", openClNameOf(*vector->getElementType(), extension), vector->getNumElements());
   if (type.isHalfTy() || type.isFloatTy() || type.isDoubleTy()) return spellingOf(type);
   if (!type.isIntegerTy()) return "unknown";
-  const unsigned bits = type.getIntegerBitWidth();
-  const char* const name = bits == 8    ? "char"
-                           : bits == 16 ? "short"
-                           : bits == 32 ? "int"
-                           : bits == 64 ? "long"
-                                        : nullptr;
-  return (isSigned ? "" : "u") + (name ? name : spellingOf(type));
+  const std::string prefix = extension == Extension::Sign ? "" : "u";
+  switch (type.getIntegerBitWidth()) {
+    case 8: return prefix + "char";
+    case 16: return prefix + "short";
+    case 32: return prefix + "int";
+    case 64: return prefix + "long";
+    default: return prefix + spellingOf(type);
+  }
 }
 
 void readKernelAttributes(const llvm::Function& source, KernelInfo& kernel) {
@@ -123,12 +129,12 @@ void readKernelAttributes(const llvm::Function& source, KernelInfo& kernel) {
   uint32_t* const most = kernel.maxWorkgroups;
   readNumbers(source, "amdgpu-max-num-workgroups", {most, most + 1, most + 2});
   std::replace(most, most + 3, ~0U, 0U);
-  kernel.hasUniformWorkgroups = readFlag(source, "uniform-work-group-size", false);
+  kernel.hasUniformWorkgroups = readFlag(source, "uniform-work-group-size").value_or(false);
   if (source.hasFnAttribute("device-init")) kernel.kind = "init";
   if (source.hasFnAttribute("device-fini")) kernel.kind = "fini";
   if (const llvm::MDNode* const hint = source.getMetadata("vec_type_hint"); hint && hint->getNumOperands())
     if (const auto* example = llvm::dyn_cast_or_null<llvm::ValueAsMetadata>(hint->getOperand(0)))
-      kernel.vectorTypeHint = openClNameOf(*example->getType(), numberAt(*hint, 1));
+      kernel.vectorTypeHint = openClNameOf(*example->getType(), signedIf(numberAt(*hint, 1)));
   const llvm::NamedMDNode* const versions = source.getParent()->getNamedMetadata("opencl.ocl.version");
   if (versions && versions->getNumOperands() && versions->getOperand(0)->getNumOperands() > 1) {
     kernel.language = "OpenCL C";

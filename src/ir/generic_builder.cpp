@@ -112,18 +112,18 @@ Operand GenericBuilder::emit(Generic opcode, Type type, std::initializer_list<Op
   return submit(inst);
 }
 
-Operand GenericBuilder::extendInPlace(Operand x, unsigned bits, bool isSigned) {
+Operand GenericBuilder::extendInPlace(Operand x, unsigned bits, Extension extension) {
+  const bool isSigned = extension == Extension::Sign;
   if (bits >= 32U * x.dwords) return x;
   if (x.isConstant()) return constantLike(x, isSigned ? signExtended(x.bits, bits) : x.bits & lowMask(bits));
-  if (x.dwords == 2)
-    return bits > 32 ? pack(low(x), extendInPlace(high(x), bits - 32, isSigned))
-                     : widen(extendInPlace(low(x), bits, isSigned), isSigned);
-  return isSigned ? emit(Generic::ExtractS, Type::I32, {x, Operand::c32(0), Operand::c32(bits)})
-                  : bitAnd(x, lowMask(bits));
+  if (bits > 32) return pack(low(x), extendInPlace(high(x), bits - 32, extension));
+  if (x.dwords == 2) return widen(extendInPlace(low(x), bits, extension), extension);
+  if (isSigned) return emit(Generic::ExtractS, Type::I32, {x, Operand::c32(0), Operand::c32(bits)});
+  return bitAnd(x, lowMask(bits));
 }
 
-Operand GenericBuilder::widen(Operand dword, bool isSigned) {
-  return pack(dword, isSigned ? ashr(dword, 31) : Operand::c32(0));
+Operand GenericBuilder::widen(Operand dword, Extension extension) {
+  return pack(dword, extension == Extension::Sign ? ashr(dword, 31) : Operand::c32(0));
 }
 
 Operand GenericBuilder::pack(std::span<const Operand> pieces) {

@@ -18,6 +18,7 @@ constexpr Type integerTypeOf(const Operand& x) { return x.dwords == 1 ? Type::I3
 constexpr int64_t signedValueOf(const Operand& x) { return x.dwords == 2 ? int64_t(x.bits) : int32_t(x.bits); }
 constexpr Operand constantLike(const Operand& model, uint64_t bits) { return Operand::constant(bits, model.dwords); }
 constexpr bool isAllOnes(const Operand& x) { return x.isConstant(lowMask(x.dwords ? 32U * x.dwords : 1)); }
+constexpr Extension signedIf(bool isSigned) { return isSigned ? Extension::Sign : Extension::Zero; }
 constexpr Operand constantF32(float value) { return Operand::c32(std::bit_cast<uint32_t>(value)); }
 /// `value`, rounded to nearest, as an F16, F32 or F64.
 Operand floatConstant(Type type, double value);
@@ -105,9 +106,9 @@ class GenericBuilder {
   }
 
   /// Fills the bits of `x` above its low `bits` with zeros, or with its sign.
-  Operand extendInPlace(Operand x, unsigned bits, bool isSigned);
+  Operand extendInPlace(Operand x, unsigned bits, Extension extension);
   /// A dword as a 64-bit number.
-  Operand widen(Operand dword, bool isSigned = false);
+  Operand widen(Operand dword, Extension extension = Extension::Zero);
   /// The pieces side by side. That takes no instruction if they already lie so.
   Operand pack(std::span<const Operand> pieces);
   Operand pack(Operand lower, Operand upper) {

@@ -141,7 +141,8 @@ Operand foldWithConstant(GenericBuilder& b, Inst& inst) {
       if (signedValueOf(k) < 0) inst.flags = 0;
       return become(Shl, Operand::c32(std::countr_zero(k.bits)));
     case MulWideU:
-    case MulWideS: return k.bits == 0 ? Operand::c64(0) : k.bits == 1 ? b.widen(x, inst.is(MulWideS)) : Operand::off();
+    case MulWideS:
+      return k.bits == 0 ? Operand::c64(0) : k.bits == 1 ? b.widen(x, signedIf(inst.is(MulWideS))) : Operand::off();
     case MulHighU: return k.bits <= 1 ? Operand::c32(0) : Operand::off();
     case And: return k.bits == 0 ? k : isAllOnes(k) ? x : Operand::off();
     case Or: return k.bits == 0 ? x : isAllOnes(k) ? k : Operand::off();

@@ -238,7 +238,7 @@ class Merger {
       Operand piece = all.part(start / 4, (access.bytes + 3) / 4);
       const bool isSigned = isSignedLoad(*access.inst);
       if (access.bytes == 2 && start % 4) piece = isSigned ? builder_.ashr(piece, 16) : builder_.lshr(piece, 16);
-      if (access.bytes == 2 && start % 4 == 0) piece = builder_.extendInPlace(piece, 16, isSigned);
+      if (access.bytes == 2 && start % 4 == 0) piece = builder_.extendInPlace(piece, 16, signedIf(isSigned));
       forward(function_, access.inst->result(), inBankOf(piece, {all}));
     }
     forwarded_ = true;

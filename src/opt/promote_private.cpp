@@ -206,7 +206,7 @@ class Promoter {
     const Operand old = readDword(object, position, 0), shift = b_.shl(b_.bitAnd(offset, 3), 3);
     if (access.is(Generic::Load))
       return forward(function_, access.result(),
-                     b_.extendInPlace(b_.binary(Generic::LShr, old, shift), 8 * bytes, isSignedLoad(access)));
+                     b_.extendInPlace(b_.binary(Generic::LShr, old, shift), 8 * bytes, signedIf(isSignedLoad(access))));
     const Operand mask = b_.binary(Generic::Shl, Operand::c32(uint32_t(lowMask(8 * bytes))), shift);
     const Operand inserted = b_.bitAnd(b_.binary(Generic::Shl, access.source(1), shift), mask);
     writeDword(object, position, 0, b_.bitOr(inserted, b_.bitAnd(old, b_.bitNot(mask))));

@@ -172,7 +172,7 @@ class StrengthReducer {
     const Inst& inst = *function_.definitionOf(x);
     if (inst.is(Pseudo::Phi)) return inst.source(0);
     const Operand a = startOf(inst.source(0));
-    if (inst.is(Pseudo::Pack)) return builder_.widen(a, extensionBy(inst) == InstFlag::NoSignedWrap);
+    if (inst.is(Pseudo::Pack)) return builder_.widen(a, signedIf(extensionBy(inst) == InstFlag::NoSignedWrap));
     // What is known of the value where it is read need not hold in the first iteration.
     const Generic opcode = inst.is(Or) ? Add : inst.is(MulU24) || inst.is(MulS24) ? Mul : inst.generic();
     return builder_.emit(opcode, inst.type, {a, startOf(inst.source(1))});
@@ -184,7 +184,7 @@ class StrengthReducer {
     const Inst& inst = *function_.definitionOf(x);
     widening |= wideningBy(inst);
     const auto extended = [&](const Operand& y) {
-      return widening ? builder_.widen(y, widening == InstFlag::NoSignedWrap) : y;
+      return widening ? builder_.widen(y, signedIf(widening == InstFlag::NoSignedWrap)) : y;
     };
     if (inst.is(Pseudo::Phi)) return extended(function_.definitionOf(inst.source(1))->source(1));
     if (isProduct(inst)) {

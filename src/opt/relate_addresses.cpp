@@ -122,7 +122,7 @@ class Relater {
   Operand strideBytes(const Polynomial::Term& term, int64_t scale) {
     if (!(stride_.term.first == term.first) || stride_.term.factor != term.factor || stride_.scale != scale) {
       const Operand elements = builder_.mul(term.first, Operand::c32(term.factor));
-      stride_ = {term, scale, builder_.mul(builder_.widen(elements, true), Operand::c64(scale))};
+      stride_ = {term, scale, builder_.mul(builder_.widen(elements, Extension::Sign), Operand::c64(scale))};
     }
     return stride_.bytes;
   }

@@ -68,7 +68,7 @@ Operand floatToInteger(Expander& b, Generic opcode, Type to, Type from, Operand 
   x = convertFloat(b, f.type, from, x);
   if (to == Type::I32 || from == Type::F16) {
     const Operand dword = b.convert(opcode, Type::I32, f.type, x);
-    return to == Type::I32 ? dword : b.widen(dword, isSigned);
+    return to == Type::I32 ? dword : b.widen(dword, signedIf(isSigned));
   }
   // The lower half of a negative number has more bits than a float holds.
   const bool takesMagnitude = isSigned && f.type == Type::F32;

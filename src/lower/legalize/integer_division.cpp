@@ -152,7 +152,8 @@ Operand divide(Expander& b, Operand x, Operand y, bool isSigned, bool wantsRemai
   // The least dword divided by -1 needs one bit more.
   const bool fitsDword = isSigned ? dividend.signedBits() < 32 && divisor.signedBits() <= 32
                                   : dividend.unsignedBits() <= 32 && divisor.unsignedBits() <= 32;
-  if (x.dwords == 2 && fitsDword) return b.widen(divide(b, b.low(x), b.low(y), isSigned, wantsRemainder), isSigned);
+  if (x.dwords == 2 && fitsDword)
+    return b.widen(divide(b, b.low(x), b.low(y), isSigned, wantsRemainder), signedIf(isSigned));
   if (!isSigned) return divideUnsigned(b, x, y, dividend.most(), wantsRemainder);
   if (y.isConstant()) return divideSignedByConstant(b, x, y, wantsRemainder);
   const Operand dividendSign = signOf(b, x), divisorSign = signOf(b, y);

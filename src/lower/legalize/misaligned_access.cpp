@@ -31,7 +31,8 @@ bool splitMisalignedAccess(Expander& b, const Inst& inst) {
     piece->mods.offset = inst.mods.offset + int32_t(done);
     if (isLoad) dwords[done / 4] = b.bitOr(b.shl(piece->result(), done % 4 * 8), dwords[done / 4]);
   }
-  if (isLoad) forward(b.function, whole, isSignedLoad(inst) ? b.extendInPlace(dwords[0], 16, true) : b.pack(dwords));
+  if (isLoad)
+    forward(b.function, whole, isSignedLoad(inst) ? b.extendInPlace(dwords[0], 16, Extension::Sign) : b.pack(dwords));
   return true;
 }
 }  // namespace swell

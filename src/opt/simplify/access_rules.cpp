@@ -129,7 +129,7 @@ class ConstantSplitter {
   }
 
   bool isSmall(const Operand& x) { return x.dwords == 1 && s_.known.of(x).signedBits() < 32; }
-  Operand widened(const Operand& x) { return x.dwords == 2 ? x : s_.widen(x, true); }
+  Operand widened(const Operand& x) { return x.dwords == 2 ? x : s_.widen(x, Extension::Sign); }
 
   Simplifier& s_;
 };

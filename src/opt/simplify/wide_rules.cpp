@@ -59,7 +59,7 @@ Operand splitLogic(Simplifier& s, const Inst& inst) {
 Operand shiftByDwordOrMore(Simplifier& s, const Inst& inst, unsigned rest) {
   const Operand x = inst.source(0);
   if (inst.is(Shl)) return s.pack(Operand::c32(0), s.shl(s.low(x), rest));
-  return inst.is(LShr) ? s.widen(s.lshr(s.high(x), rest)) : s.widen(s.ashr(s.high(x), rest), true);
+  return inst.is(LShr) ? s.widen(s.lshr(s.high(x), rest)) : s.widen(s.ashr(s.high(x), rest), Extension::Sign);
 }
 
 Operand simplifyShift(Simplifier& s, const Inst& inst, uint64_t wanted) {
@@ -83,11 +83,11 @@ Operand simplifyShift(Simplifier& s, const Inst& inst, uint64_t wanted) {
                  : Operand::off();
   }
   if (inst.is(LShr) && bits.unsignedBits() <= 32) return s.widen(onLowHalves(s, inst));
-  if (inst.is(AShr) && bits.signedBits() <= 32) return s.widen(onLowHalves(s, inst), true);
+  if (inst.is(AShr) && bits.signedBits() <= 32) return s.widen(onLowHalves(s, inst), Extension::Sign);
   if (!(wanted << most >> 32) && !(wanted >> 32)) return withAnyHigh(s, s.binary(LShr, s.low(x), amount));
   // (x << 32) >> n  ->  x, extended, << (32 - n)
   if (amount.isConstant() && s.low(x).isConstant(0))
-    return s.shl(s.widen(s.high(x), inst.is(AShr)), 32 - unsigned(most));
+    return s.shl(s.widen(s.high(x), signedIf(inst.is(AShr))), 32 - unsigned(most));
   if (wanted >> 32 || s.looksUniform(x)) return {};
   return withAnyHigh(s, s.emit(FunnelRight, Type::I32, {s.high(x), s.low(x), amount}));
 }
@@ -97,7 +97,7 @@ Operand simplifyMinMax(Simplifier& s, const Inst& inst) {
   if (a.unsignedBits() <= 32 && b.unsignedBits() <= 32)
     return s.widen(
         s.binary(inst.is(SMin) || inst.is(UMin) ? UMin : UMax, s.low(inst.source(0)), s.low(inst.source(1))));
-  return a.signedBits() <= 32 && b.signedBits() <= 32 ? s.widen(onLowHalves(s, inst), true) : Operand::off();
+  return a.signedBits() <= 32 && b.signedBits() <= 32 ? s.widen(onLowHalves(s, inst), Extension::Sign) : Operand::off();
 }
 
 Operand simplifySelect(Simplifier& s, const Inst& inst, uint64_t wanted) {
