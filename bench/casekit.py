@@ -42,6 +42,11 @@ class Usage:
     peak_mib: float
 
 
+def all_targets() -> list[str]:
+    listing = subprocess.run([SWELL, "print", "targets"], stdout=subprocess.PIPE, text=True, check=True).stdout
+    return [line.split()[0] for line in listing.splitlines()]
+
+
 def add_selection(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("roots", nargs="+", type=Path, help="folders that hold cases, at any depth")
     parser.add_argument("--target", action="append", help="default: gfx942 and gfx1100")

@@ -1,4 +1,4 @@
-"""Writes LLVM IR as text, for make-random-cases and make-scaling-cases."""
+"""Writes LLVM IR as text, for the generators of cases."""
 
 TRIPLES = dict.fromkeys(["gfx942", "gfx1100", "gfx1200", "gfx803"], "amdgcn-amd-amdhsa") | {"cypress": "r600--"}
 GLOBAL = "ptr addrspace(1)"
@@ -68,10 +68,11 @@ def module(target: str, kernels: str, max_block: int = 256) -> str:
     for neutral, spellings in IDS.items():
         if neutral in kernels:
             kernels = kernels.replace(neutral, spellings[r600]) + f"declare i32 {spellings[r600]}()\n"
+    triple = "r600--" if r600 else "amdgcn-amd-amdhsa"
     size = min(max_block, 256) if r600 else max_block
     flags = "" if r600 else '!llvm.module.flags = !{!0}\n!0 = !{i32 1, !"amdhsa_code_object_version", i32 600}\n'
     return (
-        f'target triple = "{TRIPLES[target]}"\n\n{kernels}\n'
+        f'target triple = "{triple}"\n\n{kernels}\n'
         f'attributes #0 = {{ nounwind "target-cpu"="{target}" "amdgpu-flat-work-group-size"="1,{size}" '
         f'"uniform-work-group-size"="true" }}\n{flags}'
     )
