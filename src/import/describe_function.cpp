@@ -79,6 +79,9 @@ void readAttributes(const llvm::Function& source, const Target& target, Function
   const CallingConvention convention = function.signature.convention;
   if (convention == CallingConvention::PixelShader || convention == CallingConvention::OtherShader)
     attributes.maxWorkgroupSize = target.waveSize;
+  attributes.isLeftAsWritten = source.hasOptNone();
+  if (source.hasFnAttribute(llvm::Attribute::AlwaysInline)) attributes.inlining = Inlining::Always;
+  if (source.hasFnAttribute(llvm::Attribute::NoInline)) attributes.inlining = Inlining::Never;
   uint32_t least = attributes.minWorkgroupSize, most = attributes.maxWorkgroupSize;
   readNumbers(source, "amdgpu-flat-work-group-size", {&least, &most});
   if (least >= 1 && least <= most && most <= 1024) {
@@ -151,6 +154,7 @@ void describePointer(const llvm::Argument& source, KernelArgument& argument) {
   constexpr const char* kSpaceNames[] = {"generic", "global", "region", "local", "constant", "private"};
   const unsigned space = source.getType()->getPointerAddressSpace();
   const bool isLocal = space == unsigned(AddressSpace::Local);
+  argument.isNoAlias = source.hasNoAliasAttr();
   if (isLocal) argument.pointeeAlignBytes = uint32_t(source.getParamAlign().valueOrOne().value());
   if (source.hasNoAliasAttr() && source.onlyReadsMemory()) argument.actualAccess = "read_only";
   if (source.hasNoAliasAttr() && source.hasAttribute(llvm::Attribute::WriteOnly)) argument.actualAccess = "write_only";
@@ -210,7 +214,9 @@ void layOutArguments(const ModuleFacts& facts, FunctionFacts& entry) {
     if (isPreloadable) kernel.preloadableDwords = uint32_t((start + end + 3) / 4);
     entry.usesDynamicLds |= argument.pointeeAlignBytes != 0;
   }
-  entry.explicitKernargBytes = uint32_t(start + end);
+  kernel.explicitBytes = uint32_t(start + end);
+  kernel.hiddenOffsetBytes =
+      uint32_t(llvm::alignTo(start + end, facts.module.operatingSystem == OperatingSystem::Hsa ? 8 : 4));
   kernel.kernargBytes = uint32_t(llvm::alignTo(start + end, 4));
 }
 }  // namespace
@@ -245,11 +251,6 @@ void describeFunction(const ModuleFacts& facts, FunctionFacts& entry) {
   layOutArguments(facts, entry);
 }
 
-uint32_t implicitArgumentOffset(const ModuleFacts& facts, const FunctionFacts& entry) {
-  return uint32_t(
-      llvm::alignTo(entry.explicitKernargBytes, facts.module.operatingSystem == OperatingSystem::Hsa ? 8 : 4));
-}
-
 void addHiddenArguments(const ModuleFacts& facts, FunctionFacts& entry) {
   const llvm::Function& source = *entry.source;
   if (facts.module.operatingSystem != OperatingSystem::Hsa || facts.target.isR600()) return;
@@ -260,7 +261,7 @@ void addHiddenArguments(const ModuleFacts& facts, FunctionFacts& entry) {
     readNumbers(source, "amdgpu-implicitarg-num-bytes", {&bytes});
   if (bytes == 0) return;
   KernelInfo& kernel = entry.function->kernel;
-  const uint32_t start = implicitArgumentOffset(facts, entry);
+  const uint32_t start = kernel.hiddenOffsetBytes;
   kernel.kernargBytes = start + kHiddenArgumentBytes;
   kernel.kernargAlignBytes = std::max(kernel.kernargAlignBytes, 8U);
   for (const HiddenArgument& hidden : kHiddenArguments) {

@@ -134,6 +134,7 @@ void addVariable(ModuleFacts& facts, const llvm::GlobalVariable& variable) {
   Symbol& symbol = addSymbol(facts, variable);
   symbol.kind = variable.isConstant() ? Symbol::Kind::Constant : Symbol::Kind::Variable;
   if (variable.isDeclaration()) return;
+  symbol.holdsItsBytes = variable.isConstant() && variable.hasDefinitiveInitializer();
   symbol.sizeBytes = facts.sizeOf(variable.getValueType());
   symbol.alignBytes = uint32_t(std::min<uint64_t>(facts.layout.getPreferredAlign(&variable).value(), 1U << 31));
 }

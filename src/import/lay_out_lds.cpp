@@ -16,6 +16,8 @@ struct Variable {
   bool isUsedByCallee = false;
 
   bool isDynamic() const { return sizeBytes == 0; }
+  /// Whether several kernels must agree on its address.
+  bool isShared() const { return isUsedByCallee && kernels.size() != 1; }
 };
 
 /// A variable that callable functions use has one address in all the kernels that reach them, so no table is needed.
@@ -29,14 +31,15 @@ class LdsLayout {
       if (source.getAddressSpace() == unsigned(AddressSpace::Local))
         variables.push_back(describe(source, uint32_t(variables.size())));
     const auto rank = [](const Variable& v) {
-      return std::tuple(v.isDynamic(), !v.isUsedByCallee, ~v.alignBytes, ~v.sizeBytes, v.position);
+      return std::tuple(v.isDynamic(), !v.isShared(), ~v.alignBytes, ~v.sizeBytes, v.position);
     };
     std::sort(variables.begin(), variables.end(),
               [&](const Variable& a, const Variable& b) { return rank(a) < rank(b); });
     std::vector<std::vector<const Variable*>> owned(ends_.size());
     for (const Variable& variable : variables) {
       if (variable.isDynamic()) break;
-      if (variable.isUsedByCallee) {
+      facts_.ldsNumbers[variable.source] = variable.position + 1;
+      if (variable.isShared()) {
         placeShared(variable);
       } else {
         for (const uint32_t kernel : variable.kernels) owned[kernel].push_back(&variable);
@@ -116,13 +119,13 @@ class LdsLayout {
 
   void placeAt(uint64_t address, const Variable& variable, uint32_t kernel) {
     facts_.ldsAddresses[{variable.source, facts_.functions[kernel].source}] = uint32_t(address);
+    if (variable.isUsedByCallee) facts_.ldsAddresses[{variable.source, nullptr}] = uint32_t(address);
     ends_[kernel] = address + variable.sizeBytes;
     if (!largest_[kernel] || largest_[kernel]->sizeBytes < variable.sizeBytes) largest_[kernel] = &variable;
   }
 
   void placeShared(const Variable& variable) {
     const uint64_t address = sharedAddress(variable);
-    facts_.ldsAddresses[{variable.source, nullptr}] = uint32_t(address);
     for (const uint32_t kernel : variable.kernels) placeAt(address, variable, kernel);
   }
 

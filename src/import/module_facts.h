@@ -13,7 +13,6 @@ struct FunctionFacts {
   Function* function = nullptr;
   std::vector<uint32_t> callers;  ///< entries of ModuleFacts::functions, by direct calls
   bool usesDynamicLds = false;
-  uint32_t explicitKernargBytes = 0;  ///< up to the end of the last argument
 
   // Found while its body is imported.
   uint32_t usedInputs = 0;
@@ -36,7 +35,8 @@ struct ModuleFacts {
   llvm::DenseMap<const llvm::GlobalValue*, SymbolId> symbols{0};
   /// By variable and kernel. A variable that callable functions use has one address, under a null kernel.
   llvm::DenseMap<std::pair<const llvm::GlobalVariable*, const llvm::Function*>, uint32_t> ldsAddresses{0};
-  llvm::DenseMap<const llvm::Metadata*, uint32_t> sourceFiles{0};
+  llvm::DenseMap<const llvm::GlobalVariable*, uint32_t> ldsNumbers{0};  ///< as Intrinsic::LdsVariable has them
+  llvm::DenseMap<const llvm::Metadata*, uint32_t> sourceFiles{0}, sourceRoutines{0};
 
   uint64_t sizeOf(llvm::Type* type) const;
 };
@@ -63,10 +63,6 @@ void describeFunction(const ModuleFacts& facts, FunctionFacts& entry);
 /// Needs: Signature::neededInputs.
 void addHiddenArguments(const ModuleFacts& facts, FunctionFacts& entry);
 CallingConvention conventionOf(unsigned llvmConvention);
-/// Where a kernel's hidden arguments start.
-uint32_t implicitArgumentOffset(const ModuleFacts& facts, const FunctionFacts& entry);
-/// The offsets among the hidden arguments of what older chips keep in no register.
-constexpr unsigned kPrivateBaseOffset = 192, kSharedBaseOffset = 196, kQueuePointerOffset = 200;
 
 void importBody(ModuleFacts& facts, FunctionFacts& entry);
 

@@ -4,6 +4,7 @@
 
 namespace swell {
 Function::Function() = default;
+Function::Function(Function&&) noexcept = default;
 Function::~Function() = default;
 
 std::string Function::description() const {

@@ -27,10 +27,14 @@ struct Value {
 
 using BlockList = SmallVector<BlockId, 2>;
 
+enum class Unrolling : uint8_t { Unasked, Never, Asked, OnlyFully };
+
 /// What `llvm.loop` metadata asks of the loop that a block heads.
 struct LoopHints {
   bool neverPipeline = false;
   uint16_t initiationInterval = 0;
+  Unrolling unrolling = Unrolling::Unasked;
+  uint16_t unrollCount = 0;  ///< with Unrolling::Asked: the copies of the body, or 0 for as many as suits
 };
 
 /// The wave follows `preds` and `succs`, the linear graph. A lane follows the logical graph, which exists from `flow`
@@ -58,6 +62,7 @@ struct MirExtras;
 class Function {
  public:
   Function();
+  Function(Function&&) noexcept;
   ~Function();
 
   Module* module = nullptr;

@@ -43,17 +43,27 @@ constexpr bool isWorkgroupId(KernelInput input) {
 }
 constexpr uint32_t bit(KernelInput input) { return 1U << static_cast<unsigned>(input); }
 
+/// The MemoryAccess::object of kernel arguments without `noalias`, and of dynamic LDS. These may overlap each other,
+/// but nothing else that has an object.
+constexpr uint8_t kSharedObject = 1;
+/// The offsets among the hidden arguments of what older chips keep in no register.
+constexpr unsigned kPrivateBaseOffset = 192, kSharedBaseOffset = 196, kQueuePointerOffset = 200;
+
 /// An entry of `.args` in the metadata, explicit or hidden. Empty strings and zeros are left out.
 struct KernelArgument {
   std::string name, typeName, valueKind, addressSpace, access, actualAccess;
   uint32_t offsetBytes = 0, sizeBytes = 0, pointeeAlignBytes = 0;
   bool isConst = false, isRestrict = false, isVolatile = false, isPipe = false;
+  bool isNoAlias = false;
+  uint8_t object = 0;  ///< of a pointer: the MemoryAccess::object of what it leads to
 };
 
 /// What only a kernel has. Import fills it in, but for the fields that say otherwise.
 struct KernelInfo {
   std::vector<KernelArgument> arguments;
   uint32_t kernargBytes = 0, kernargAlignBytes = 4;
+  uint32_t explicitBytes = 0;      ///< up to the end of the last explicit argument
+  uint32_t hiddenOffsetBytes = 0;  ///< where the hidden arguments start, or would
   uint32_t preloadableDwords = 0;  ///< the leading `inreg` arguments
   uint32_t requiredWorkgroupSize[3] = {}, workgroupSizeHint[3] = {}, maxWorkgroups[3] = {};
   bool hasUniformWorkgroups = false;
@@ -80,7 +90,11 @@ struct Signature {
   uint32_t neededInputs = 0;  ///< the KernelInput bits that the callee may read
 };
 
+enum class Inlining : uint8_t { Unasked, Always, Never };
+
 struct FunctionAttributes {
+  Inlining inlining = Inlining::Unasked;
+  bool isLeftAsWritten = false;  ///< `optnone`
   uint32_t minWorkgroupSize = 1, maxWorkgroupSize = 1024;
   uint32_t minWavesPerSimd = 0, maxWavesPerSimd = 0;  ///< 0: no wish
   uint32_t maxSgprs = 0, maxVgprs = 0;                ///< likewise
@@ -115,5 +129,7 @@ struct Resources {
 struct SourceLocation {
   uint32_t file = 0;  ///< an entry of Module::sourceFiles
   uint32_t line = 0, column = 0;
+  uint32_t routine = 0;    ///< the function that it was written in: an entry of Module::sourceRoutines
+  uint32_t inlinedAt = 0;  ///< the earlier entry of Function::locations that holds the call, or 0
 };
 }  // namespace swell

@@ -77,6 +77,8 @@ struct InstFlag {
     /// Runs only in the lanes of its last source but one; its last source is the block's exec. Both are Implicit. To
     /// the scheduler and the allocator it is like any other, since nothing reads its results in the other lanes.
     Predicated = 1 << 20,
+    /// An Add whose first source is a pointer, and whose result may only be used to reach that pointer's object.
+    StepsPointer = 1 << 21,
   };
 };
 

@@ -116,6 +116,11 @@ enum class Intrinsic : uint16_t {
   /// `mods.control` indexes Function::signatures, whose parameters count the arguments.
   ChainCall,
 
+  // Only between import and the end of the optimiser.
+  LdsVariable,    ///< its address <- that address, and a number of its own or 0 for dynamic LDS; both constants
+  StartLifetime,  ///< <- Frame. The object's bytes become Undef
+  Refusal,        ///< <- Texts: a message and its notes. Input that is an error unless it turns out never to run
+
   // The R600 family.
   R600Dot4,
   R600Cube,

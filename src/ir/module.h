@@ -29,6 +29,7 @@ struct Symbol {
   Visibility visibility = Visibility::Default;
   bool isDefined = true;  ///< if not, code reaches it through the GOT
   bool isAddressTaken = false;
+  bool holdsItsBytes = false;  ///< a constant that neither the loader nor the host gives other bytes
   Function* function = nullptr;
   uint64_t sizeBytes = 0;
   uint32_t alignBytes = 4;
@@ -44,6 +45,7 @@ struct Module {
   std::deque<Function> functions;
   std::vector<Symbol> symbols;
   std::vector<std::string> sourceFiles;
+  std::vector<std::string> sourceRoutines;  ///< the names of functions, as the source has them
   std::vector<std::string> printfFormats;
 };
 }  // namespace swell

@@ -8,6 +8,7 @@ class Arena {
  public:
   Arena() = default;
   Arena(const Arena&) = delete;
+  Arena(Arena&& other) noexcept { swap(other); }
   Arena& operator=(const Arena&) = delete;
   ~Arena() { release(); }
 

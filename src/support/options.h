@@ -14,6 +14,7 @@ struct Options {
   std::string triple;    ///< -mtriple; empty: as the module says
   FileType fileType = FileType::Object;
   unsigned optimisationLevel = 3;
+  bool runsOptimiser = false;      ///< --optimize: the input is as a front end leaves it
   unsigned threads = 0;            ///< 0: one for each core
   unsigned codeObjectVersion = 0;  ///< 0: as the module says
   bool contractsFreely = false;    ///< -fp-contract=fast

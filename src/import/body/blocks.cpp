@@ -9,6 +9,7 @@
 #include "import/body/aggregates.h"
 #include "import/body/calls.h"
 #include "import/body/inputs.h"
+#include "import/body/locations.h"
 #include "import/body/operations.h"
 #include "import/body/pointers.h"
 #include "import/body/values.h"
@@ -90,7 +91,6 @@ struct Flow {
   std::vector<unsigned> blockOwners;  ///< the number of the LLVM block that each block is part of
   std::vector<PendingEdge> edges;
   std::vector<PendingPhi> phis;
-  const llvm::MDNode* lastLocation = nullptr;
 };
 
 LoopHints readLoopHints(const llvm::MDNode& loop) {
@@ -106,25 +106,15 @@ LoopHints readLoopHints(const llvm::MDNode& loop) {
     if (name->getString() == "llvm.loop.pipeline.disable") hints.neverPipeline = !value || !value->isZero();
     if (name->getString() == "llvm.loop.pipeline.initiationinterval" && value)
       hints.initiationInterval = uint16_t(value->getLimitedValue(0xffff));
+    if (name->getString() == "llvm.loop.unroll.enable") hints.unrolling = Unrolling::Asked;
+    if (name->getString() == "llvm.loop.unroll.full") hints.unrolling = Unrolling::OnlyFully;
+    if (name->getString() == "llvm.loop.unroll.disable") hints.unrolling = Unrolling::Never;
+    if (name->getString() == "llvm.loop.unroll.count" && value) {
+      hints.unrollCount = uint16_t(value->getLimitedValue(0xffff));
+      hints.unrolling = hints.unrollCount > 1 ? Unrolling::Asked : Unrolling::Never;
+    }
   }
   return hints;
-}
-
-void noteLocation(Body& body, Flow& flow, const llvm::Instruction& inst) {
-  const llvm::DILocation* const location = inst.getDebugLoc().get();
-  if (!location || location == flow.lastLocation) return;
-  flow.lastLocation = location;
-  const llvm::DIFile* const file = location->getFile();
-  if (!file) return;
-  const auto [found, isNew] = body.facts.sourceFiles.try_emplace(file, body.facts.module.sourceFiles.size());
-  if (isNew) {
-    const bool isWhole = file->getDirectory().empty() || file->getFilename().starts_with("/");
-    body.facts.module.sourceFiles.push_back((isWhole ? "" : file->getDirectory().str() + "/") +
-                                            file->getFilename().str());
-  }
-  if (body.function.locations.empty()) body.function.locations.emplace_back();
-  body.builder.location = uint32_t(body.function.locations.size());
-  body.function.locations.push_back({found->second, location->getLine(), location->getColumn()});
 }
 
 /// Ends the current block. A null target stands for a new block, which becomes the current one.
@@ -235,7 +225,7 @@ void importBlock(Body& body, Flow& flow, const llvm::BasicBlock& source) {
   b.output->reserve(8);
   if (source.isEntryBlock()) body.function.isKernel() ? importKernelArguments(body) : importParameters(body);
   for (const llvm::Instruction& inst : source) {
-    if (body.facts.keepsLocations) noteLocation(body, flow, inst);
+    if (body.facts.keepsLocations) noteLocation(body, inst);
     if (inst.isTerminator()) {
       importTerminator(body, flow, inst);
       break;

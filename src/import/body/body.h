@@ -32,6 +32,8 @@ struct Imported {
 /// One function's body while it is imported. The work is done by free functions, in a file for each subject.
 struct Body {
   Body(ModuleFacts& moduleFacts, FunctionFacts& functionFacts);
+  /// Whether to leave in the code what the optimiser needs and no later pass knows.
+  bool isForOptimiser() const { return facts.module.options.runsOptimiser; }
 
   ModuleFacts& facts;
   FunctionFacts& entry;
@@ -45,8 +47,9 @@ struct Body {
   llvm::DenseMap<const llvm::Value*, Imported> values;
   unsigned constantNodes = 0, constantDepth = 0;  ///< of the constant expression that is being read
 
-  llvm::DenseMap<const llvm::Value*, Origin> webOrigins;  ///< of phis and selects
-  llvm::DenseMap<const llvm::Value*, uint8_t> objects;    ///< see MemoryAccess::object
+  llvm::DenseMap<const llvm::Value*, Origin> webOrigins;    ///< of phis and selects
+  llvm::DenseMap<const llvm::Value*, uint8_t> objects;      ///< see MemoryAccess::object
+  llvm::DenseMap<const llvm::MDNode*, uint32_t> locations;  ///< entries of Function::locations
   std::vector<Inst*> inputs;
   Operand resultAddress;  ///< where a result that is too large for registers goes
 };

@@ -33,7 +33,7 @@ AccessedPlace kernargAt(Body& body, uint32_t offsetBytes) {
 Operand implicitArguments(Body& body) {
   if (!body.function.isKernel()) return input(body, KernelInput::ImplicitArgPointer);
   body.entry.usedInputs |= bit(KernelInput::ImplicitArgPointer);
-  return kernargAt(body, implicitArgumentOffset(body.facts, body.entry)).base;
+  return kernargAt(body, body.function.kernel.hiddenOffsetBytes).base;
 }
 
 Operand loadHiddenArgument(Body& body, unsigned offsetBytes, unsigned dwords) {
@@ -69,7 +69,9 @@ void importKernelArguments(Body& body) {
                                                       {dwords[at + 1], dwords[at], Operand::c32(8 * skew)});
       splitBits(b, shape, dwords, parts);
     });
-    body.values[&source] = keep(body, parts, source.getType()->isPointerTy() ? originOfLeaf(body, source) : Origin{});
+    const Origin origin = source.getType()->isPointerTy() ? originOfLeaf(body, source) : Origin{};
+    body.function.kernel.arguments[source.getArgNo()].object = origin.object;
+    body.values[&source] = keep(body, parts, origin);
   }
 }
 }  // namespace swell

@@ -8,8 +8,6 @@
 
 namespace swell {
 namespace {
-/// Kernel arguments without `noalias`, and dynamic LDS: these may overlap each other, but nothing that has an object.
-constexpr uint8_t kSharedObject = 1;
 /// The null pointer of LDS and private memory.
 constexpr uint32_t kNarrowNull = 0xffffffff;
 constexpr uint64_t kMaxFrameObjectBytes = 1U << 24;
@@ -27,6 +25,8 @@ Origin meet(Origin a, Origin b) {
 
 uint8_t objectOf(Body& body, const llvm::Value& owner) {
   if (!body.function.isKernel()) return 0;
+  // The optimiser numbers the variables, once it has gathered those of the callees.
+  if (body.isForOptimiser() && !llvm::isa<llvm::Argument>(owner)) return 0;
   const size_t next = body.objects.size() + kSharedObject + 1;
   return body.objects.try_emplace(&owner, next < 256 ? uint8_t(next) : 0).first->second;
 }
@@ -99,7 +99,10 @@ Operand pointerAs(Body& body, const llvm::Value* pointer, Origin origin) {
 }
 
 Operand aperture(Body& body, AddressSpace space) {
-  if (body.target.hasApertureRegisters) return body.builder.emit(Generic::Aperture, Type::I32, {}, 0, unsigned(space));
+  if (!body.target.hasApertureRegisters) body.entry.usedInputs |= bit(KernelInput::ImplicitArgPointer);
+  // The optimiser knows a flat address by this instruction, and itself loads the apertures that remain.
+  if (body.target.hasApertureRegisters || body.isForOptimiser())
+    return body.builder.emit(Generic::Aperture, Type::I32, {}, 0, unsigned(space));
   return loadHiddenArgument(body, space == AddressSpace::Local ? kSharedBaseOffset : kPrivateBaseOffset, 1);
 }
 
@@ -158,6 +161,7 @@ Imported importElementPointer(Body& body, const llvm::GEPOperator& gep) {
   const Imported base = gep.getType()->isVectorTy() ? keep(body, partsOf(body, source)) : rawValueOf(body, source);
   const uint32_t flags = (gep.hasNoUnsignedWrap() ? InstFlag::NoUnsignedWrap : 0U) |
                          (gep.hasNoUnsignedSignedWrap() ? InstFlag::NoSignedWrap : 0U);
+  const uint32_t stepFlags = body.isForOptimiser() && !isBuffer ? flags | InstFlag::StepsPointer : flags;
   OperandList parts;
   for (unsigned element = 0; element < shape.count; ++element) {
     Operand address = isBuffer ? b.low(base.first[0]) : base.first[base.count > 1 ? element : 0];
@@ -179,13 +183,13 @@ Imported importElementPointer(Body& body, const llvm::GEPOperator& gep) {
       } else {
         const bool isUnit = size.getFixedValue() == 1;
         address =
-            b.add(address, isUnit ? count : b.mul(count, constantLike(count, size.getFixedValue()), flags), flags);
+            b.add(address, isUnit ? count : b.mul(count, constantLike(count, size.getFixedValue()), flags), stepFlags);
       }
     }
     if (address.kind == Operand::Kind::Frame) {
       parts.push_back(Operand::ofFrame(address.id(), int32_t(address.addend() + constant)));
     } else {
-      parts.push_back(b.add(address, int64_t(constant), flags));
+      parts.push_back(b.add(address, int64_t(constant), stepFlags));
     }
   }
   if (!isBuffer) return keep(body, parts, base.origin);

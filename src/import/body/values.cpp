@@ -45,9 +45,12 @@ Imported importGlobal(Body& body, const llvm::GlobalValue& global) {
   const auto* const variable = llvm::dyn_cast<llvm::GlobalVariable>(&global);
   if (variable && spaceOf(body, global.getType()) == AddressSpace::Local) {
     const bool isCallable = body.function.signature.convention == CallingConvention::Callable;
-    return keep(body,
-                Operand::c32(body.facts.ldsAddresses.lookup({variable, isCallable ? nullptr : body.entry.source})),
-                originOfLeaf(body, global));
+    Operand address =
+        Operand::c32(body.facts.ldsAddresses.lookup({variable, isCallable ? nullptr : body.entry.source}));
+    if (body.isForOptimiser())
+      address = body.builder.intrinsic(Intrinsic::LdsVariable, Type::I32, 1,
+                                       {address, Operand::c32(body.facts.ldsNumbers.lookup(variable))});
+    return keep(body, address, originOfLeaf(body, global));
   }
   const auto found = body.facts.symbols.find(&global);
   if (found == body.facts.symbols.end() ||

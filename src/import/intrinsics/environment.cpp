@@ -60,7 +60,11 @@ std::optional<Imported> importOtherIntrinsic(Body& body, const llvm::CallInst& c
     return Imported{};
   };
   switch (id) {
-    case Id::lifetime_start:
+    case Id::lifetime_start: {
+      if (!body.isForOptimiser()) return Imported{};
+      const Operand object = rawValueOf(body, call.getArgOperand(0)).first[0];
+      return object.kind == Operand::Kind::Frame ? effect(Intrinsic::StartLifetime, {object}) : Imported{};
+    }
     case Id::lifetime_end:
     case Id::assume:
     case Id::experimental_noalias_scope_decl:
