@@ -4,6 +4,7 @@
 #include "frontend/front_end.h"
 #include "object/code_object.h"
 #include "object/offload_bundle.h"
+#include "target/features.h"
 
 namespace swell {
 namespace {
@@ -37,6 +38,10 @@ void relay(std::vector<ClangMessage>& messages, Result& result) {
 std::string compileFor(const std::string& cpu, const Input& input, const Request& request, Result& result) {
   Options options = request.compiler;
   options.cpu = cpu;
+  if (request.cpus.size() < 2 || cpu == request.cpus.front())
+    for (const std::string_view feature : unknownFeatures(options.features))
+      result.add({.message = format("'{}' is not a recognized feature for this target (ignoring feature)", feature)},
+                 SWELL_WARNING);
   std::string& log = result.parts[SWELL_LOG];
   std::string* const assembly = request.addsAssembly ? &result.parts[SWELL_ASSEMBLY] : nullptr;
   if (languageOf(input.name, request.source) == "ir") return compile(input.bytes, input.name, options, log, assembly);

@@ -4,6 +4,7 @@
 
 #include "ir/inst.h"
 #include "isa/op_info.h"
+#include "target/timing.h"
 
 namespace swell {
 /// What the schedulers assume of an instruction, in cycles of one wave that has its SIMD to itself.
@@ -15,21 +16,22 @@ struct EstimatedCycles {
 /// Nothing for a pseudo instruction.
 class CycleEstimator {
  public:
-  explicit CycleEstimator(const Target& target);
+  explicit CycleEstimator(const Target& target) : timing_(target.timing), hasWaitStates_(target.overlapsVectorWork) {}
 
   EstimatedCycles of(const Inst& inst) const {
     if (!inst.isHardware()) return {};
     const OpInfo& row = info(inst.op());
-    EstimatedCycles cycles = byClass_[static_cast<unsigned>(row.latency)];
+    const Cycles ofClass = (*timing_)[row.latency].scheduled;
+    EstimatedCycles cycles{ofClass.busy, ofClass.latency};
     if (row.unit == Unit::Matrix) {
-      cycles.result = static_cast<uint16_t>(cycles.result + row.passes * cyclesPerPass_);
+      cycles.result = static_cast<uint16_t>(cycles.result + row.passes * kCyclesPerMatrixPass);
     } else if (row.unit == Unit::VectorAlu && hasWaitStates_) {
       cycles.result = static_cast<uint16_t>(cycles.result + waitStatesAfter(inst, row) * kWaitStateCycles);
     }
     return cycles;
   }
   /// How long a matrix instruction keeps the next one from starting.
-  unsigned matrixCycles(const OpInfo& row) const { return row.passes * cyclesPerPass_; }
+  unsigned matrixCycles(const OpInfo& row) const { return row.passes * kCyclesPerMatrixPass; }
 
  private:
   static constexpr unsigned kWaitStateCycles = 4;
@@ -41,8 +43,7 @@ class CycleEstimator {
     return row.has(Trait::Packed | Trait::Transcendental) || inst.encoding == Encoding::Sdwa;
   }
 
-  const EstimatedCycles* byClass_;
-  unsigned cyclesPerPass_;
+  const Timing* timing_;
   bool hasWaitStates_;
 };
 }  // namespace swell

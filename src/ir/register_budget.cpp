@@ -37,9 +37,7 @@ void raiseToWhatCodeNeeds(RegisterBudget& budget, const Function& function, cons
 
 unsigned requiredWaves(const Function& function, const Target& target) {
   const FunctionAttributes& attributes = function.attributes;
-  // From gfx10 on, a compute unit is half of the processor that a workgroup otherwise spreads over.
-  const unsigned simds = target.generation >= Generation::Gfx11 ? (target.cuMode ? 2 : 4) : target.simdsPerCu;
-  const unsigned forWorkgroup = divideUp(divideUp(attributes.maxWorkgroupSize, target.waveSize), simds);
+  const unsigned forWorkgroup = divideUp(divideUp(attributes.maxWorkgroupSize, target.waveSize), target.simdsPerCu);
   const unsigned wish = attributes.minWavesPerSimd <= target.maxWavesPerSimd ? attributes.minWavesPerSimd : 0;
   return std::max({forWorkgroup, wish, 1U});
 }

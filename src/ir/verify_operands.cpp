@@ -163,7 +163,7 @@ std::string findShortFormFault(const Inst& inst) {
 std::string findHardwareFault(const Inst& inst, const Function& function, const Target& target) {
   if (inst.opcode.number >= kOpCount) return "there is no such opcode";
   const OpInfo& row = info(inst.op());
-  if (!target.has(inst.op())) return format("{} has no {}", target.name, mirName(inst.op()));
+  if (!hasOp(target, inst.op())) return format("{} has no {}", target.name, mirName(inst.op()));
   if (row.isVectorAlu() && !hasEncoding(inst.op(), inst.encoding, target))
     return format("{} has no such encoding of it", target.name);
   const unsigned sources = explicitSourceCount(inst);

@@ -2,6 +2,8 @@
 
 namespace swell {
 namespace {
+constexpr unsigned kGcnGenerations = 4;
+
 // clang-format off
 constexpr MemoryLayout kScalar[kGcnGenerations] = {
     {.prefix = 0x30, .op{18, 8}, .offset{32, 20}, .result{6, 7}, .data{{6, 7}}, .descriptor{0, 6}, .descriptorShift = 1,
@@ -85,7 +87,10 @@ constexpr MemoryLayout kVsample =
 }  // namespace
 
 const MemoryLayout& memoryLayout(Format format, Generation generation, bool samples) {
-  const unsigned at = column(generation);
+  const unsigned at = generation == Generation::Gfx8    ? 0
+                      : generation == Generation::Gfx9  ? 1
+                      : generation == Generation::Gfx11 ? 2
+                                                        : 3;
   switch (format) {
     case Format::Smem: return kScalar[at];
     case Format::Ds: return kDataShare[at];

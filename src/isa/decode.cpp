@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include <mutex>
+#include <optional>
 #include "isa/decoder.h"
 
 namespace swell {
@@ -10,22 +12,20 @@ namespace {
 using namespace fields;
 using Kind = MachineOperand::Kind;
 
-/// From opcode numbers back to rows. It is made on first use, since compiling does not need it.
+/// From the opcode numbers of one instruction set back to rows.
 class OpIndex {
  public:
-  OpIndex() {
-    std::fill(&ops_[0][0], &ops_[0][0] + std::size(ops_) * std::size(ops_[0]), Op::None);
-    for (unsigned op = 0; op < kOpCount; ++op)
-      for (unsigned at = 0; at < kGcnGenerations; ++at)
-        if (const OpInfo& row = kOpTable[op]; row.numbers[at] != OpInfo::kAbsent) {
-          ops_[at][place(row.format, row.numbers[at])] = Op(op);
-          if (row.dualNumber != OpInfo::kNoDual) ops_[at][kDualPlace + row.dualNumber] = Op(op);
-        }
+  explicit OpIndex(const Target& target) {
+    std::ranges::fill(ops_, Op::None);
+    for (unsigned at = 0; at < kOpCount; ++at) {
+      const Op op = Op(at);
+      if (!hasOp(target, op)) continue;
+      ops_[place(info(op).format, numberOf(op, target).code)] = op;
+      if (info(op).dualNumber != OpInfo::kNoDual) ops_[kDualPlace + info(op).dualNumber] = op;
+    }
   }
-  Op find(Format format, unsigned number, Generation generation) const {
-    return ops_[column(generation)][place(format, number)];
-  }
-  Op findDual(unsigned number, Generation generation) const { return ops_[column(generation)][kDualPlace + number]; }
+  Op find(Format format, unsigned number) const { return ops_[place(format, number)]; }
+  Op findDual(unsigned number) const { return ops_[kDualPlace + number]; }
 
  private:
   static constexpr unsigned kValuNumbers = 1024, kOtherNumbers = 256;
@@ -35,12 +35,16 @@ class OpIndex {
     if (format == Format::Valu) return number;
     return kValuNumbers + unsigned(format == Format::Mfma ? Format::Vop3p : format) * kOtherNumbers + number;
   }
-  Op ops_[kGcnGenerations][kDualPlace + 32];
+  Op ops_[kDualPlace + 32];
 };
 
-const OpIndex& opIndex() {
-  static const OpIndex kIndex;
-  return kIndex;
+/// Each is made on first use, since compiling needs none.
+const OpIndex& opIndex(const Target& target) {
+  static std::once_flag isMade[kInstructionSets];
+  static std::optional<OpIndex> indexes[kInstructionSets];
+  const auto set = static_cast<unsigned>(target.instructionSet);
+  std::call_once(isMade[set], [&] { indexes[set].emplace(target); });
+  return *indexes[set];
 }
 
 bool decodeScalarAlu(Decoder& decoder, Format format, Field op) {
@@ -95,17 +99,17 @@ bool decodeSingle(Decoder& decoder) {
 }  // namespace
 
 bool Decoder::start(Op op, unsigned dwords) {
-  if (op == Op::None || !target.has(op)) return false;
+  if (op == Op::None || !hasOp(target, op)) return false;
   inst.op = op;
   fixedDwords = dwords;
   return true;
 }
 
 bool Decoder::start(Format format, unsigned number, unsigned dwords) {
-  return start(opIndex().find(format, number, target.generation), dwords);
+  return start(opIndex(target).find(format, number), dwords);
 }
 
-bool Decoder::startDual(unsigned number) { return start(opIndex().findDual(number, target.generation), 2); }
+bool Decoder::startDual(unsigned number) { return start(opIndex(target).findDual(number), 2); }
 
 MachineOperand Decoder::registerOperand(unsigned code, const OperandInfo& place, unsigned dwords) {
   const bool isAccumulator =

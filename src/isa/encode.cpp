@@ -70,7 +70,7 @@ void Encoder::refuseValue(const char* what, int64_t value) const {
 }
 
 void Encoder::checkOperands() const {
-  require(target.has(inst.op), "the target lacks the instruction");
+  require(hasOp(target, inst.op), "the target lacks the instruction");
   unsigned culprit = 0;
   if (const char* fault = findOperandFault(inst, target, culprit)) {
     const bool isResult = culprit < inst.resultCount;

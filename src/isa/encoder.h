@@ -26,7 +26,7 @@ class Encoder {
   }
   void checkOperands() const;
 
-  unsigned opNumber() const { return row.numbers[column(target.generation)]; }
+  unsigned opNumber() const { return numberOf(inst.op, target).code; }
   void put(Field field, uint32_t value) { field.write(out.words, value); }
   /// For a value that the field may be too narrow for, or absent.
   void put(Field field, uint32_t value, const char* what) {

@@ -14,24 +14,25 @@ struct WaitCounts {
   constexpr bool operator==(const WaitCounts&) const = default;
 };
 
-constexpr WaitCounts waitCountLimits(Generation generation) {
-  if (generation == Generation::Gfx8) return {15, 7, 15};
-  return generation == Generation::Gfx9 ? WaitCounts{63, 7, 15} : WaitCounts{63, 7, 63};
+constexpr WaitCounts waitCountLimits(const Target& target) {
+  if (target.generation == Generation::Gfx8) return {15, 7, 15};
+  return target.generation == Generation::Gfx9 ? WaitCounts{63, 7, 15} : WaitCounts{63, 7, 63};
 }
 
-constexpr uint16_t packWaitCounts(WaitCounts counts, Generation generation) {
-  const WaitCounts limits = waitCountLimits(generation);
+constexpr uint16_t packWaitCounts(WaitCounts counts, const Target& target) {
+  const WaitCounts limits = waitCountLimits(target);
   const unsigned vm = std::min(counts.vm, limits.vm), exp = std::min(counts.exp, limits.exp);
   const unsigned lgkm = std::min(counts.lgkm, limits.lgkm);
-  if (generation >= Generation::Gfx11) return uint16_t(vm << 10 | lgkm << 4 | exp);
+  if (target.generation >= Generation::Gfx11) return uint16_t(vm << 10 | lgkm << 4 | exp);
   return uint16_t((vm >> 4) << 14 | lgkm << 8 | exp << 4 | (vm & 15));
 }
 
 /// A counter that is not waited for comes back as its limit.
-constexpr WaitCounts unpackWaitCounts(uint16_t bits, Generation generation) {
-  if (generation >= Generation::Gfx11) return {uint8_t(bits >> 10), uint8_t(bits & 7), uint8_t(bits >> 4 & 63)};
-  const unsigned vmHigh = generation == Generation::Gfx9 ? bits >> 14 : 0;
-  return {uint8_t(vmHigh << 4 | (bits & 15)), uint8_t(bits >> 4 & 7), uint8_t(bits >> 8 & 15)};
+constexpr WaitCounts unpackWaitCounts(uint16_t bits, const Target& target) {
+  if (target.generation >= Generation::Gfx11) return {uint8_t(bits >> 10), uint8_t(bits & 7), uint8_t(bits >> 4 & 63)};
+  const WaitCounts limits = waitCountLimits(target);
+  const unsigned vm = (bits >> 14) << 4 | (bits & 15);
+  return {uint8_t(vm & limits.vm), uint8_t(bits >> 4 & 7), uint8_t(bits >> 8 & limits.lgkm)};
 }
 
 /// The limits of gfx12's counters, and of gfx11's count of stores.
@@ -69,7 +70,17 @@ struct AluDelay {
 
 /// The operand of s_getreg and s_setreg: `size` bits from bit `offset` of a hardware register.
 struct HwregField {
-  enum : uint8_t { Mode = 1, Status = 2, TrapStatus = 3, HwId = 4, GprAlloc = 5, LdsAlloc = 6, MemoryBases = 15 };
+  enum : uint8_t {
+    Mode = 1,
+    Status = 2,
+    TrapStatus = 3,
+    HwId = 4,
+    GprAlloc = 5,
+    LdsAlloc = 6,
+    MemoryBases = 15,
+    FlatScratchLow = 20,
+    FlatScratchHigh = 21
+  };
   uint8_t id = Mode, offset = 0, size = 32;
   constexpr uint16_t pack() const { return uint16_t(id | offset << 6 | (size - 1) << 11); }
   static constexpr HwregField unpack(uint16_t bits) {

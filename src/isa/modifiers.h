@@ -70,6 +70,7 @@ struct Modifiers {
   union {
     uint32_t control = 0;  ///< all of the below at once; DPP8's selectors
     uint32_t offset1;      ///< of a two-address DS instruction
+    uint32_t truthTable;   ///< of v_bitop3: the result for each of the eight values of (a << 2 | b << 1 | c)
     DppControl dpp;
     SdwaControl sdwa;
     MatrixControl matrix;

@@ -7,6 +7,7 @@
 #include "isa/modifiers.h"
 #include "isa/opcodes.h"
 #include "isa/operand_info.h"
+#include "target/latency.h"
 #include "target/target.h"
 
 namespace swell {
@@ -32,25 +33,6 @@ enum class Format : uint8_t {
 
 /// Where an instruction issues. Every SOPP instruction is Control.
 enum class Unit : uint8_t { ScalarAlu, Control, ScalarMemory, VectorAlu, Matrix, Lds, VectorMemory, Export };
-
-/// Instructions of one class take the same time on any one chip.
-enum class Latency : uint8_t {
-  Scalar,
-  ScalarFloat,
-  Control,
-  Branch,
-  FullRate,
-  Wide,         ///< 64-bit shifts, compares and moves
-  QuarterRate,  ///< 32-bit integer multiplication
-  Transcendental,
-  Double,
-  DoubleTranscendental,
-  Matrix,  ///< see OpInfo::passes
-  ScalarMemory,
-  Lds,
-  VectorMemory,
-  Export,
-};
 
 struct Trait {
   enum : uint64_t {
@@ -107,6 +89,9 @@ struct Trait {
 
     SccIsNonzero = 1ULL << 43,     ///< with WritesScc: it tells whether the result is not zero
     AddressedByLane = 1ULL << 44,  ///< `addtid`: the lane's number stands for the address
+    Scaled = 1ULL << 45,           ///< an MFMA or a conversion whose small floats come with a power of two
+    Transposes = 1ULL << 46,       ///< a read of LDS
+    TruthTable = 1ULL << 47,       ///< v_bitop3: see Modifiers::truthTable
   };
 };
 
@@ -149,13 +134,8 @@ enum class AtomicKind : uint8_t {
   Other,
 };
 
-constexpr unsigned kGcnGenerations = 4;
-/// The place of a generation other than Evergreen in a row's arrays.
-constexpr unsigned column(Generation generation) { return static_cast<unsigned>(generation) - 1; }
-
 /// One row of the instruction table. Operands are in the order of isa/machine_inst.h.
 struct alignas(64) OpInfo {
-  static constexpr uint16_t kAbsent = 0xffff;
   static constexpr uint8_t kNoDual = 0xff;
 
   uint64_t traits = 0;
@@ -168,12 +148,10 @@ struct alignas(64) OpInfo {
   uint8_t memoryBytes = 0;  ///< that one lane accesses; 0 if a format or a mask decides
   AtomicKind atomic = AtomicKind::None;
   OperandInfo results[2];
-  OperandInfo sources[4];
-  Op commuted = Op::None;  ///< the same with the first two sources swapped, which may be itself
-  Op inverted = Op::None;  ///< the compare with the opposite result
-  Op execForm = Op::None;  ///< v_cmpx of a v_cmp
-  uint16_t numbers[kGcnGenerations] = {kAbsent, kAbsent, kAbsent, kAbsent};  ///< a Valu row has its VOP3 number
-  uint16_t encodings[kGcnGenerations] = {};                                  ///< a bit for each Encoding
+  OperandInfo sources[6];
+  Op commuted = Op::None;        ///< the same with the first two sources swapped, which may be itself
+  Op inverted = Op::None;        ///< the compare with the opposite result
+  Op execForm = Op::None;        ///< v_cmpx of a v_cmp
   uint8_t condition = 0;         ///< Condition bits of a compare; ImagePart bits of an image instruction
   uint8_t dualNumber = kNoDual;  ///< in VOPD. One of 16 or more can only be the second half
 
@@ -190,9 +168,24 @@ static_assert(sizeof(OpInfo) == 64);
 extern const OpInfo kOpTable[];
 inline const OpInfo& info(Op op) { return kOpTable[static_cast<unsigned>(op)]; }
 
+/// An instruction in one instruction set.
+struct OpNumber {
+  uint16_t code = 0;       ///< a Valu row has its VOP3 number
+  uint16_t encodings = 0;  ///< a bit for each Encoding; none if the set lacks the instruction
+};
+constexpr unsigned kInstructionSets = static_cast<unsigned>(InstructionSet::Gfx12) + 1;
+struct OpNumberTable {
+  OpNumber of[kInstructionSets][kOpCount + 1];
+};
+extern const OpNumberTable kOpNumberTable;
+inline OpNumber numberOf(Op op, const Target& target) {
+  return kOpNumberTable.of[static_cast<unsigned>(target.instructionSet)][static_cast<unsigned>(op)];
+}
+
+inline bool hasOp(const Target& target, Op op) { return numberOf(op, target).encodings != 0; }
 /// Whether the target has the instruction in that encoding. Default is false for the few that only have a short form.
 inline bool hasEncoding(Op op, Encoding encoding, const Target& target) {
-  return target.has(op) && (info(op).encodings[column(target.generation)] >> static_cast<unsigned>(encoding) & 1);
+  return numberOf(op, target).encodings >> static_cast<unsigned>(encoding) & 1;
 }
 
 /// Whether OperandMod::High may stand on the 16-bit operands of the 64-bit form.
@@ -215,15 +208,14 @@ inline bool readsM0(Op op, const Modifiers& mods, const Target& target) {
 inline unsigned dwordsOf(const OperandInfo& operand, const Target& target) {
   if (operand.sizing == Sizing::Fixed || operand.sizing == Sizing::Variable) return operand.dwords;
   if (operand.sizing == Sizing::Mask) return target.maskDwords();
-  if (operand.sizing == Sizing::Halves)
-    return target.generation == Generation::Gfx8 ? operand.dwords : (operand.dwords + 1U) / 2;
-  if (target.generation == Generation::Gfx11)
+  if (operand.sizing == Sizing::Halves) return target.packsD16 ? (operand.dwords + 1U) / 2 : operand.dwords;
+  if (target.matrixUnit == MatrixUnit::WmmaWithCopies)
     return operand.sizing == Sizing::MatrixInput ? 2U * operand.dwords : 8 / target.maskDwords();
   return (operand.dwords + target.maskDwords() - 1) / target.maskDwords();
 }
 
 /// The mnemonic, without a suffix for the encoding.
-std::string_view asmName(Op op, Generation generation);
+std::string_view asmName(Op op, const Target& target);
 /// "V_ADD_CO_U32": without suffixes such as _e64, _SADDR, _OFFEN, _IMM, _t16, _gfx9 or the _RTN of a flat atomic.
 std::string mirName(Op op);
 /// These give Op::None for an unknown name.

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "isa/op_info.h"
+#include "target/features.h"
 
 namespace swell {
 namespace {
@@ -24,21 +25,18 @@ std::string_view namesOf(Op op) {
   return {reinterpret_cast<const char*>(&kNamePool) + kNameOffsets[at], kNameOffsets[at + 1] - kNameOffsets[at] - 1};
 }
 
-std::string_view takeWord(std::string_view& words) {
-  const std::string_view word = words.substr(0, words.find(' '));
-  words.remove_prefix(std::min(words.size(), word.size() + 1));
-  return word;
-}
+std::string_view takeWord(std::string_view& words) { return takeUpTo(words, ' '); }
 
 std::string_view baseName(Op op) {
   std::string_view names = namesOf(op);
   return takeWord(names);
 }
 
-Generation generationNamed(std::string_view name) {
-  if (name == "gfx8") return Generation::Gfx8;
-  if (name == "gfx9") return Generation::Gfx9;
-  return name == "gfx11" ? Generation::Gfx11 : Generation::Gfx12;
+InstructionSet setNamed(std::string_view name) {
+  constexpr std::string_view kNames[kInstructionSets] = {"",       "gfx8",   "gfx9",   "gfx906", "gfx908",
+                                                         "gfx90a", "gfx94",  "gfx942", "gfx950", "gfx103",
+                                                         "gfx11",  "gfx115", "gfx12"};
+  return static_cast<InstructionSet>(std::ranges::find(kNames, name) - kNames);
 }
 
 struct Entry {
@@ -64,13 +62,13 @@ std::span<const Entry> entriesNamed(std::string_view name) {
 }
 }  // namespace
 
-std::string_view asmName(Op op, Generation generation) {
+std::string_view asmName(Op op, const Target& target) {
   std::string_view names = namesOf(op);
   std::string_view name = takeWord(names);
   while (!names.empty()) {
     const std::string_view word = takeWord(names);
     const size_t colon = word.find(':');
-    if (generationNamed(word.substr(0, colon)) <= generation) name = word.substr(colon + 1);
+    if (setNamed(word.substr(0, colon)) <= target.instructionSet) name = word.substr(colon + 1);
   }
   return name;
 }
@@ -97,8 +95,8 @@ Op findOpByAsmName(std::string_view name, const Target& target) {
   // Like LLVM's assembler, this also takes the name that an instruction has on another generation.
   Op alias = Op::None;
   for (const Entry& entry : entriesNamed(name)) {
-    if (!target.has(entry.op)) continue;
-    if (asmName(entry.op, target.generation) == name) return entry.op;
+    if (!hasOp(target, entry.op)) continue;
+    if (asmName(entry.op, target) == name) return entry.op;
     alias = entry.op;
   }
   return alias;

@@ -44,7 +44,7 @@ inline bool picksHighElement(const OpInfo& row, unsigned at) {
 
 /// Whether v_cmpx writes only exec.
 inline bool lacksCompareResult(const OpInfo& row, const Target& target) {
-  return row.has(Trait::Compare) && row.has(Trait::WritesExec) && target.generation >= Generation::Gfx11;
+  return row.has(Trait::Compare) && row.has(Trait::WritesExec) && target.cmpxWritesOnlyExec;
 }
 
 /// On gfx12, the conversions from 8-bit floats pick a byte with their source's High (2) and HighFromHigh (1).

@@ -59,7 +59,7 @@ class Printer {
 
  private:
   void printMnemonic() {
-    const std::string_view name = asmName(inst_.op, target_.generation);
+    const std::string_view name = asmName(inst_.op, target_);
     if (inst_.encoding >= Encoding::DualFirst) {
       out_ += inst_.encoding == Encoding::DualFirst ? "v_dual_" : " :: v_dual_";
       out_ += name.substr(2);
@@ -170,7 +170,7 @@ std::string toString(const MachineInst& inst, const Target& target) {
 }
 
 std::string describeLoosely(const MachineInst& inst, const Target& target) {
-  std::string text(asmName(inst.op, target.generation));
+  std::string text(asmName(inst.op, target));
   for (unsigned at = 0; at < unsigned{inst.resultCount} + inst.sourceCount; ++at) {
     const MachineOperand& operand = at < inst.resultCount ? inst.results[at] : inst.sources[at - inst.resultCount];
     text += at ? ", " : " ";

@@ -24,9 +24,9 @@ struct List {
   }
 };
 
-bool printWaitCounts(std::string& out, uint16_t bits, Generation generation) {
-  const WaitCounts counts = unpackWaitCounts(bits, generation), limits = waitCountLimits(generation);
-  if (packWaitCounts(counts, generation) != bits) return false;
+bool printWaitCounts(std::string& out, uint16_t bits, const Target& target) {
+  const WaitCounts counts = unpackWaitCounts(bits, target), limits = waitCountLimits(target);
+  if (packWaitCounts(counts, target) != bits) return false;
   List list{out, " "};
   if (counts.vm != limits.vm || counts == limits) append(list.next(), "vmcnt({})", counts.vm);
   if (counts.exp != limits.exp || counts == limits) append(list.next(), "expcnt({})", counts.exp);
@@ -73,11 +73,11 @@ void printHwreg(std::string& out, uint16_t bits, Generation generation) {
   out += ')';
 }
 
-bool printByName(std::string& out, Op op, uint16_t bits, Generation generation) {
+bool printByName(std::string& out, Op op, uint16_t bits, const Target& target) {
   switch (op) {
-    case Op::SWaitcnt: return printWaitCounts(out, bits, generation);
+    case Op::SWaitcnt: return printWaitCounts(out, bits, target);
     case Op::SWaitcntDepctr: return printDependencyWait(out, bits);
-    case Op::SDelayAlu: return printAluDelay(out, bits, generation);
+    case Op::SDelayAlu: return printAluDelay(out, bits, target.generation);
     case Op::SSetGprIdxOn:
     case Op::SSetGprIdxMode: return printGprIndexMode(out, bits);
     case Op::SBarrierWait: return append(out, "{}", int16_t(bits)), true;
@@ -252,7 +252,7 @@ void printImmediate(std::string& out, const MachineInst& inst, unsigned at, cons
   if (type == OperandType::Label) return append(out, "{}", int16_t(bits));
   const std::string_view message = type == OperandType::Message ? wordFor(messages(), bits, target.generation) : "";
   if (!message.empty()) return append(out, "sendmsg({})", message);
-  if (printByName(out, inst.op, bits, target.generation)) return;
+  if (printByName(out, inst.op, bits, target)) return;
   const bool isCount = row.format == Format::Sopp && !row.has(Trait::Wait) && inst.op != Op::SClause && bits <= 64;
   append(out, fmt::runtime(isCount ? "{}" : "0x{:x}"), bits);
 }

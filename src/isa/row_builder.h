@@ -2,6 +2,7 @@
 
 #include <initializer_list>
 
+#include <iterator>
 #include "isa/op_info.h"
 
 // The words in which the rows under isa/rows/ describe instructions. Only op_table.cpp includes this.
@@ -17,17 +18,29 @@ constexpr uint64_t Commutes = 1ULL << 56, ShortOnly = 1ULL << 57, Dpp = 1ULL << 
 constexpr uint64_t IgnoresExec = 1ULL << 60;
 constexpr uint64_t Returns = 1ULL << 61;        ///< a DS atomic with a result
 constexpr uint64_t ViaDescriptor = 1ULL << 62;  ///< s_buffer_load and its kin
-constexpr uint64_t FromGfx115 = 1ULL << 63;     ///< the number for gfx11 only holds on gfx11.5
 constexpr uint64_t kTraitBits = Commutes - 1;
 
 enum Relation : uint8_t { Never, Lt, Eq, Le, Gt, Lg, Ge, Ordered, Unordered, Nge, Nlg, Ngt, Nle, Neq, Nlt, Always };
 
-constexpr uint16_t no = OpInfo::kAbsent;
-struct Numbers {
-  uint16_t of[kGcnGenerations];
+using InstructionSet::Gfx8, InstructionSet::Gfx9, InstructionSet::Gfx906, InstructionSet::Gfx908,
+    InstructionSet::Gfx90a, InstructionSet::Gfx94, InstructionSet::Gfx942, InstructionSet::Gfx950,
+    InstructionSet::Gfx103, InstructionSet::Gfx11, InstructionSet::Gfx115, InstructionSet::Gfx12;
+
+/// An opcode number, which holds from its instruction set until the next one named.
+struct Change {
+  static constexpr uint16_t kAbsent = 0xffff;
+  InstructionSet from = InstructionSet::None;
+  uint16_t number = kAbsent;
 };
-constexpr Numbers at(uint16_t gfx8, uint16_t gfx9, uint16_t gfx11, uint16_t gfx12) {
-  return {{gfx8, gfx9, gfx11, gfx12}};
+constexpr Change since(InstructionSet set, uint16_t number) { return {set, number}; }
+/// `set` is the first that lacks the instruction.
+constexpr Change until(InstructionSet set) { return {set}; }
+struct Numbers {
+  Change changes[6];
+};
+template <class... Changes>
+constexpr Numbers numbers(Changes... changes) {
+  return {{changes...}};
 }
 
 constexpr uint8_t kAnyScalar = Accepts::Sgpr | Accepts::Inline | Accepts::Literal;
@@ -281,30 +294,29 @@ constexpr void shapeAccess(Row& row) {
   }
 }
 
-constexpr uint16_t encodingsOf(const OpInfo& info, Generation generation) {
-  const uint16_t number = info.numbers[column(generation)];
-  if (number == no) return 0;
-  const bool isRdna = generation >= Generation::Gfx11;
+constexpr uint16_t encodingsOf(const OpInfo& info, InstructionSet set, uint16_t number) {
+  if (!info.isVectorAlu()) return bit(Encoding::Default);
+  const bool isRdna = set >= Gfx103, hasLongDpp = set >= Gfx11;
   const bool hasShort = info.format == Valu && number < (isRdna ? 0x200 : 0x1c0);
   const bool accumulatesPairs = hasShort && info.has(Trait::TiedResult) && isPacked16(info.sources[0].type);
   const bool hasLong = !info.has(ShortOnly) && !(isRdna && accumulatesPairs);
-  // Only gfx942 has DPP on 64-bit operands, and only later chips have it on compares.
-  const bool hasDpp = info.has(Dpp) && (isRdna ? !anyOperand(info, is64Bit) : !info.has(Trait::Compare)) &&
-                      (generation != Generation::Gfx8 || !anyOperand(info, is64Bit));
+  const bool hasWideDpp = set >= Gfx90a && !isRdna;
+  const bool hasDpp =
+      info.has(Dpp) && (hasWideDpp || !anyOperand(info, is64Bit)) && (hasLongDpp || !info.has(Trait::Compare));
   uint16_t encodings = 0;
   if (hasLong) encodings |= bit(Encoding::Default);
   if (hasShort) encodings |= bit(Encoding::Short);
   if (hasDpp && hasShort) encodings |= bit(Encoding::Dpp16) | (isRdna ? bit(Encoding::Dpp8) : 0);
-  if (hasDpp && hasLong && isRdna) encodings |= bit(Encoding::LongDpp16) | bit(Encoding::LongDpp8);
-  if (info.has(Sdwa) && hasShort && !isRdna && (generation == Generation::Gfx8 || !info.has(Trait::TiedResult)))
+  if (hasDpp && hasLong && hasLongDpp) encodings |= bit(Encoding::LongDpp16) | bit(Encoding::LongDpp8);
+  if (info.has(Sdwa) && hasShort && set < Gfx11 && (set == Gfx8 || !info.has(Trait::TiedResult)))
     encodings |= bit(Encoding::Sdwa);
-  if (isRdna && info.dualNumber != OpInfo::kNoDual)
+  if (set >= Gfx11 && info.dualNumber != OpInfo::kNoDual)
     encodings |= bit(Encoding::DualSecond) | (info.dualNumber < 16 ? bit(Encoding::DualFirst) : 0);
   return encodings;
 }
 
 /// Works out all that follows from what the row says. The claims stay among the traits.
-constexpr OpInfo complete(Op op, Numbers numbers, Row row) {
+constexpr OpInfo complete(Op op, Row row) {
   OpInfo& info = row.info;
   if (info.has(Commutes)) info.commuted = op;
   if (info.isScalarAlu() && info.has(Trait::Compare)) info.traits |= Trait::WritesScc;
@@ -314,21 +326,25 @@ constexpr OpInfo complete(Op op, Numbers numbers, Row row) {
   if (info.has(Trait::Transcendental))
     info.latency = info.latency == Latency::Double ? Latency::DoubleTranscendental : Latency::Transcendental;
   if (info.format == Smem || info.format >= Ds) shapeAccess(row);
-  for (unsigned at = 0; at < kGcnGenerations; ++at) {
-    info.numbers[at] = numbers.of[at];
-    info.encodings[at] = encodingsOf(info, static_cast<Generation>(at + 1));
-  }
   return info;
 }
 
 constexpr OpInfo withoutClaims(OpInfo info) { return info.traits &= kTraitBits, info; }
 
-constexpr uint8_t setsOf(const OpInfo& info) {
-  const auto set = [&](Generation generation, InstructionSet which) {
-    return info.numbers[column(generation)] == no ? 0U : static_cast<unsigned>(which);
-  };
-  return uint8_t(set(Generation::Gfx8, InstructionSet::Gfx8) | set(Generation::Gfx9, InstructionSet::Gfx942) |
-                 (info.has(FromGfx115) ? 0 : set(Generation::Gfx11, InstructionSet::Gfx11)) |
-                 set(Generation::Gfx11, InstructionSet::Gfx115) | set(Generation::Gfx12, InstructionSet::Gfx12));
+/// One row in each instruction set.
+struct OpNumbers {
+  OpNumber in[kInstructionSets];
+};
+
+constexpr OpNumbers numbersOf(const OpInfo& info, Numbers numbers) {
+  OpNumbers opcodes;
+  const Change* next = numbers.changes;
+  uint16_t number = Change::kAbsent;
+  for (unsigned at = 1; at < kInstructionSets; ++at) {
+    const auto set = static_cast<InstructionSet>(at);
+    if (next != std::end(numbers.changes) && next->from == set) number = next++->number;
+    if (number != Change::kAbsent) opcodes.in[at] = {number, encodingsOf(info, set, number)};
+  }
+  return opcodes;
 }
 }  // namespace swell::rows

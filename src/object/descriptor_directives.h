@@ -21,10 +21,10 @@ struct DescriptorField {
   std::string_view name;  ///< without ".amdhsa_"
   uint16_t firstBit;
   uint8_t width;
-  Generation from = Generation::Gfx8, to = Generation::Gfx12;
+  bool (*isLimitedTo)(const Target&) = nullptr;
   uint8_t usual = 0;  ///< its value if the directive is left out
 
-  bool existsOn(const Target& target) const { return target.generation >= from && target.generation <= to; }
+  bool existsOn(const Target& target) const { return !isLimitedTo || isLimitedTo(target); }
   uint32_t get(const KernelDescriptor& descriptor) const;
   void set(KernelDescriptor& descriptor, uint32_t value) const;
 };

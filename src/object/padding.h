@@ -1,8 +1,9 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 
-#include "target/target.h"
+#include "isa/op_info.h"
 
 namespace swell {
 /// s_nop 0, which fills the gaps that alignment leaves in code.
@@ -14,9 +15,10 @@ struct TailPadding {
   uint32_t word = kNopWord;
 };
 
-constexpr TailPadding tailPadding(const Target& target) {
+inline TailPadding tailPadding(const Target& target) {
   constexpr uint32_t kCodeEndWord = 0xbf9f0000;
-  if (target.generation >= Generation::Gfx11) return {7, 96, kCodeEndWord};
-  return target.generation == Generation::Gfx9 ? TailPadding{6, 256} : TailPadding{};
+  if (!target.linesPrefetched) return {};
+  return {static_cast<unsigned>(std::countr_zero(target.codeLineBytes)),
+          target.linesPrefetched * target.codeLineBytes / 4U, hasOp(target, Op::SCodeEnd) ? kCodeEndWord : kNopWord};
 }
 }  // namespace swell

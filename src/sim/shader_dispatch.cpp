@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "isa/buffer_descriptor.h"
 #include "sim/dispatch.h"
 #include "sim/mode.h"
 #include "support/error.h"
@@ -8,9 +9,6 @@
 namespace swell::sim {
 namespace {
 constexpr uint32_t kMaxStackBytes = 256 * 1024;
-
-/// The last word of a descriptor of raw dwords whose range check counts bytes.
-uint32_t rawBufferFlags(Generation generation) { return generation >= Generation::Gfx11 ? 0x31016fac : 0x00027fac; }
 
 void appendArgument(Dispatch& dispatch, const Argument& argument, size_t index) {
   std::vector<uint32_t>& sgprs = dispatch.userSgprs;
@@ -29,7 +27,7 @@ void appendArgument(Dispatch& dispatch, const Argument& argument, size_t index) 
       addPair(dispatch.memory.mapBuffer(argument.bytes, format("the buffer of argument {}", index)));
       if (argument.kind == Argument::Kind::Buffer) return;
       sgprs.push_back(static_cast<uint32_t>(std::min<size_t>(argument.bytes.size(), UINT32_MAX)));
-      sgprs.push_back(rawBufferFlags(dispatch.target.generation));
+      sgprs.push_back(rawBufferFlags(dispatch.target));
   }
 }
 

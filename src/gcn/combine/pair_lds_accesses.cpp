@@ -127,7 +127,7 @@ class Pairer {
     const Operand base = function_.addValue(1, Bank::Vector), distance = Operand::c32(pair.fit.baseBytes);
     if (pair.first.base.isConstant()) {
       out.push_back(function_.create(Pseudo::Copy, {base}, {Operand::c32(pair.first.base.bits + distance.bits)}));
-    } else if (target_.has(Op::VAddU32)) {
+    } else if (hasOp(target_, Op::VAddU32)) {
       out.push_back(function_.create(Op::VAddU32, {base}, {distance, model.source(0)}));
       out.back()->encoding = target_.hasLongLiterals ? Encoding::Default : Encoding::Short;
     } else {

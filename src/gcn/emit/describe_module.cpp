@@ -74,7 +74,7 @@ void setModes(KernelDescriptor& descriptor, const FunctionAttributes& attributes
   descriptor.ieeeMode = target.hasIeeeModeBit && attributes.ieeeMode;
   descriptor.wave32 = target.waveSize == 32;
   descriptor.wgpMode = !target.cuMode;
-  descriptor.memoryOrdered = descriptor.forwardProgress = target.generation >= Generation::Gfx11;
+  descriptor.memoryOrdered = descriptor.forwardProgress = target.hasForwardProgress;
 }
 
 void putText(Writer& out, std::string_view key, std::string_view text) {
@@ -140,7 +140,7 @@ void putKernel(Writer& out, const Function& function, const Target& target) {
   putList(out, ".reqd_workgroup_size", kernel.requiredWorkgroupSize);
   putList(out, ".workgroup_size_hint", kernel.workgroupSizeHint);
   if (kernel.hasUniformWorkgroups) putNumber(out, ".uniform_work_group_size", 1);
-  if (target.hasWave32) putNumber(out, ".workgroup_processor_mode", !target.cuMode);
+  if (target.hasWgpMode) putNumber(out, ".workgroup_processor_mode", !target.cuMode);
 
   putNumber(out, ".group_segment_fixed_size", kernel.ldsBytes);
   putNumber(out, ".private_segment_fixed_size", function.resources.scratchBytes);
@@ -223,12 +223,9 @@ KernelDescription describeKernel(const Function& kernel, uint64_t codeBytes, con
   setInputs(descriptor, kernel);
   setModes(descriptor, kernel.attributes, target);
   setRegisterCounts(descriptor, description.counts, target);
-  if (target.generation >= Generation::Gfx11) {
-    // How many lines of the instruction cache to fetch before the kernel starts.
-    constexpr uint64_t kLineBytes = 128;
-    const uint64_t most = target.generation == Generation::Gfx11 ? 63 : 255;
-    descriptor.resources3 |= static_cast<uint32_t>(std::min((codeBytes + kLineBytes - 1) / kLineBytes, most)) << 4;
-  }
+  // How many lines of the instruction cache to fetch before the kernel starts.
+  const uint64_t lines = (codeBytes + target.codeLineBytes - 1) / target.codeLineBytes;
+  descriptor.resources3 |= static_cast<uint32_t>(std::min<uint64_t>(lines, target.maxLinesPreloaded)) << 4;
   return description;
 }
 

@@ -141,8 +141,7 @@ class FunctionEncoder {
             .results = {registers(sgpr(first + done), 1U << sizeLog2)},
             .sources = {pointer}});
     }
-    emit(
-        {.op = Op::SWaitcnt, .sourceCount = 1, .sources = {constant(packWaitCounts({.lgkm = 0}, target_.generation))}});
+    emit({.op = Op::SWaitcnt, .sourceCount = 1, .sources = {constant(packWaitCounts({.lgkm = 0}, target_))}});
     emit({.op = Op::SBranch, .sourceCount = 1, .sources = {constant(kPreloadPrologueBytes / 4 - position() - 1)}});
     align(std::countr_zero(kPreloadPrologueBytes));
   }

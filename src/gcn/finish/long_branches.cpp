@@ -65,7 +65,7 @@ void fillFarJump(Function& function, const Target& target, Block& block, BlockId
     block.insts.push_back(function.create(op, results, sources));
   };
   const auto waitForScalarWrites = [&] {
-    if (target.generation >= Generation::Gfx11)
+    if (target.hasForwardingHazards)
       block.insts.push_back(createControl(function, Op::SWaitcntDepctr, DependencyWait{.saSdst = 0}.pack()));
   };
   // A load whose result nothing reads may still be on its way into a pair that has other uses.

@@ -21,12 +21,18 @@ constexpr CoherenceBits kScBits{kGlc, kSc1, kGlc | kSc1};
 constexpr CoherenceBits kScopeField{1 << CachePolicy::ScopeShift, 2 << CachePolicy::ScopeShift,
                                     3 << CachePolicy::ScopeShift};
 constexpr uint8_t kNontemporalHint = 1;
-constexpr CacheRules kCacheRules[kGcnGenerations] = {
-    {{0, kGlc, kGlc}, {}, {}, kGlc, 0, kGlc | kSlc, kGlc | kSlc},
-    {kScBits, kScBits, {0, 0, kSc1}, kScBits.system, kScBits.system, kSlc, kSlc},
-    {{kGlc, kGlc, kGlc}, {}, {}, kGlc | kDlc, kDlc, kSlc | kDlc, kGlc | kSlc | kDlc},
-    {kScopeField, kScopeField, kScopeField, kScopeField.system, kScopeField.system, kNontemporalHint, kNontemporalHint},
-};
+constexpr CacheRules rulesOf(Caches caches) {
+  constexpr uint8_t kStreaming = kGlc | kSlc, kPastL1 = kGlc | kDlc, kSystem = kScopeField.system;
+  switch (caches) {
+    case Caches::L1:
+    case Caches::L1AndSystemL2: return {{0, kGlc, kGlc}, {}, {}, kGlc, 0, kStreaming, kStreaming};
+    case Caches::ScopeBits: return {kScBits, kScBits, {0, 0, kSc1}, kScBits.system, kScBits.system, kSlc, kSlc};
+    case Caches::L0AndL1: return {{kGlc, kPastL1, kPastL1}, {}, {}, kPastL1, 0, kSlc, kStreaming};
+    case Caches::L0AndL1AndMall: return {{kGlc, kGlc, kGlc}, {}, {}, kGlc | kDlc, kDlc, kSlc | kDlc, kStreaming | kDlc};
+    case Caches::ScopeField: break;
+  }
+  return {kScopeField, kScopeField, kScopeField, kSystem, kSystem, kNontemporalHint, kNontemporalHint};
+}
 
 struct Memories {
   bool global = false, lds = false;
@@ -44,7 +50,7 @@ bool releases(Ordering ordering) { return ordering >= Ordering::Release; }
 class MemoryModel {
  public:
   MemoryModel(Function& function, const Target& target)
-      : function_(function), target_(target), rules_(kCacheRules[column(target.generation)]) {}
+      : function_(function), target_(target), rules_(rulesOf(target.caches)) {}
 
   void run(Block& block) {
     bool hasFence = false;
@@ -73,11 +79,10 @@ class MemoryModel {
 
  private:
   /// From gfx10 on, a workgroup may run on two compute units, each with a cache of its own.
-  bool workgroupSpansCaches() const { return target_.generation >= Generation::Gfx11 && !target_.cuMode; }
+  bool workgroupSpansCaches() const { return target_.hasWgpMode && !target_.cuMode; }
 
   uint8_t bitsFor(const CoherenceBits& bits, Scope scope) const {
-    if (scope == Scope::Workgroup)
-      return target_.generation >= Generation::Gfx11 && target_.cuMode ? 0 : bits.workgroup;
+    if (scope == Scope::Workgroup) return target_.hasWgpMode && target_.cuMode ? 0 : bits.workgroup;
     return scope == Scope::System ? bits.system : scope == Scope::Agent ? bits.agent : 0;
   }
 
@@ -102,8 +107,7 @@ class MemoryModel {
   void complete(const MemoryAccess& access, Scope scope, Memories memories,
                 std::initializer_list<Counter> globalCounters) {
     SmallVector<Counter, kCounterCount> counters;
-    const bool workgroupNeedsWait =
-        workgroupSpansCaches() || (target_.generation >= Generation::Gfx11 && releases(access.ordering));
+    const bool workgroupNeedsWait = workgroupSpansCaches() || (target_.hasWgpMode && releases(access.ordering));
     if (memories.global && (scope > Scope::Workgroup || (scope == Scope::Workgroup && workgroupNeedsWait)))
       counters.append(globalCounters.begin(), globalCounters.end());
     // All waves see LDS operations in one order, so only their order with other memory needs a wait.
@@ -116,25 +120,27 @@ class MemoryModel {
   }
 
   void writeBack(Scope scope) {
-    if (target_.generation == Generation::Gfx9 && scope >= Scope::Agent)
+    if (target_.caches == Caches::ScopeBits && scope >= Scope::Agent)
       addCacheControl(Op::BufferWbl2, bitsFor(kScBits, scope));
-    if (target_.generation == Generation::Gfx12 && scope == Scope::System)
+    if (target_.caches == Caches::ScopeField && scope == Scope::System)
       addCacheControl(Op::GlobalWb, kScopeField.system);
   }
 
   void invalidate(Scope scope) {
     if (scope < (workgroupSpansCaches() ? Scope::Workgroup : Scope::Agent)) return;
-    switch (target_.generation) {
-      case Generation::Gfx8: {
+    switch (target_.caches) {
+      case Caches::L1AndSystemL2:
+      case Caches::L1: {
         const OperatingSystem system = function_.module->operatingSystem;
         const bool isGraphics = system == OperatingSystem::Pal || system == OperatingSystem::Mesa;
         return addCacheControl(isGraphics ? Op::BufferWbinvl1 : Op::BufferWbinvl1Vol);
       }
-      case Generation::Gfx9: return addCacheControl(Op::BufferInv, bitsFor(kScBits, scope));
-      case Generation::Gfx11:
+      case Caches::ScopeBits: return addCacheControl(Op::BufferInv, bitsFor(kScBits, scope));
+      case Caches::L0AndL1:
+      case Caches::L0AndL1AndMall:
         if (scope >= Scope::Agent) addCacheControl(Op::BufferGl1Inv);
         return addCacheControl(Op::BufferGl0Inv);
-      default: return addCacheControl(Op::GlobalInv, bitsFor(kScopeField, scope));
+      case Caches::ScopeField: return addCacheControl(Op::GlobalInv, bitsFor(kScopeField, scope));
     }
   }
 
@@ -171,7 +177,7 @@ class MemoryModel {
 
   void expandPlain(Inst& inst, const OpInfo& row) {
     const bool stores = row.has(Trait::Stores) && !row.has(Trait::Loads);
-    const bool hasHintField = target_.generation == Generation::Gfx12;
+    const bool hasHintField = target_.caches == Caches::ScopeField;
     if (inst.memory.isNontemporal && (!inst.memory.isVolatile || hasHintField)) {
       if (hasHintField) inst.mods.cache &= static_cast<uint8_t>(~CachePolicy::TemporalHintMask);
       inst.mods.cache |= stores ? rules_.nontemporalStore : rules_.nontemporalLoad;
@@ -188,7 +194,7 @@ class MemoryModel {
 
   Function& function_;
   const Target& target_;
-  const CacheRules& rules_;
+  const CacheRules rules_;
   Insertions insertions_;
   size_t position_ = 0;
 };

@@ -12,7 +12,7 @@ constexpr unsigned kKeepDenormals = 3;
 Inst* createSwitch(Function& function, const Target& target, bool keepsF32Denormals) {
   const Operand mode = Operand::ofReg(Reg::Mode).withFlags(OperandFlag::Implicit);
   const unsigned f32Bits = keepsF32Denormals ? kKeepDenormals : 0;
-  if (target.has(Op::SDenormMode)) {
+  if (hasOp(target, Op::SDenormMode)) {
     const unsigned otherBits = function.attributes.f64F16Denormals ? kKeepDenormals : 0;
     return function.create(Op::SDenormMode, {mode}, {Operand::c32(otherBits << 2 | f32Bits)});
   }

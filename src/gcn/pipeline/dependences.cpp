@@ -5,24 +5,17 @@
 
 #include "ir/effects.h"
 #include "isa/op_info.h"
+#include "target/timing.h"
 
 namespace swell {
 namespace {
 /// The cycles that one wave spends on issuing the instruction, and those until its result is there.
 std::pair<uint32_t, uint32_t> cyclesOf(const Inst& inst, const Target& target) {
-  const uint32_t issue = target.hasWave32 ? 2 : 4;
   if (!inst.isHardware()) return {1, 1};
   const OpInfo& row = info(inst.op());
-  switch (row.latency) {
-    case Latency::QuarterRate:
-    case Latency::Transcendental:
-    case Latency::Double:
-    case Latency::DoubleTranscendental: return {4 * issue, 4 * issue};
-    case Latency::Matrix: return {std::max(issue, 4U * row.passes), std::max(issue, 4U * row.passes)};
-    case Latency::ScalarMemory:
-    case Latency::Lds: return {issue, 50};
-    default: return {issue, issue};
-  }
+  if (row.latency == Latency::Matrix) return {kCyclesPerMatrixPass * row.passes, kCyclesPerMatrixPass * row.passes};
+  const Cycles cycles = (*target.timing)[row.latency].pipelined;
+  return {cycles.busy, cycles.latency};
 }
 
 /// What a loop may write of the memory that its loads read.

@@ -12,10 +12,10 @@ namespace {
 /// Whether the instruction has a shorter form in which its result replaces its third source.
 bool accumulates(Op op, const Target& target) {
   switch (op) {
-    case Op::VFmaF32: return target.has(Op::VFmacF32);
-    case Op::VFmaF16: return target.has(Op::VFmacF16);
-    case Op::VFmaF64: return target.has(Op::VFmacF64);
-    case Op::VMadF32: return target.has(Op::VMacF32);
+    case Op::VFmaF32: return hasOp(target, Op::VFmacF32);
+    case Op::VFmaF16: return hasOp(target, Op::VFmacF16);
+    case Op::VFmaF64: return hasOp(target, Op::VFmacF64);
+    case Op::VMadF32: return hasOp(target, Op::VMacF32);
     default: return false;
   }
 }

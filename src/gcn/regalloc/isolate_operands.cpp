@@ -7,6 +7,7 @@
 #include "ir/calling_convention.h"
 #include "ir/copied_pieces.h"
 #include "ir/effects.h"
+#include "isa/chip_quirks.h"
 #include "isa/op_info.h"
 
 namespace swell::regalloc {
@@ -156,9 +157,7 @@ class Isolator {
     allocation_.hasMatrixInstructions |= row.unit == Unit::Matrix;
     // A scalar load that is replayed after a page fault reads its address again.
     const bool mayReplay = target_.xnack == Setting::Any || target_.xnack == Setting::On;
-    // On gfx11 these forward the low half of their result to their own second pass.
-    if (target_.generation == Generation::Gfx11 && (inst.is(Op::VMadU64U32) || inst.is(Op::VMadI64I32))) return true;
-    return row.has(Trait::EarlyClobber) || (row.unit == Unit::ScalarMemory && mayReplay);
+    return clobbersEarly(inst.op(), target_) || (row.unit == Unit::ScalarMemory && mayReplay);
   }
 
   void protectSources(Inst& inst, bool byHardware) {
@@ -234,8 +233,7 @@ class Isolator {
 
   /// The short forms of gfx11 spend the top bit of a 16-bit operand's register number on the half.
   void limitHalfOperands(const Inst& inst) {
-    if (target_.generation < Generation::Gfx11 || inst.encoding == Encoding::LongDpp16 ||
-        inst.encoding == Encoding::LongDpp8)
+    if (!target_.shortFormsNameHalves || inst.encoding == Encoding::LongDpp16 || inst.encoding == Encoding::LongDpp8)
       return;
     const OpInfo& row = info(inst.op());
     if (inst.resultCount && inst.result().isValue() && is16Bit(row.results[0].type))

@@ -45,7 +45,7 @@ void lowerAddress(Function& function, const Target& target, const Inst& inst, st
   code.setOrigin(inst.flags | InstFlag::BundledWithPrevious, inst.location);
   // Each literal is relative to its own address, so it adds its distance from the end of s_getpc.
   int32_t distance = symbol.addend() + 4;
-  if (target.generation >= Generation::Gfx12) {  // s_getpc leaves the 48-bit address without its sign
+  if (target.getPcLacksSign) {
     code.add(Op::SSextI32I16, {address.high()}, {address.high()});
     distance += 4;
   }

@@ -4,6 +4,7 @@
 
 #include "ir/effects.h"
 #include "isa/inline_constants.h"
+#include "isa/op_info.h"
 
 namespace swell::regalloc {
 namespace {
@@ -151,7 +152,7 @@ void Mover::breakCycle(std::vector<Move>& moves) {
   const bool areVgprs = to.isRegister(Bank::Vector) && from.isRegister(Bank::Vector);
   const RegisterSet free = freeRegisters(bank);
   Place keeper = from;  // where what `to` holds ends up
-  if (areVgprs && allocation_.target.has(Op::VSwapB32)) {
+  if (areVgprs && hasOp(allocation_.target, Op::VSwapB32)) {
     code_.add(Op::VSwapB32, {operandOf(to), operandOf(from)}, {operandOf(from), operandOf(to)}, Encoding::Short);
   } else if (areVgprs) {
     for (const Place& into : {to, from, to})
@@ -183,7 +184,7 @@ void Mover::breakCycle(std::vector<Move>& moves) {
 bool Mover::movePair(const Move& low, const Move& high) {
   if (low.to.kind != Kind::Register || low.to.at % 2 || high.to != low.to + 1 || low.to.reg() == Reg::M0) return false;
   const bool isScalarMove = isScalar(low.to.reg());
-  if (!isScalarMove && !(isVgpr(low.to.reg()) && allocation_.target.has(Op::VMovB64))) return false;
+  if (!isScalarMove && !(isVgpr(low.to.reg()) && hasOp(allocation_.target, Op::VMovB64))) return false;
   Operand source;
   if (isConstant(low.from) && isConstant(high.from)) {
     source = Operand::c64(uint64_t{high.from.at} << 32 | low.from.at);

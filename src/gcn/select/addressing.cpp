@@ -61,7 +61,7 @@ FlatAddress scratchAddress(Selector& selector, Operand address, int32_t offset) 
 FlatAddress scalarAddress(Selector& selector, Operand address, int32_t offset) {
   const Target& target = selector.target;
   const BaseAndIndex sum = splitSum(selector, address);
-  const bool usesSum = sum && sum.index.isValue() && (offset == 0 || target.generation != Generation::Gfx8);
+  const bool usesSum = sum && sum.index.isValue() && (offset == 0 || target.addsScalarOffsets);
   const auto [base, rest] =
       withOffsetInRange(selector, usesSum ? sum.base : address, offset, 0, offset < 0 ? 0 : target.maxScalarOffset);
   return {selector.toSgpr(base), usesSum ? selector.toSgpr(sum.index) : Operand::off(), rest};

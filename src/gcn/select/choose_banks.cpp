@@ -25,7 +25,7 @@ bool givesVector(const Selector& selector, const Inst& inst) {
     case Generic::MulHighU:
     case Generic::MulHighS:
     case Generic::MulWideU:
-    case Generic::MulWideS: return !selector.target.has(Op::SMulHiU32) || readsVector(selector, inst);
+    case Generic::MulWideS: return !hasOp(selector.target, Op::SMulHiU32) || readsVector(selector, inst);
     case Generic::FNeg:
     case Generic::FAbs:
     case Generic::PackHalves: return readsVector(selector, inst);

@@ -140,7 +140,7 @@ bool Emitter::takesDirectly(Op op, Operands sources) const {
 }
 
 Inst* Emitter::valu(Op op, Operands results, Operands sources, const Modifiers& mods, Encoding encoding) {
-  SWELL_CHECK(target.has(op));
+  SWELL_CHECK(hasOp(target, op));
   OperandList fitted = listOf(sources), placed = listOf(results);
   bool allVector = true;
   for (unsigned place = 0; place < fitted.size(); ++place) {

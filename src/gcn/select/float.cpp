@@ -123,7 +123,7 @@ class FloatRule {
       case Generic::FMax: return minimumOrMaximum(op);
       case Generic::DivScale: return divScale(op);
       case Generic::DivFmas: return divFmas(op);
-      case Generic::DivFixup: return finish(target_.has(op) ? op : Op::VDivFixupLegacyF16, sources_);
+      case Generic::DivFixup: return finish(hasOp(target_, op) ? op : Op::VDivFixupLegacyF16, sources_);
       case Generic::Ldexp:
       case Generic::FrexpExponent: return withExponent(op);
       default: return finish(op, sources_);
@@ -145,8 +145,7 @@ class FloatRule {
 
   void canonicalize() {
     const Operand x = withFloatMods(selector_, sources_[0], inst_.type);
-    // gfx803's maximum lets denormals through whatever the mode.
-    if (target_.generation != Generation::Gfx8) return finish(opsOf(Generic::FMax).of(inst_.type), {x, x});
+    if (!target_.minMaxKeepDenormals) return finish(opsOf(Generic::FMax).of(inst_.type), {x, x});
     const Operand one = inst_.type == Type::F64 ? Operand::c64(std::bit_cast<uint64_t>(1.0))
                                                 : Operand::c32(inst_.type == Type::F32 ? 0x3f800000 : 0x3c00);
     finish(opsOf(Generic::FMul).of(inst_.type), {one, x});
@@ -164,7 +163,7 @@ class FloatRule {
 
   /// fma(extend(a), b, c)  ->  v_fma_mix_f32, and likewise for the others
   bool mixPrecision() {
-    if (!target_.has(Op::VFmaMixF32)) return false;
+    if (!hasOp(target_, Op::VFmaMixF32)) return false;
     SmallVector<Operand, 3> mixed;
     bool anyHalf = false;
     for (const Operand& source : sources_) {
@@ -194,7 +193,7 @@ class FloatRule {
     }
     // Without literals in the 64-bit form, only these two short forms can take one.
     const bool isPlain = !sources_[0].mods && !sources_[1].mods && !sources_[2].mods && !mods_.clamp;
-    if (target_.hasLongLiterals || !target_.has(Op::VFmaakF32) || !isPlain) return finish(op, sources_);
+    if (target_.hasLongLiterals || !hasOp(target_, Op::VFmaakF32) || !isPlain) return finish(op, sources_);
     if (isLiteral(sources_[2]) && (selector_.isVector(sources_[0]) || selector_.isVector(sources_[1]))) {
       if (!selector_.isVector(sources_[1])) std::swap(sources_[0], sources_[1]);
       if (!sources_[0].isConstant() || isLiteral(sources_[0])) sources_[0] = selector_.toVector(sources_[0]);
@@ -238,7 +237,7 @@ class FloatRule {
             inst_.is(opcode) ? (isMin ? Op::VMin3F32 : Op::VMax3F32) : (isMin ? Op::VMaxminF32 : Op::VMinmaxF32);
         const Operand three[] = {withFloatMods(selector_, inner->source(0), Type::F32),
                                  withFloatMods(selector_, inner->source(1), Type::F32), sources_[1 - side]};
-        if (target_.has(fused) && selector_.takesDirectly(fused, std::span<const Operand>(three)))
+        if (hasOp(target_, fused) && selector_.takesDirectly(fused, std::span<const Operand>(three)))
           return finish(fused, std::span<const Operand>(three));
       }
     }

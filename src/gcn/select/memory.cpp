@@ -101,7 +101,7 @@ class MemoryRule {
     const Operand value = inst_.source(1);
     if (isNarrow(inst_)) {
       Operand half = halfOf(selector_, value);
-      if (half.mods && (!target_.has(ops_.narrowStores[0][1]) || !selector_.isVector(half))) half = value;
+      if (half.mods && (!hasOp(target_, ops_.narrowStores[0][1]) || !selector_.isVector(half))) half = value;
       return access(ops_.narrowStores[inst_.type == Type::I16][half.mods != 0], {},
                     {selector_.toVector(half.withMods(0))}, 0);
     }
@@ -119,7 +119,8 @@ class MemoryRule {
       const auto op = static_cast<Op>(number);
       const OpInfo& row = info(op);
       if (row.atomic == kind && row.format == ops_.format && row.sources[row.sourceCount - 1].type == type &&
-          target_.has(op) && !row.has(Trait::TwoAddresses) && (row.format != Format::Ds || row.resultCount == returns))
+          hasOp(target_, op) && !row.has(Trait::TwoAddresses) &&
+          (row.format != Format::Ds || row.resultCount == returns))
         return finishAtomic(op, returns, {selector_.toVector(inst_.source(1))});
     }
     SWELL_UNREACHABLE("an atomic operation that the target lacks");
@@ -134,7 +135,7 @@ class MemoryRule {
       return finishAtomic(op, selector_.isNeeded(inst_.result()), {selector_.packVector({replacement, expected})});
     }
     const Operand old = selector_.toVector(expected), fresh = selector_.toVector(replacement);
-    if (target_.has(Op::DsCmpstRtnB32))
+    if (hasOp(target_, Op::DsCmpstRtnB32))
       return finishAtomic(isWide ? Op::DsCmpstRtnB64 : Op::DsCmpstRtnB32, true, {old, fresh});
     finishAtomic(isWide ? Op::DsCmpstoreRtnB64 : Op::DsCmpstoreRtnB32, true, {fresh, old});
   }

@@ -97,8 +97,8 @@ void selectSignChange(Selector& selector, const Inst& inst) {
 
 void packScalarHalves(Selector& selector, const Inst& inst, Operand low, Operand high) {
   constexpr Op kByHalves[2][2] = {{Op::SPackLlB32B16, Op::SPackLhB32B16}, {Op::SPackHlB32B16, Op::SPackHhB32B16}};
-  if (!selector.target.has(kByHalves[isHigh(low)][isHigh(high)])) low = inst.source(0);
-  if (const Op op = kByHalves[isHigh(low)][isHigh(high)]; selector.target.has(op)) {
+  if (!hasOp(selector.target, kByHalves[isHigh(low)][isHigh(high)])) low = inst.source(0);
+  if (const Op op = kByHalves[isHigh(low)][isHigh(high)]; hasOp(selector.target, op)) {
     selector.salu(op, inst.results(), {low.withMods(0), high.withMods(0)});
   } else {
     selector.salu(Op::SOrB32, inst.results(),

@@ -5,7 +5,7 @@ namespace {
 /// (x << n) + y  ->  s_lshlN_add_u32 x, y
 bool fuseShiftIntoAdd(Selector& selector, const Inst& add) {
   constexpr Op kByAmount[] = {Op::SLshl1AddU32, Op::SLshl2AddU32, Op::SLshl3AddU32, Op::SLshl4AddU32};
-  if (!selector.target.has(kByAmount[0])) return false;
+  if (!hasOp(selector.target, kByAmount[0])) return false;
   for (const unsigned side : {0U, 1U}) {
     const Inst* const shift = selector.foldable(add.source(side), Generic::Shl);
     if (!shift || !shift->source(1).isConstant() || shift->source(1).bits - 1 >= 4) continue;

@@ -33,7 +33,7 @@ const Inst* foldableInteger(const Selector& selector, const Operand& operand) {
 }
 
 bool emitIfDirect(Selector& selector, Op op, const Inst& replaced, Operands sources) {
-  if (!selector.target.has(op) || !selector.takesDirectly(op, sources)) return false;
+  if (!hasOp(selector.target, op) || !selector.takesDirectly(op, sources)) return false;
   selector.valu(op, replaced.results(), sources);
   return true;
 }
@@ -175,8 +175,8 @@ bool fuse(Selector& selector, const Inst& inst) {
   }
 }
 
-Op addOp(const Target& target) { return target.has(Op::VAddU32) ? Op::VAddU32 : Op::VAddCoU32; }
-Op subOp(const Target& target) { return target.has(Op::VSubU32) ? Op::VSubU32 : Op::VSubCoU32; }
+Op addOp(const Target& target) { return hasOp(target, Op::VAddU32) ? Op::VAddU32 : Op::VAddCoU32; }
+Op subOp(const Target& target) { return hasOp(target, Op::VSubU32) ? Op::VSubU32 : Op::VSubCoU32; }
 
 /// Where the target cannot clamp a signed sum, the second operand is bounded so that the sum cannot overflow.
 void expandSignedSaturation(Selector& selector, const Inst& inst) {
@@ -196,7 +196,7 @@ void selectSaturating(Selector& selector, const Inst& inst) {
   Op op = inst.is(Generic::SAddSat) ? Op::VAddI32 : Op::VSubI32;
   if (inst.is(Generic::UAddSat)) op = addOp(target);
   if (inst.is(Generic::USubSat)) op = subOp(target);
-  if (!target.has(op)) return expandSignedSaturation(selector, inst);
+  if (!hasOp(target, op)) return expandSignedSaturation(selector, inst);
   Modifiers mods;
   mods.clamp = true;
   selector.valu(op, inst.results(), inst.sources(), mods);

@@ -13,7 +13,7 @@ Halves halvesOf(const Selector& selector, const Operand& wide) {
 
 /// A dword from the scalar unit if all of its sources are there, else from the vector unit.
 Operand onEitherUnit(Selector& selector, Op scalar, Op vector, Operand a, Operand b) {
-  if (selector.isVector(a) || selector.isVector(b) || !selector.target.has(scalar))
+  if (selector.isVector(a) || selector.isVector(b) || !hasOp(selector.target, scalar))
     return selector.valu(vector, {a, b});
   return selector.salu(scalar, {a, b});
 }
@@ -59,7 +59,7 @@ bool addByOneInstruction(Selector& selector, Operand result, Operand a, Operand 
     selector.valu(mad, {result}, {product.a, product.b, b});
     return true;
   }
-  if (!selector.target.has(Op::VLshlAddU64)) return false;
+  if (!hasOp(selector.target, Op::VLshlAddU64)) return false;
   for (unsigned round = 0; round < 2; ++round, std::swap(a, b)) {
     const Inst* const shift = selector.producer(a, Generic::Shl);
     if (!shift || !shift->source(1).isConstant() || shift->source(1).bits > 4 || !selector.isLocal(a) ||
@@ -87,7 +87,7 @@ void addOrSubtract(Selector& selector, Operand result, Operand a, Operand b, boo
 }
 
 Halves multiplyWide(Selector& selector, Operand a, Operand b, bool isSigned) {
-  if (selector.isVector(a) || selector.isVector(b) || !selector.target.has(Op::SMulHiU32)) {
+  if (selector.isVector(a) || selector.isVector(b) || !hasOp(selector.target, Op::SMulHiU32)) {
     const Operand product = selector.valu(isSigned ? Op::VMadI64I32 : Op::VMadU64U32, {a, b, Operand::c64(0)});
     return {product.low(), product.high()};
   }
@@ -102,7 +102,7 @@ void multiply(Selector& selector, const Inst& inst) {
     if (!cross.low.isConstant(0) && !cross.high.isConstant(0))
       terms.push_back(onEitherUnit(selector, Op::SMulI32, Op::VMulLoU32, cross.low, cross.high));
   Operand high = terms[0];
-  if (terms.size() == 3 && selector.isVector(high) && selector.target.has(Op::VAdd3U32)) {
+  if (terms.size() == 3 && selector.isVector(high) && hasOp(selector.target, Op::VAdd3U32)) {
     high = selector.valu(Op::VAdd3U32, terms);
   } else {
     for (unsigned at = 1; at < terms.size(); ++at) high = emitAdd(selector, high, terms[at]);
@@ -208,7 +208,7 @@ void countBits(Selector& selector, const Inst& inst) {
 
 Operand emitAdd(Selector& selector, Operand a, Operand b) {
   if (a.dwords == 1)
-    return onEitherUnit(selector, Op::SAddI32, selector.target.has(Op::VAddU32) ? Op::VAddU32 : Op::VAddCoU32, a, b);
+    return onEitherUnit(selector, Op::SAddI32, hasOp(selector.target, Op::VAddU32) ? Op::VAddU32 : Op::VAddCoU32, a, b);
   const Operand sum = selector.isVector(a) || selector.isVector(b) ? selector.newVector(2) : selector.newScalar(2);
   addOrSubtract(selector, sum, a, b, true);
   return sum;

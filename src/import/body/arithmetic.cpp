@@ -2,6 +2,7 @@
 
 #include "import/body/values.h"
 #include "import/builders/float_remainder.h"
+#include "isa/op_info.h"
 #include "isa/opcodes.h"
 
 namespace swell {
@@ -51,9 +52,9 @@ Imported mapPairs(Body& body, const llvm::User& user, unsigned arity, ElementOpe
 
 Type packedTypeFor(const Body& body, Generic opcode, Shape shape) {
   if (shape.count < 2 || !isFloatArithmetic(opcode)) return Type::None;
-  if (shape.floatType == Type::F16 && hasTrait(opcode, GenericTrait::PairsHalves) && body.target.has(Op::VPkAddF16))
+  if (shape.floatType == Type::F16 && hasTrait(opcode, GenericTrait::PairsHalves) && hasOp(body.target, Op::VPkAddF16))
     return Type::V2F16;
-  if (shape.floatType == Type::F32 && hasTrait(opcode, GenericTrait::PairsFloats) && body.target.has(Op::VPkAddF32))
+  if (shape.floatType == Type::F32 && hasTrait(opcode, GenericTrait::PairsFloats) && hasOp(body.target, Op::VPkAddF32))
     return Type::V2F32;
   return Type::None;
 }
@@ -120,7 +121,7 @@ Imported importInteger(Body& body, const llvm::User& user, Generic opcode) {
     }
   }
   if (shape.count > 1 && shape.bits == 16 && hasTrait(opcode, GenericTrait::PairsHalves) &&
-      body.target.has(Op::VPkAddU16))
+      hasOp(body.target, Op::VPkAddU16))
     return mapPairs(
         body, user, 2,
         [&](const Operand* x) { return b.emit(opcode, isBitwise(opcode) ? Type::I32 : Type::V2I16, {x[0], x[1]}); },

@@ -155,7 +155,7 @@ Imported importCall(Body& body, const llvm::CallInst& call) {
 }
 
 void importChainCall(Body& body, const llvm::CallInst& call) {
-  require(body, call, body.target.generation >= Generation::Gfx11);
+  require(body, call, body.target.hasChainCalls);
   const bool hasDynamicVgprs = immediate(call, 4) & 1;
   if (immediate(call, 4) > 1 || call.arg_size() != (hasDynamicVgprs ? 8 : 5))
     fail("a chain call takes flags 0 and nothing more, or flags 1 with a count of VGPRs, a mask and a callee");

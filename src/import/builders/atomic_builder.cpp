@@ -51,14 +51,13 @@ bool isNative(const Target& target, const MemoryAccess& memory, const AtomicUpda
   if (target.isR600()) return !isFloat;
   if (isFloat) {
     const FloatAtomic* const row = findFloatAtomic(update, request.type);
-    if (!row || !target.has(row->opFor(memory.space))) return false;
+    if (!row || !hasOp(target, row->opFor(memory.space))) return false;
   }
   // PCIe carries only swaps and integer additions. Some chips do the others right for their own threads all the same.
   const bool crossesBus = update == Update::Xchg || update == Update::Add;
   if (memory.space == AddressSpace::Local || crossesBus || request.isCoarseGrained) return true;
-  const bool servesRemoteMemory = target.generation == Generation::Gfx9 || target.generation == Generation::Gfx12;
-  if (request.isOnDevice) return servesRemoteMemory || !isFloat;
-  return servesRemoteMemory && memory.scope != Scope::System;
+  if (request.isOnDevice) return target.servesRemoteAtomics || !isFloat;
+  return target.servesRemoteAtomics && memory.scope != Scope::System;
 }
 
 Operand updatedFloat(FlowBuilder& b, Generic opcode, Type type, Operand old, Operand value) {

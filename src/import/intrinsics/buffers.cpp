@@ -6,6 +6,7 @@
 #include "import/builders/atomic_builder.h"
 #include "import/intrinsics/pass_on.h"
 #include "import/intrinsics/resources.h"
+#include "isa/op_info.h"
 #include "isa/opcodes.h"
 
 namespace swell {
@@ -42,7 +43,7 @@ Imported importBufferAtomic(Body& body, const llvm::CallInst& call, llvm::String
     op = shape.bits == 32 ? Op::BufferAtomicCmpswap : Op::BufferAtomicCmpswapX2;
     data = body.builder.pack(data, tupleOf(body, call.getArgOperand(1)));
   }
-  require(body, call, op != Op::None && body.target.has(op));
+  require(body, call, op != Op::None && hasOp(body.target, op));
   return keepTuple(
       body, call.getType(),
       accessBuffer(body.builder, Intrinsic::BufferAtomic, op, address, shape.packedDwords(), data)->result());
@@ -99,7 +100,7 @@ std::optional<Imported> importBufferAccess(Body& body, const llvm::CallInst& cal
 
   if (goesToLds) {
     const uint64_t bytes = immediate(call, 2);
-    require(body, call, body.target.generation < Generation::Gfx11 && (bytes == 1 || bytes == 2 || bytes == 4));
+    require(body, call, body.target.maxLoadToLdsBytes && (bytes == 1 || bytes == 2 || bytes == 4));
     const Op op = bufferLoadOp(unsigned(bytes));
     address.memory.object = 0;
     accessBuffer(b, Intrinsic::BufferLoadToLds, op, address, 0, scalarOf(body, call.getArgOperand(1)))->mods.offset =

@@ -9,6 +9,7 @@
 #include "import/body/values.h"
 #include "import/intrinsics/lanes.h"
 #include "import/intrinsics/pass_on.h"
+#include "isa/op_info.h"
 #include "isa/opcodes.h"
 
 namespace swell {
@@ -26,13 +27,13 @@ Imported importClock(Body& body, const llvm::CallInst& call, Id::ID id) {
     return inst->result();
   };
   require(body, call, !body.target.isR600());
-  if (body.target.has(Op::SMemtime)) return keep(body, read(isSteady ? Op::SMemrealtime : Op::SMemtime, 2, {}));
+  if (hasOp(body.target, Op::SMemtime)) return keep(body, read(isSteady ? Op::SMemrealtime : Op::SMemtime, 2, {}));
   constexpr unsigned kGetRealTime = 131, kShaderCycles = 29, kShaderCyclesHigh = 30;
   if (isSteady) return keep(body, read(Op::SSendmsgRtnB64, 2, {Operand::c32(kGetRealTime)}));
   const auto readRegister = [&](unsigned number, unsigned bits) {
     return read(Op::SGetregB32, 1, {Operand::c32(number | (bits - 1) << 11)});
   };
-  if (body.target.generation == Generation::Gfx11) return keep(body, b.widen(readRegister(kShaderCycles, 20)));
+  if (body.target.shaderCycleBits == 20) return keep(body, b.widen(readRegister(kShaderCycles, 20)));
   // If the upper half moves on between the reads, the lower one has just been zero.
   const Operand before = readRegister(kShaderCyclesHigh, 32), lower = readRegister(kShaderCycles, 32),
                 upper = readRegister(kShaderCyclesHigh, 32);
@@ -111,8 +112,7 @@ std::optional<Imported> importOtherIntrinsic(Body& body, const llvm::CallInst& c
     case Id::masked_scatter: return importMaskedAccess(body, call);
     case Id::trap:
     case Id::ubsantrap:
-      // Before gfx9 the trap handler cannot ask the hardware for its queue.
-      if (body.target.generation != Generation::Gfx8 || body.facts.module.operatingSystem != OperatingSystem::Hsa)
+      if (!body.target.trapNeedsQueuePointer || body.facts.module.operatingSystem != OperatingSystem::Hsa)
         return effect(Intrinsic::Trap, {});
       return effect(Intrinsic::Trap, {loadHiddenArgument(body, kQueuePointerOffset, 2)});
     case Id::debugtrap: return effect(Intrinsic::DebugTrap, {});

@@ -5,6 +5,7 @@
 
 #include "import/body/arithmetic.h"
 #include "import/body/values.h"
+#include "isa/op_info.h"
 #include "isa/opcodes.h"
 
 namespace swell {
@@ -44,7 +45,7 @@ constexpr FloatIntrinsic kFloatIntrinsics[] = {{Id::fma, Generic::Fma, 3},
 
 Imported importMultiplyAdd(Body& body, const llvm::CallInst& call) {
   const Shape shape = shapeOf(body, call.getType());
-  const bool hasSlowFma = body.target.isR600() || (shape.floatType == Type::F32 && !body.target.has(Op::VFmacF32));
+  const bool hasSlowFma = body.target.isR600() || (shape.floatType == Type::F32 && !hasOp(body.target, Op::VFmacF32));
   if (!hasSlowFma && !body.facts.module.options.neverContracts) return importFloat(body, call, Generic::Fma, 3);
   body.builder.floatFlags = floatFlagsOf(body, call) | InstFlag::AllowContraction;
   return mapElements(body, call, 3, [&](const Operand* x) {

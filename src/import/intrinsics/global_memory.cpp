@@ -15,7 +15,7 @@ Imported importLoadToLds(Body& body, const llvm::CallInst& call) {
   if (bytes == 1) op = Op::GlobalLoadLdsUbyte;
   if (bytes == 2) op = Op::GlobalLoadLdsUshort;
   if (bytes == 4) op = Op::GlobalLoadLdsDword;
-  require(body, call, op != Op::None && body.target.has(op));
+  require(body, call, op != Op::None && hasOp(body.target, op));
   AccessedPlace address = addressOf(body, call.getArgOperand(0), {});
   const bool isFromBuffer = !address.descriptor.isOff();
   require(body, call, address.base.dwords == 2 || isFromBuffer);
@@ -36,14 +36,14 @@ Imported importLoadToLds(Body& body, const llvm::CallInst& call) {
 
 Imported importTransposingLoad(Body& body, const llvm::CallInst& call, Op op) {
   const unsigned dwords = shapeOf(body, call.getType()).packedDwords();
-  require(body, call, body.target.has(op) && body.target.waveSize == 32 && dwords == info(op).results[0].dwords);
+  require(body, call, hasOp(body.target, op) && body.target.waveSize == 32 && dwords == info(op).results[0].dwords);
   const Imported result = passOn(body, call, Intrinsic::TransposingLoad, 1, op);
   body.builder.output->back()->memory.space = AddressSpace::Global;
   return result;
 }
 
 Imported importAtomicExtreme(Body& body, const llvm::CallInst& call, Update extreme) {
-  require(body, call, call.getType()->isFloatTy() && body.target.generation == Generation::Gfx12);
+  require(body, call, call.getType()->isFloatTy() && !body.target.hasIeeeModeBit);
   AccessedPlace address = addressOf(body, call.getArgOperand(0), llvm::Align(4));
   require(body, call, address.memory.space != AddressSpace::Constant);
   address.memory.ordering = Ordering::Monotonic;

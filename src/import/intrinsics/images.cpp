@@ -52,7 +52,7 @@ Imported importImageAccess(Body& body, const llvm::CallInst& call, llvm::StringR
   for (unsigned direction = 0; hasGradients && direction < 2; ++direction) takeAddresses(dimension->gradients);
   const bool hasHalfCoordinates = isHalf(next);
   takeAddresses(descriptorAt - next);
-  require(body, call, body.target.generation != Generation::Gfx8 || !(hasHalfCoordinates || hasHalfGradients));
+  require(body, call, body.target.hasHalfImageAddresses || !(hasHalfCoordinates || hasHalfGradients));
   std::string spelling = operation.str();
   if (has("getlod")) spelling = "image.get.lod";
   if (has("getresinfo")) spelling = "image.get.resinfo";

@@ -6,6 +6,7 @@
 #include "import/body/pointers.h"
 #include "import/body/values.h"
 #include "import/intrinsics/pass_on.h"
+#include "isa/op_info.h"
 #include "isa/opcodes.h"
 
 namespace swell {
@@ -96,7 +97,7 @@ Imported importWaveShuffle(Body& body, const llvm::CallInst& call) {
   const Operand lane = scalarOf(body, call.getArgOperand(1)), address = b.shl(lane, 2), all = Operand::c32(~0U);
   const auto shuffled = [&](Operand dword) {
     const Operand near = across(Intrinsic::DsBpermute, {address, dword});
-    if (body.target.generation != Generation::Gfx11 || body.target.waveSize == 32) return near;
+    if (!body.target.permutesWithinHalves || body.target.waveSize == 32) return near;
     // There a permute stays within its half of the wave, and the lane that relays the other half may be inactive.
     const auto everywhere = [&](Operand x) { return across(Intrinsic::SetInactive, {x, Operand::undef(1)}); };
     const Operand relayed = across(Intrinsic::Permlane64, {everywhere(dword)});
@@ -121,7 +122,7 @@ Imported keepBallot(Body& body, const llvm::CallInst& call, Operand condition) {
 std::optional<Imported> importLaneOperation(Body& body, const llvm::CallInst& call, Id::ID id) {
   for (const LaneMove& row : kLaneMoves) {
     if (row.id != id) continue;
-    require(body, call, row.op == Op::None || body.target.has(row.op));
+    require(body, call, row.op == Op::None || hasOp(body.target, row.op));
     return passEachDword(body, call, row.intrinsic, row.dataArguments);
   }
   for (const auto& [theirs, ours] : kWaveReductions)

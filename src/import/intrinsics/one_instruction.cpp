@@ -5,6 +5,7 @@
 
 #include "import/body/values.h"
 #include "import/intrinsics/pass_on.h"
+#include "isa/op_info.h"
 #include "isa/opcodes.h"
 
 namespace swell {
@@ -172,7 +173,7 @@ constexpr Overloaded kOverloaded[] = {
 std::optional<Imported> importOneInstruction(Body& body, const llvm::CallInst& call, Id::ID id) {
   for (const Direct& row : kDirect) {
     if (row.id != id) continue;
-    require(body, call, row.op == Op::None || body.target.has(row.op));
+    require(body, call, row.op == Op::None || hasOp(body.target, row.op));
     const Imported result = passOn(body, call, row.intrinsic, call.arg_size() - row.endsInClamp,
                                    isFamily(row.intrinsic) ? std::optional(row.op) : std::nullopt);
     if (row.endsInClamp) body.builder.output->back()->mods.clamp = immediate(call, call.arg_size() - 1);
@@ -182,7 +183,7 @@ std::optional<Imported> importOneInstruction(Body& body, const llvm::CallInst& c
     if (row.id != id) continue;
     const Shape shape = shapeOf(body, call.getType());
     const Op op = row.opFor(shape.bits);
-    require(body, call, op != Op::None && body.target.has(op) && shape.count == 1 && shape.floatType != Type::Bf16);
+    require(body, call, op != Op::None && hasOp(body.target, op) && shape.count == 1 && shape.floatType != Type::Bf16);
     return passOn(body, call, row.family, call.arg_size(), op);
   }
   return {};

@@ -14,7 +14,7 @@ Op opNamed(const Body& body, const llvm::CallInst& call, llvm::StringRef name) {
   std::string upper = name.upper();
   std::replace(upper.begin(), upper.end(), '.', '_');
   const Op op = findOpByMirName(upper);
-  require(body, call, op != Op::None && body.target.has(op));
+  require(body, call, op != Op::None && hasOp(body.target, op));
   return op;
 }
 

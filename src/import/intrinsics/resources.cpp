@@ -1,20 +1,14 @@
 #include "import/intrinsics/resources.h"
 
 #include "import/body/values.h"
+#include "isa/chip_quirks.h"
 
 namespace swell {
 namespace {
 constexpr uint64_t kVolatilePolicy = 1U << 31;
 }  // namespace
 
-uint8_t cacheBitsOf(uint64_t policy, const Target& target) {
-  switch (target.generation) {
-    case Generation::Gfx12: return policy & 0x1f;
-    case Generation::Gfx11: return policy & (CachePolicy::Glc | CachePolicy::Slc | CachePolicy::Dlc);
-    case Generation::Gfx9: return policy & (CachePolicy::Glc | CachePolicy::Slc | CachePolicy::Sc1);
-    default: return policy & (CachePolicy::Glc | CachePolicy::Slc);
-  }
-}
+uint8_t cacheBitsOf(uint64_t policy, const Target& target) { return uint8_t(policy & cachePolicyMask(target)); }
 
 MemoryAccess describeAccess(const llvm::CallInst& call, uint64_t policy) {
   return {.space = AddressSpace::Buffer,
@@ -29,7 +23,7 @@ llvm::Type* dataTypeOf(const llvm::CallInst& call) {
 }
 
 unsigned dwordsForComponents(const Body& body, Shape shape, unsigned count) {
-  return shape.bits == 16 && body.target.generation != Generation::Gfx8 ? (count + 1) / 2 : count;
+  return shape.bits == 16 && body.target.packsD16 ? (count + 1) / 2 : count;
 }
 
 Operand componentsOf(Body& body, const llvm::Value* value, unsigned count) {

@@ -6,6 +6,7 @@
 #include "import/body/arithmetic.h"
 #include "import/body/values.h"
 #include "import/intrinsics/pass_on.h"
+#include "isa/op_info.h"
 #include "isa/opcodes.h"
 
 namespace swell {
@@ -84,7 +85,7 @@ std::optional<Imported> importTargetArithmetic(Body& body, const llvm::CallInst&
     case Id::amdgcn_fdiv_fast:
       return keep(body, b.emit(Generic::FDiv, Type::F32, {argument(0), argument(1)}, 0, /*halves of an ulp=*/5));
     case Id::amdgcn_fmed3: {
-      if (floatType() != Type::F16 || body.target.has(Op::VMed3F16)) return {};
+      if (floatType() != Type::F16 || hasOp(body.target, Op::VMed3F16)) return {};
       const auto widened = [&](unsigned at) {
         return b.convert(Generic::FConvert, Type::F32, Type::F16, argument(at));
       };
@@ -94,7 +95,7 @@ std::optional<Imported> importTargetArithmetic(Body& body, const llvm::CallInst&
     }
     case Id::amdgcn_sdot4:
     case Id::amdgcn_sdot8: {
-      if (!body.target.has(Op::VDot4I32Iu8)) return {};
+      if (!hasOp(body.target, Op::VDot4I32Iu8)) return {};
       const Operand yes = Operand::boolean(true),
                     op = Operand::c32(unsigned(id == Id::amdgcn_sdot4 ? Op::VDot4I32Iu8 : Op::VDot8I32Iu4));
       return keep(body, b.intrinsic(Intrinsic::MixedSignDot, Type::I32, 1,

@@ -377,7 +377,7 @@ class Decoder {
 
   Inst* decodeHardware(const OpcodeName& name) {
     // llc too reads an instruction that the chip lacks, and only refuses to encode it.
-    if (!target_.has(static_cast<Op>(name.opcode.number))) return nullptr;
+    if (!hasOp(target_, static_cast<Op>(name.opcode.number))) return nullptr;
     Inst* shape = makeHardwareShape(name, 0);
     const OpInfo& row = info(shape->op());
     MirForm form = formOf(*shape, function_, target_);

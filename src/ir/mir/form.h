@@ -78,8 +78,6 @@ MirForm formOf(const Inst& inst, const Function& function, const Target& target)
 void describeVectorAlu(MirForm& form, const Inst& inst, const Function& function, const Target& target);
 void describeMemoryAccess(MirForm& form, const Inst& inst, const Function& function, const Target& target);
 
-/// The name of a row for one that LLVM uses on some generations instead, such as V_ADD_NC_U16; or else `name`.
-std::string_view usualName(std::string_view name);
 /// Opaque for a name that is no pseudo of Swell's.
 Pseudo findPseudo(std::string_view name);
 

@@ -1,5 +1,6 @@
 // How LLVM spells the instructions that access memory.
 #include "ir/mir/form.h"
+#include "isa/chip_quirks.h"
 #include "isa/op_info.h"
 
 namespace swell {
@@ -21,7 +22,7 @@ void describeScalarAccess(MirForm& form, const Inst& inst, const Target& target)
   if (!hasSource(inst, 1)) {
     form.name += "_IMM";
     form.slots += "oh";
-  } else if (target.generation == Generation::Gfx8) {
+  } else if (!target.addsScalarOffsets) {
     form.name += "_SGPR";
     form.slots += "1h";
   } else {
@@ -95,17 +96,17 @@ void describeBuffer(MirForm& form, const Inst& inst, const Target& target) {
   if (!row.has(Trait::Atomic)) form.slots += Slot::Zero;
   if (row.has(Trait::TiedResult) && !row.has(Trait::Atomic | Trait::Formatted)) form.slots += lastSourceSlot(row);
 
-  if (target.generation == Generation::Gfx8 && row.has(Trait::D16)) form.name += "_gfx80";
+  if (!target.packsD16 && row.has(Trait::D16)) form.name += "_gfx80";
   if (mods.tfe) form.name += "_TFE";
   if (mods.lds) form.name += "_LDS";
-  if (target.generation == Generation::Gfx12) form.name += "_VBUFFER";
+  if (!target.bufferOffsetTakesConstants) form.name += "_VBUFFER";
   form.name += mods.offen ? (mods.idxen ? "_BOTHEN" : "_OFFEN") : mods.idxen ? "_IDXEN" : "_OFFSET";
   if (row.has(Trait::Atomic) && form.definitions) form.name += "_RTN";
 }
 
 std::string_view imageFields(const OpInfo& row, const Target& target) {
-  if (target.generation <= Generation::Gfx9) return "muhRtwy";
-  return target.generation == Generation::Gfx12 && !row.has(Trait::Samples) ? "mihRst" : "miuhRstw";
+  if (imageAddressingOf(target) == ImageAddressing::Tuple) return "muhRtwy";
+  return imageAddressingOf(target) == ImageAddressing::Pieces && !row.has(Trait::Samples) ? "mihRst" : "miuhRstw";
 }
 
 void describeImage(MirForm& form, const Inst& inst, const Target& target) {
@@ -129,10 +130,10 @@ void describeImage(MirForm& form, const Inst& inst, const Target& target) {
                                                                           : 0;
   if (row.has(Trait::Atomic) && !form.definitions) form.name += "_NORTN";
   append(form.name, "_V{}_V{}", dataDwords, addressDwords);
-  if (target.generation == Generation::Gfx12) {
-    form.name += "_gfx12";
-  } else if (target.generation == Generation::Gfx11) {
-    form.name += sources > kFirstAddress + 1 ? "_nsa_gfx11" : "_gfx11";
+  const ImageAddressing addressing = imageAddressingOf(target);
+  if (addressing != ImageAddressing::Pieces && sources > kFirstAddress + 1) form.name += "_nsa";
+  if (addressing != ImageAddressing::Tuple) {
+    append(form.name, "_{}", generationName(target));
   } else if (row.has(Trait::Atomic)) {
     form.name += "_vi";
   }

@@ -1,5 +1,6 @@
 // How LLVM spells vector ALU instructions.
 #include "ir/mir/form.h"
+#include "isa/chip_quirks.h"
 #include "isa/op_info.h"
 
 namespace swell {
@@ -17,38 +18,6 @@ struct Exception {
 };
 constexpr Exception kExceptions[] = {
 #include "ir/mir/long_form_exceptions.inc"
-};
-
-struct Renaming {
-  char usual[24], special[28];
-  Generation first, last = Generation::Gfx12;
-};
-constexpr Renaming kRenamings[] = {
-    {"V_MAD_F16", "V_MAD_F16_gfx9", Generation::Gfx9},
-    {"V_MAD_U16", "V_MAD_U16_gfx9", Generation::Gfx9},
-    {"V_MAD_I16", "V_MAD_I16_gfx9", Generation::Gfx9},
-    {"V_FMA_F16", "V_FMA_F16_gfx9", Generation::Gfx9},
-    {"V_DIV_FIXUP_F16", "V_DIV_FIXUP_F16_gfx9", Generation::Gfx9},
-    {"V_MAD_LEGACY_F16", "V_MAD_F16", Generation::Gfx9},
-    {"V_MAD_LEGACY_U16", "V_MAD_U16", Generation::Gfx9},
-    {"V_MAD_LEGACY_I16", "V_MAD_I16", Generation::Gfx9},
-    {"V_FMA_LEGACY_F16", "V_FMA_F16", Generation::Gfx9},
-    {"V_DIV_FIXUP_LEGACY_F16", "V_DIV_FIXUP_F16", Generation::Gfx9},
-    {"V_MAD_U64_U32", "V_MAD_U64_U32_gfx11", Generation::Gfx11, Generation::Gfx11},
-    {"V_MAD_I64_I32", "V_MAD_I64_I32_gfx11", Generation::Gfx11, Generation::Gfx11},
-    {"V_ADD_U16", "V_ADD_NC_U16", Generation::Gfx11},
-    {"V_SUB_U16", "V_SUB_NC_U16", Generation::Gfx11},
-    {"V_ADD_F64", "V_ADD_F64_pseudo", Generation::Gfx12},
-    {"V_MUL_F64", "V_MUL_F64_pseudo", Generation::Gfx12},
-    {"V_LSHLREV_B64", "V_LSHLREV_B64_pseudo", Generation::Gfx12},
-    {"V_MAX_F64", "V_MAX_NUM_F64", Generation::Gfx12},
-    {"V_MIN_F64", "V_MIN_NUM_F64", Generation::Gfx12},
-    {"V_CVT_F32_FP8", "V_CVT_F32_FP8_OP_SEL", Generation::Gfx12},
-    {"V_CVT_F32_BF8", "V_CVT_F32_BF8_OP_SEL", Generation::Gfx12},
-    {"V_CVT_PK_F32_FP8", "V_CVT_PK_F32_FP8_fake16", Generation::Gfx12},
-    {"V_CVT_PK_F32_BF8", "V_CVT_PK_F32_BF8_fake16", Generation::Gfx12},
-    {"V_CVT_SR_FP8_F32", "V_CVT_SR_FP8_F32_gfx12", Generation::Gfx12},
-    {"V_CVT_SR_BF8_F32", "V_CVT_SR_BF8_F32_gfx12", Generation::Gfx12},
 };
 
 bool anyOperand(const OpInfo& row, bool (*holds)(OperandType)) {
@@ -81,7 +50,7 @@ LongFields longFieldsOf(const std::string& name, const Inst& inst, const Target&
   if (isClassTest(row)) return {name.ends_with("_fake16") || name.ends_with("_nosdst") ? 3U : 1U, ""};
   if (isCompare(row)) return hasFloatSource(row) ? LongFields{3, "C"} : LongFields{};
   const bool isLongOnly = !hasEncoding(inst.op(), Encoding::Short, target);
-  const bool hasOpSel = isLongOnly && row.has(Trait::OpSel) && target.generation != Generation::Gfx8;
+  const bool hasOpSel = isLongOnly && row.has(Trait::OpSel) && swell::hasOpSel(inst.op(), target);
   LongFields fields{hasFloatSource(row) || hasOpSel ? dataSources(row) : 0, ""};
   if (fields.mods || row.has(Trait::Clamp | Trait::Omod)) fields.tail += Slot::Clamp;
   if (row.has(Trait::Omod) || (hasFloatSource(row) && row.sourceCount == 1)) fields.tail += Slot::Omod;
@@ -143,7 +112,7 @@ void describeDpp(MirForm& form, const Inst& inst, const Target& target) {
 
   form.name += isLong ? "_e64_dpp" : isCompare(row) ? "_e32_dpp" : "_dpp";
   // For DPP8 LLVM has only the opcodes of each generation's encoding.
-  if (isDpp8) form.name += target.generation == Generation::Gfx11 ? "8_gfx11" : "8_gfx12";
+  if (isDpp8) append(form.name, "8_{}", generationName(target));
   form.slots += isDpp8 ? "XF" : "xrkn";
 }
 
@@ -168,7 +137,7 @@ void describeWmma(MirForm& form, const Inst& inst, const Target& target) {
   const OpInfo& row = info(inst.op());
   const auto has = [&](std::string_view part) { return form.name.find(part) != std::string::npos; };
   const std::string_view tie = accumulatesInPlace(inst) || row.has(Trait::Sparse) ? "twoaddr" : "threeaddr";
-  if (target.generation == Generation::Gfx11) {
+  if (target.matrixUnit == MatrixUnit::WmmaWithCopies) {
     form.slots = has("_IU") ? "Da0b1c2Czz" : has("WMMA_F32") ? "Da0b1c2zz" : "Da0b1c2zzzz";
     append(form.name, "_{}_w{}", tie, target.waveSize);
     return;
@@ -232,22 +201,11 @@ bool describeIndexedMove(MirForm& form, const Inst& inst) {
 /// LLVM keeps several instructions under one mnemonic where generations differ in the fields.
 void addGenerationSuffix(MirForm& form, const Inst& inst, const Target& target) {
   const OpInfo& row = info(inst.op());
-  for (const Renaming& renaming : kRenamings) {
-    if (form.name != renaming.usual || target.generation < renaming.first || target.generation > renaming.last)
-      continue;
-    form.name = renaming.special;
-    break;
-  }
+  form.name = std::string(llvmNameOn(target, form.name));
   if (target.hasTrue16 && anyOperand(row, is16Bit) && !form.name.ends_with("_fake16")) form.name += "_fake16";
   if (isCompare(row) && row.has(Trait::WritesExec) && !hasExplicitResult(inst)) form.name += "_nosdst";
 }
 }  // namespace
-
-std::string_view usualName(std::string_view name) {
-  for (const Renaming& renaming : kRenamings)
-    if (name == renaming.special) return renaming.usual;
-  return name;
-}
 
 void describeVectorAlu(MirForm& form, const Inst& inst, const Function& function, const Target& target) {
   const OpInfo& row = info(inst.op());

@@ -4,6 +4,7 @@
 
 #include "ir/effects.h"
 #include "ir/mir/form.h"
+#include "isa/chip_quirks.h"
 #include "isa/op_info.h"
 
 namespace swell {

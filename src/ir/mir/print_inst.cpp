@@ -9,6 +9,7 @@
 #include "ir/mir/register_names.h"
 #include "ir/module.h"
 #include "ir/pseudo.h"
+#include "isa/chip_quirks.h"
 #include "isa/op_info.h"
 
 namespace swell {
@@ -341,7 +342,7 @@ void InstPrinter::printDualPair(std::string& out, const Inst& first, const Inst&
     addExplicit(line, *half, form);
     addImplicit(implicit, *half, form);
   }
-  line.name += target_.generation == Generation::Gfx11 ? "_gfx11" : "_gfx12";
+  append(line.name, "_{}", generationName(target_));
   for (std::string& operand : implicit.operands) line.addOnce(std::move(operand));
   line.appendTo(out);
 }

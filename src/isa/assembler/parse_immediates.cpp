@@ -23,7 +23,7 @@ bool parseItems(Scanner& scanner, ReadItem readItem) {
 }
 
 bool parseWaitCounts(InstParser& parser, uint16_t& bits) {
-  const WaitCounts limits = waitCountLimits(parser.target.generation);
+  const WaitCounts limits = waitCountLimits(parser.target);
   WaitCounts counts;
   const auto read = [&](std::string_view name, uint8_t& count, uint8_t limit) {
     return acceptCall(parser.scanner, name) && (count = uint8_t(parser.parseUnsigned(limit)), true);
@@ -32,7 +32,7 @@ bool parseWaitCounts(InstParser& parser, uint16_t& bits) {
     return read("vmcnt", counts.vm, limits.vm) || read("expcnt", counts.exp, limits.exp) ||
            read("lgkmcnt", counts.lgkm, limits.lgkm);
   });
-  bits = packWaitCounts(counts, parser.target.generation);
+  bits = packWaitCounts(counts, parser.target);
   return isNamed;
 }
 

@@ -31,7 +31,7 @@ constexpr Suffix kSuffixes[] = {{""},
       scanner.refuse("{} does not have the instruction '{}'", target.name, name);
   std::vector<std::string_view> known;
   for (unsigned op = 0; op < kOpCount; ++op)
-    if (target.has(Op(op))) known.push_back(asmName(Op(op), target.generation));
+    if (hasOp(target, Op(op))) known.push_back(asmName(Op(op), target));
   constexpr size_t kLongestMistake = 64;
   scanner.refuse("unknown instruction '{}'{}", name, name.size() < kLongestMistake ? suggestionFor(name, known) : "");
 }
@@ -59,7 +59,7 @@ class HalfParser {
     unsigned culprit = 0;
     if (const char* fault = findOperandFault(inst_, target_, culprit))
       scanner_.refuseAt(positions_[culprit < inst_.resultCount ? culprit : 2 + culprit - inst_.resultCount],
-                        format("this operand of '{}' {}", asmName(inst_.op, target_.generation), fault));
+                        format("this operand of '{}' {}", asmName(inst_.op, target_), fault));
   }
 
  private:
@@ -205,8 +205,8 @@ void checkConstantBus(const MachineInst& inst, bool hasLiteral, const Target& ta
   const bool isWideShift = inst.op == Op::VLshlrevB64 || inst.op == Op::VLshrrevB64 || inst.op == Op::VAshrrevI64;
   const unsigned limit = isWideShift ? 1 : target.constantBusLimit;
   if (uses > limit)
-    fail("'{}' reads {} scalar registers and literals, but {} allows {}", asmName(inst.op, target.generation), uses,
-         target.name, limit);
+    fail("'{}' reads {} scalar registers and literals, but {} allows {}", asmName(inst.op, target), uses, target.name,
+         limit);
 }
 
 void encodeShortest(ParsedInst& parsed, const HalfParser& text, const Target& target) {
@@ -226,7 +226,7 @@ void encodeShortest(ParsedInst& parsed, const HalfParser& text, const Target& ta
       if (!mayBeLong) throw;
     }
   }
-  if (!mayBeLong) fail("'{}' does not have that encoding on {}", asmName(inst.op, target.generation), target.name);
+  if (!mayBeLong) fail("'{}' does not have that encoding on {}", asmName(inst.op, target), target.name);
   inst.encoding = longEncoding;
   parsed.encoded = encode(inst, target);
 }

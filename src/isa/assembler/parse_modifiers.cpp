@@ -22,7 +22,8 @@ class ModifierParser {
     if (row_.format == Format::TypedBuffer) mods_.format = 1;
     while (scanner_.accept(","), !scanner_.atLineEnd() && !scanner_.lookingAt("::"))
       if (!parseOne())
-        scanner_.refuseExpecting(format("a modifier of '{}' or the end of the line", asmName(inst_.op, generation_)));
+        scanner_.refuseExpecting(
+            format("a modifier of '{}' or the end of the line", asmName(inst_.op, parser_.target)));
     if (encoding_ == Encoding::Dpp16) mods_.dpp = dpp_;
     if (encoding_ == Encoding::Sdwa) {
       if (row_.has(Trait::OpSel) && row_.sourceCount == 1) sdwa_.resultUnused = 0;

@@ -1,7 +1,8 @@
 // Every row of the instruction table. The includer defines SWELL_OP(enumerator, names, numbers, description).
 //
 // `names` starts with the MIR name in lower case, which is also the mnemonic until a "gfxN:mnemonic" replaces it from
-// that generation on. `numbers` are the opcodes on gfx8, gfx9, gfx11 and gfx12. isa/row_builder.h has the descriptions.
+// that instruction set on. An opcode number likewise holds from its `since` until the next instruction set named.
+// isa/row_builder.h has the descriptions.
 #include "isa/rows/scalar_alu.inc"
 #include "isa/rows/scalar_compare.inc"
 #include "isa/rows/program_control.inc"

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "isa/op_info.h"
 #include "isa/opcodes.h"
 #include "lower/legalize/expansions.h"
 
@@ -59,10 +60,8 @@ Operand expandTranscendental(Expander& b, const Inst& inst) {
     result =
         isRough ? exp2Of(f, f.mul(x, factor), hasDenormals) : powerOf(f, x, factor, !inst.has(InstFlag::NoInfinities));
   } else if (opcode == SinRadians || opcode == CosRadians) {
-    // Before gfx9 the instructions take only 256 turns.
     const Operand turns = f.mul(x, std::numbers::inv_pi / 2);
-    result = f.apply(opcode == SinRadians ? Sin : Cos,
-                     b.target.generation == Generation::Gfx8 ? f.apply(Fract, turns) : turns);
+    result = f.apply(opcode == SinRadians ? Sin : Cos, b.target.hasShortTrigRange ? f.apply(Fract, turns) : turns);
   } else {
     result = log2Of(f, x, hasDenormals);
     const double factor = opcode == Log ? std::numbers::ln2 : 1 / kLog2Of10;
@@ -85,7 +84,7 @@ Operand extremeOrNan(Expander& b, const Inst& inst) {
   const Operand x = inst.source(0), y = inst.source(1);
   const Op op = kOps[inst.is(Maximum)][inst.type == Type::F16 ? 0 : x.dwords];
   const bool mayBeNan = !inst.has(InstFlag::NoNans);
-  if (mayBeNan && !b.target.isR600() && b.target.has(op))
+  if (mayBeNan && !b.target.isR600() && hasOp(b.target, op))
     return b.intrinsic(Intrinsic::VectorAlu, inst.type, x.dwords, {x, y, Operand::c32(unsigned(op))});
   const Operand extreme = b.emit(inst.is(Maximum) ? FMax : FMin, inst.type, {x, y});
   return mayBeNan ? b.select(b.compare(FloatPredicate::Uno, inst.type, x, y), floatConstant(inst.type, NAN), extreme)

@@ -1,5 +1,6 @@
 // Rules for floating-point operations.
 #include "ir/module.h"
+#include "isa/op_info.h"
 #include "isa/opcodes.h"
 #include "opt/simplify/simplifier.h"
 
@@ -11,7 +12,7 @@ bool contracts(const Simplifier& s, const Inst& inst) {
   if (!inst.has(InstFlag::AllowContraction) || s.function.module->options.neverContracts || s.target.isR600())
     return false;
   // Without v_fmac_f32, the fused operation is slower than the two.
-  return inst.type != Type::F32 || s.target.has(Op::VFmacF32);
+  return inst.type != Type::F32 || hasOp(s.target, Op::VFmacF32);
 }
 
 struct Product {

@@ -41,8 +41,8 @@ bool hasLiteral(const Step& step) {
 
 ForwardingHazards::ForwardingHazards(const Target& target)
     : hasTransUse_(target.hasTransUseHazard),
-      hasWave64Hazards_(target.generation == Generation::Gfx11 && target.waveSize == 64),
-      hasSgprReadHazard_(target.generation == Generation::Gfx12) {}
+      hasWave64Hazards_(target.hasWave64ForwardingHazards && target.waveSize == 64),
+      hasSgprReadHazard_(target.hasSgprReadHazard) {}
 
 void ForwardingHazards::reset() {
   valuCount_ = valusInFlight_ = 0;

@@ -7,7 +7,7 @@
 namespace swell::sim {
 namespace {
 unsigned waitStatesOf(const Step& step, const Target& target) {
-  return step.is(Op::SNop) ? 1 + (step.immediate() & (target.generation == Generation::Gfx8 ? 7U : 15U)) : 1;
+  return step.is(Op::SNop) ? 1 + unsigned{step.immediate()} % target.maxNopStates : 1;
 }
 
 void checkWaitAfterGws(const Step& gws, const Step& next) {
@@ -25,7 +25,7 @@ void Hazards::reset() {
 
 void Hazards::check(const Step& step, HazardMemo& memo) {
   if (count_) checkWaitAfterGws(*back(0), step);
-  if (target_.generation >= Generation::Gfx11) {
+  if (target_.hasForwardingHazards) {
     forwarding_.check(step);
   } else {
     // The shift drops an instruction from the signature when it leaves the history.

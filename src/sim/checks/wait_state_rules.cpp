@@ -31,7 +31,7 @@ bool shiftsResult(const Step& step) {
 class Rules {
  public:
   Rules(const Step& first, const Step& second, const Target& target)
-      : first_(first), second_(second), isGfx942_(target.generation == Generation::Gfx9) {}
+      : first_(first), second_(second), target_(target) {}
 
   WaitStateNeed apply() {
     if (isSetreg(first_)) afterSetreg();
@@ -62,7 +62,8 @@ class Rules {
         second_.inst.mods.gds || row.has(Trait::Gws))
       require(1, "a message or a GWS operation after a write to M0");
     const bool addsLane = second_.is(Op::DsReadAddtidB32) || second_.is(Op::DsWriteAddtidB32);
-    if (isGfx942_ && (addsLane || second_.inst.mods.lds || row.has(Trait::LoadsToLds) || row.has(Trait::IndexedByM0)))
+    if (target_.hasM0AddressHazard &&
+        (addsLane || second_.inst.mods.lds || row.has(Trait::LoadsToLds) || row.has(Trait::IndexedByM0)))
       require(1, "addressing by M0 after a write to it");
   }
 
@@ -71,7 +72,7 @@ class Rules {
     if (first_.info->isBuffer() && first_.inst.sources[2].kind == MachineOperand::Kind::Register) return;
     for (const RegisterUse& data : first_.reads)
       if (!data.isScalar() && data.count > 2 && findOverlap(second_.writes, data))
-        require(isGfx942_ ? 2 : 1, "overwriting the data of a store of more than 64 bits");
+        require(target_.overlapsVectorWork ? 2 : 1, "overwriting the data of a store of more than 64 bits");
   }
 
   void afterValu() {
@@ -85,10 +86,10 @@ class Rules {
     }
     if (writes(first_, Reg::Exec, 2)) {
       if (second_.hasDpp()) require(5, "DPP after a vector instruction wrote exec");
-      if (isGfx942_ && (accessesOneLane(second_) || isMatrix(second_)))
+      if (target_.overlapsVectorWork && (accessesOneLane(second_) || isMatrix(second_)))
         require(4, "a lane access or a matrix instruction after a vector instruction wrote exec");
     }
-    if (isGfx942_ && first_.info->has(Trait::Dot) && second_.isValu() && !isMatrix(second_) &&
+    if (target_.overlapsVectorWork && first_.info->has(Trait::Dot) && second_.isValu() && !isMatrix(second_) &&
         !second_.is(first_.inst.op) && findOverlap(second_.writes, first_.writes[0]))
       require(3, "overwriting the result of a dot product");
   }
@@ -99,13 +100,13 @@ class Rules {
       require(4, "selecting a lane by an SGPR that a vector instruction wrote");
     if (second_.isValu() && second_.info->has(Trait::ReadsVcc) && use.operand == RegisterUse::kImplicit)
       require(4, "v_div_fmas after a vector instruction wrote VCC");
-    if (isGfx942_ && second_.isValu() && !(use.isMask && takesCarryIn(second_)))
+    if (target_.overlapsVectorWork && second_.isValu() && !(use.isMask && takesCarryIn(second_)))
       require(2, "a vector instruction's read of an SGPR that another wrote");
   }
 
   void onVectorFromValu(const RegisterUse& use) {
     if (second_.hasDpp()) require(2, "DPP on a VGPR that a vector instruction wrote");
-    if (!isGfx942_) return;
+    if (!target_.overlapsVectorWork) return;
     if (first_.info->has(Trait::Dot) && !(second_.is(first_.inst.op) && use.operand == kAddend))
       require(3, "reading the result of a dot product");
     if (!second_.isValu()) return;
@@ -152,7 +153,7 @@ class Rules {
   }
 
   const Step &first_, &second_;
-  bool isGfx942_;
+  const Target& target_;
   WaitStateNeed need_;
 };
 }  // namespace

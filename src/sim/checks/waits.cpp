@@ -36,7 +36,7 @@ WaitRequest waitRequestOf(const Step& step, const Target& target) {
   switch (step.inst.op) {
     case Op::SWaitcnt: {
       if (target.hasSplitCounters) return {{0, 0, 0, 0}, 0};
-      const WaitCounts counts = unpackWaitCounts(bits, target.generation);
+      const WaitCounts counts = unpackWaitCounts(bits, target);
       return {{counts.vm, counts.lgkm, WaitRequest::kAny, counts.exp}};
     }
     case Op::SWaitIdle: return {{0, 0, 0, 0}, 0};
@@ -60,7 +60,7 @@ WaitRequest waitRequestOf(const Step& step, const Target& target) {
 }
 
 Waits::Waits(const Target& target) : hasSplitCounters_(target.hasSplitCounters) {
-  const WaitCounts limits = waitCountLimits(target.generation);
+  const WaitCounts limits = waitCountLimits(target);
   const uint8_t capacities[kCounters] = {limits.vm, limits.lgkm, kMaxKmCount, limits.exp};
   for (unsigned counter = 0; counter < kCounters; ++counter) queues_[counter].capacity = capacities[counter];
 }

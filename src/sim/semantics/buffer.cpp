@@ -1,4 +1,4 @@
-#include "sim/semantics/buffer_descriptor.h"
+#include "isa/buffer_descriptor.h"
 #include "sim/semantics/buffer_formats.h"
 #include "sim/semantics/handlers.h"
 #include "sim/semantics/lane_access.h"
@@ -11,7 +11,7 @@ constexpr unsigned kVectorAddress = 0, kDescriptor = 1, kScalarOffset = 2, kData
 class BufferLanes {
  public:
   BufferLanes(const Wave& wave, const Step& step)
-      : descriptor(wave, step.inst.sources[kDescriptor].reg),
+      : descriptor(descriptorIn(wave, step.inst.sources[kDescriptor].reg)),
         exec_(wave.exec()),
         scalarOffset_(static_cast<uint32_t>(wave.scalarValue(step.inst.sources[kScalarOffset]))),
         isIndexed_(step.inst.mods.idxen) {
@@ -85,7 +85,7 @@ class Components {
       : wave_(wave),
         first_(first),
         isNarrow_(step.info->has(Trait::D16)),
-        isPacked_(isNarrow_ && wave.target.generation != Generation::Gfx8),
+        isPacked_(isNarrow_ && wave.target.packsD16),
         isInteger_(isInteger),
         skipped_(step.info->has(Trait::D16High)) {}
 
@@ -126,9 +126,7 @@ void runFormattedAccess(Wave& wave, const Step& step) {
   const BufferLanes lanes(wave, step);
   const uint32_t flags = lanes.descriptor.flags;
   const bool isTyped = step.info->format == Format::TypedBuffer, isStore = step.info->has(Trait::Stores);
-  const unsigned described =
-      wave.target.generation >= Generation::Gfx11 ? flags >> 12 & 63 : (flags >> 15 & 15) | (flags >> 12 & 7) << 4;
-  const BufferFormat format(isTyped ? step.inst.mods.format : described, wave.target.generation);
+  const BufferFormat format(isTyped ? step.inst.mods.format : lanes.descriptor.formatCode(), wave.target);
   if (lanes.descriptor.swizzledBytes && format.bytes() > lanes.descriptor.swizzledBytes)
     fault("has a format larger than an element of its swizzled buffer");
   LaneAccess access(wave, step, format.bytes());

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "isa/buffer_descriptor.h"
 #include "sim/semantics/bits.h"
 #include "sim/semantics/float_values.h"
 #include "sim/wave.h"
@@ -10,44 +11,31 @@
 namespace swell::sim {
 namespace {
 enum Number : unsigned { Unorm, Snorm, Uscaled, Sscaled, Uint, Sint, Float = 7 };
-constexpr uint8_t kFixedPoint = 0x3f, kAll = 0xbf, kWords = 0xb0;
-
-struct DataFormat {
-  uint8_t widths[4];  ///< from x, which is lowest in memory
-  uint8_t numbers;    ///< a bit for each number format that gfx11 has for it; it numbers the pairs in this order
-};
-constexpr DataFormat kDataFormats[] = {
-    {{}, 0},
-    {{8}, kFixedPoint},
-    {{16}, kAll},
-    {{8, 8}, kFixedPoint},
-    {{32}, kWords},
-    {{16, 16}, kAll},
-    {{11, 11, 10}, 0x80},
-    {{10, 11, 11}, 0x80},
-    {{2, 10, 10, 10}, 0x33},
-    {{10, 10, 10, 2}, kFixedPoint},
-    {{8, 8, 8, 8}, kFixedPoint},
-    {{32, 32}, kWords},
-    {{16, 16, 16, 16}, kAll},
-    {{32, 32, 32}, kWords},
-    {{32, 32, 32, 32}, kWords},
-};
+/// The widths of each data format's components, from x, which is lowest in memory.
+constexpr uint8_t kWidths[][4] = {{},
+                                  {8},
+                                  {16},
+                                  {8, 8},
+                                  {32},
+                                  {16, 16},
+                                  {11, 11, 10},
+                                  {10, 11, 11},
+                                  {2, 10, 10, 10},
+                                  {10, 10, 10, 2},
+                                  {8, 8, 8, 8},
+                                  {32, 32},
+                                  {16, 16, 16, 16},
+                                  {32, 32, 32},
+                                  {32, 32, 32, 32}};
 
 bool isSigned(unsigned number) { return number == Snorm || number == Sscaled || number == Sint; }
 }  // namespace
 
-BufferFormat::BufferFormat(unsigned code, Generation generation) {
-  unsigned unified = 0;
-  for (unsigned data = 1; data < std::size(kDataFormats); ++data) {
-    for (const unsigned number : LanesOf(kDataFormats[data].numbers)) {
-      if (code != (generation >= Generation::Gfx11 ? ++unified : data | number << 4)) continue;
-      widths_ = kDataFormats[data].widths;
-      number_ = number;
-      return;
-    }
-  }
-  fault("has the buffer format {}, which the simulator does not have", code);
+BufferFormat::BufferFormat(unsigned code, const Target& target) {
+  const BufferFormatCode parts = splitBufferFormat(code, target);
+  if (!parts.data) fault("has the buffer format {}, which the simulator does not have", code);
+  widths_ = kWidths[parts.data];
+  number_ = parts.number;
 }
 
 unsigned BufferFormat::offsetOf(unsigned component) const {

@@ -10,7 +10,7 @@ class BufferFormat {
  public:
   /// `code` is in the generation's numbering: before gfx10, the data format and, above its four bits, the number
   /// format. Throws a Fault for one that the simulator does not have.
-  BufferFormat(unsigned code, Generation generation);
+  BufferFormat(unsigned code, const Target& target);
 
   unsigned bytes() const;
   unsigned components() const;

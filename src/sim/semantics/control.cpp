@@ -1,6 +1,8 @@
 #include <algorithm>
 
+#include "isa/hardware_registers.h"
 #include "isa/immediates.h"
+#include "isa/op_info.h"
 #include "sim/address_map.h"
 #include "sim/device.h"
 #include "sim/semantics/handlers.h"
@@ -59,7 +61,7 @@ void runEnd(Wave& wave, const Step&) {
   const Launch& launch = wave.device.dispatch.launch;
   // From gfx10 on, the hardware expects an export only of a shader that has outputs.
   const bool owesExport =
-      wave.target.generation < Generation::Gfx11 || !launch.shader.exports.empty() || !launch.shader.survivors.empty();
+      wave.target.needsPixelExport || !launch.shader.exports.empty() || !launch.shader.survivors.empty();
   if (launch.isShader && launch.shader.isPixelShader && owesExport && !wave.hasFinalExport)
     fault("ends a pixel shader that has made no export with 'done', which hangs the hardware");
   wave.workgroup.endWave(wave);
@@ -115,9 +117,9 @@ void runBarrier(Wave& wave, const Step& step) {
 }
 
 void runMessage(Wave& wave, const Step& step) {
-  const bool isRdna = wave.target.generation >= Generation::Gfx11;
-  const unsigned message = step.immediate() & (isRdna ? 0xff : 0xf);
-  if (isRdna && message == Message::DeallocateVgprs) {
+  const bool hasLongMessages = hasOp(wave.target, Op::SSendmsgRtnB32);
+  const unsigned message = step.immediate() & (hasLongMessages ? 0xff : 0xf);
+  if (wave.target.canReleaseVgprs && message == Message::DeallocateVgprs) {
     wave.vgprLimit = 0;
   } else if (message == Message::Interrupt) {
     wave.device.requireOrder();
@@ -139,20 +141,21 @@ void runMessageWithReply(Wave& wave, const Step& step) {
 
 /// All of a wave's registers are on unit 0 of one compute unit, and its clocks count its instructions.
 uint32_t readHardwareRegister(const Wave& wave, unsigned id) {
-  constexpr unsigned kHwId1 = 23, kHwId2 = 24, kShaderCycles = 29, kShaderCyclesHigh = 30, kXccId = 20;
-  const Generation generation = wave.target.generation;
-  const bool isRdna = generation >= Generation::Gfx11;
-  if (id == HwregField::Mode) return wave.mode.bits;
-  if (id == HwregField::TrapStatus && generation < Generation::Gfx12) return wave.trapStatus;
-  if (id == HwregField::Status)
-    return uint32_t{generation < Generation::Gfx12 && wave.scc()} | uint32_t{!wave.exec()} << 9 |
-           uint32_t{!wave.mask(Reg::Vcc)} << 10;
-  if (id == HwregField::MemoryBases && generation != Generation::Gfx8)
-    return kLdsAperture >> 48 << 16 | kScratchAperture >> 48;
-  if (isRdna ? id == kHwId1 : id == HwregField::HwId) return wave.index;
-  if (isRdna ? id == kHwId2 : id == kXccId) return 0;
-  if (isRdna && id == kShaderCycles) return static_cast<uint32_t>(wave.clock);
-  if (generation == Generation::Gfx12 && id == kShaderCyclesHigh) return static_cast<uint32_t>(wave.clock >> 32);
+  const uint32_t status = uint32_t{!wave.exec()} << 9 | uint32_t{!wave.mask(Reg::Vcc)} << 10;
+  switch (hardwareRegisterNumbered(id, wave.target)) {
+    case HardwareRegister::Mode: return wave.mode.bits;
+    case HardwareRegister::Status: return status;
+    case HardwareRegister::StatusWithScc: return status | uint32_t{wave.scc()};
+    case HardwareRegister::TrapStatus: return wave.trapStatus;
+    case HardwareRegister::WavePlace: return wave.index;
+    case HardwareRegister::ChipPlace: return 0;
+    case HardwareRegister::MemoryBases: return kLdsAperture >> 48 << 16 | kScratchAperture >> 48;
+    case HardwareRegister::FlatScratchLow: return wave.scalar(Reg::FlatScratch);
+    case HardwareRegister::FlatScratchHigh: return wave.scalar(Reg::FlatScratchHi);
+    case HardwareRegister::CyclesLow: return static_cast<uint32_t>(wave.clock);
+    case HardwareRegister::CyclesHigh: return static_cast<uint32_t>(wave.clock >> 32);
+    case HardwareRegister::Other: break;
+  }
   fault("reads hardware register {}, which the simulator does not have", id);
 }
 
@@ -171,7 +174,7 @@ void runSetreg(Wave& wave, const Step& step) {
   const HwregField field = step.is(Op::SRoundMode)    ? kRoundModeField
                            : step.is(Op::SDenormMode) ? kDenormalModeField
                                                       : HwregField::unpack(step.immediate(1));
-  const bool isTrapStatus = field.id == HwregField::TrapStatus && wave.target.generation < Generation::Gfx12;
+  const bool isTrapStatus = hardwareRegisterNumbered(field.id, wave.target) == HardwareRegister::TrapStatus;
   if (field.id != HwregField::Mode && !isTrapStatus)
     fault("writes hardware register {}, which the simulator does not have", field.id);
   insertField(isTrapStatus ? wave.trapStatus : wave.mode.bits, field, wave.scalarValue(step.inst.sources[0]));

@@ -35,7 +35,7 @@ U32 withByte(U32 dword, unsigned place, uint8_t byte) {
 
 template <bool IsBf8>
 struct ByteFloats {
-  static ByteFloat format(Context in) { return static_cast<ByteFloat>(2 * in.isGfx12 + IsBf8); }
+  static ByteFloat format(Context in) { return static_cast<ByteFloat>(2 * in.hasOcpFp8 + IsBf8); }
   static float widen(U32 byte, Context in) { return byteFloatToFloat(uint8_t(byte), format(in)); }
   static uint8_t narrow(float value, Rounding rounding, Context in) {
     return toByteFloat(value, format(in), rounding, in.mode.has(Mode::kSaturatesF16));

@@ -29,11 +29,10 @@ void placeGlobal(Wave& wave, const Step& step, LaneAccess& access, int64_t offse
   for (const unsigned lane : LanesOf(wave.exec())) access.placeInGlobal(lane, addresses[lane]);
 }
 
-/// The registers count as signed only from gfx12 on.
 void placeScratch(Wave& wave, const Step& step, LaneAccess& access, int64_t offset) {
   const auto part = [&](unsigned source, unsigned lane) {
     const uint64_t value = wave.laneValue(step.inst.sources[source], lane);
-    return wave.target.generation >= Generation::Gfx12 ? static_cast<uint64_t>(signExtend(value, 32)) : value;
+    return wave.target.hasSignedScratchAddresses ? static_cast<uint64_t>(signExtend(value, 32)) : value;
   };
   const uint64_t common = part(kScalarAddress, 0) + static_cast<uint64_t>(offset);
   if (!Wave::isVector(step.inst.sources[kVectorAddress])) return access.placeActiveInScratch(common);
@@ -77,7 +76,7 @@ void checkFlatScratchSetUp(const Wave& wave, unsigned lane, uint32_t offset) {
 /// A flat access counts on two counters, but only the unit that serves it delivers its result. Before gfx10, the other
 /// counter may fall early.
 void issueFlat(Wave& wave, const Step& step, const LaneAccess& access) {
-  const bool isInOrder = wave.target.generation >= Generation::Gfx11;
+  const bool isInOrder = wave.target.flatCountsInOrder;
   const bool memory = access.touchesMemory(), lds = access.touchesLds();
   if (countsAsLoad(step, wave.target))
     wave.waits.issue(Counter::VectorMemory, isInOrder || !lds ? Stream::VectorMemory : Stream::Unordered, step, memory);

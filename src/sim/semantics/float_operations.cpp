@@ -8,7 +8,7 @@
 namespace swell::sim {
 namespace {
 using enum Op;
-constexpr Denormals kFlushed = Denormals::Flushed, kMinMax = Denormals::ByModeFromGfx9;
+constexpr Denormals kFlushed = Denormals::Flushed, kMinMax = Denormals::AsMinMax;
 
 constexpr auto kAdd = [](auto a, auto b) { return a + b; };
 constexpr auto kSubtract = [](auto a, auto b) { return a - b; };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "isa/buffer_descriptor.h"
 #include "sim/memory.h"
 #include "sim/wave.h"
 
@@ -70,6 +71,10 @@ class LaneAccess {
   uint64_t placed_ = 0, inLds_ = 0;
   uint8_t* places_[kMaxLanes];
 };
+
+inline BufferDescriptor descriptorIn(const Wave& wave, Reg first) {
+  return {std::span<const uint32_t, 4>(&wave.scalars[number(first)], 4), wave.target};
+}
 
 /// Counts a vector memory instruction that is no flat one.
 void issueVectorMemory(Wave& wave, const Step& step);

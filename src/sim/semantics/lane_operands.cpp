@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "isa/chip_quirks.h"
 #include "sim/semantics/bits.h"
 
 namespace swell::sim {
@@ -14,8 +15,7 @@ bool isFloat(LaneType type) { return type == LaneType::F16 || type == LaneType::
 bool hasDpp(const MachineInst& inst) { return inst.encoding >= Encoding::Dpp16 && inst.encoding <= Encoding::LongDpp8; }
 
 bool flushes(LaneType type, bool isResult, const LaneOperation& operation, Mode mode, const Target& target) {
-  if (!isFloat(type) || (operation.denormals == Denormals::ByModeFromGfx9 && target.generation == Generation::Gfx8))
-    return false;
+  if (!isFloat(type) || (operation.denormals == Denormals::AsMinMax && target.minMaxKeepDenormals)) return false;
   if (operation.denormals == Denormals::Flushed) return true;
   if (isResult) return mode.flushesResults(type == LaneType::F32);
   return operation.denormals != Denormals::InputsKept && mode.flushesInputs(type == LaneType::F32);
@@ -51,13 +51,6 @@ uint32_t widenMixed(uint32_t bits, unsigned mods, Mode mode) {
   if (isHalf && mods & OperandMod::High) bits >>= 16;
   if (mode.flushesInputs(!isHalf) && !(bits & (isHalf ? 0x7c00 : 0x7f800000))) bits &= isHalf ? 0x8000 : 0x80000000;
   return isHalf ? std::bit_cast<uint32_t>(halfToFloat(static_cast<uint16_t>(bits))) : bits;
-}
-
-/// gfx803 clears the other half of a 16-bit result's register, and so do the instructions that gfx942 has from it.
-bool keepsOtherHalf(Op op, const Target& target) {
-  if (target.generation != Generation::Gfx9) return target.generation != Generation::Gfx8;
-  if (op == Op::VMacF16 || op == Op::VMadakF16 || op == Op::VMadmkF16 || op == Op::VPkFmacF16) return true;
-  return info(op).has(Trait::OpSel | Trait::Packed | Trait::Mix) && !hasEncoding(op, Encoding::Short, target);
 }
 
 /// op_sel names a byte by two bits: those of the third source and the result, or both of the only source.
@@ -102,7 +95,8 @@ LaneEvaluation::LaneEvaluation(const Wave& wave, const MachineInst& inst, const 
   lanes_.count = (static_cast<unsigned>(std::bit_width(active_)) + kLaneGroup - 1) / kLaneGroup * kLaneGroup;
   lanes_.context = {.mode = wave.mode,
                     .clamps = inst.mods.clamp,
-                    .isGfx12 = target_.generation == Generation::Gfx12,
+                    .hasIeeeModeBit = target_.hasIeeeModeBit,
+                    .hasOcpFp8 = target_.hasOcpFp8,
                     .condition = info_.condition};
   if (info_.has(Trait::Dot))
     lanes_.context.negated =
@@ -209,8 +203,8 @@ void LaneEvaluation::finishFloatResult() {
   const Mode mode = lanes_.context.mode;
   const bool flushesResult = flushes(type, true, operation_, mode, target_);
   // Before gfx12, the hardware ignores omod unless it may be careless with NaNs and denormals.
-  const unsigned omod = lanes_.context.isGfx12 || (flushesResult && !mode.has(Mode::kIeee)) ? inst_.mods.omod : 0;
-  const bool zeroesNaN = lanes_.context.isGfx12 || mode.has(Mode::kDx10Clamp);
+  const unsigned omod = !target_.hasIeeeModeBit || (flushesResult && !mode.has(Mode::kIeee)) ? inst_.mods.omod : 0;
+  const bool zeroesNaN = !target_.hasIeeeModeBit || mode.has(Mode::kDx10Clamp);
   const auto adjust = [&](double value) {
     if (omod) value = value * (omod == 3 ? 0.5 : 2 * omod) + 0.0;
     if (!inst_.mods.clamp || (std::isnan(value) && !zeroesNaN)) return value;

@@ -16,13 +16,14 @@ namespace swell::sim {
 struct Context {
   Mode mode;
   bool clamps = false;
-  bool isGfx12 = false;
+  bool hasIeeeModeBit = true;
+  bool hasOcpFp8 = false;
   uint8_t condition = 0;   ///< of a compare
   uint8_t negated = 0;     ///< a bit for each source with `neg`, which marks the elements of a dot product as signed
   uint8_t byteSelect = 0;  ///< of a conversion to or from a byte
   unsigned lane = 0;
 
-  bool quietsNaNs() const { return mode.has(Mode::kIeee) && !isGfx12; }
+  bool quietsNaNs() const { return mode.has(Mode::kIeee) && hasIeeeModeBit; }
   uint16_t roundToHalf(double value) const;
 };
 
@@ -55,7 +56,7 @@ struct Flagged {
 };
 
 enum class LaneType : uint8_t { None, Bit, B16, F16, B32, F32, B64, F64, Pair, Bytes, Mixed };
-enum class Denormals : uint8_t { ByMode, Flushed, ByModeFromGfx9, InputsKept };
+enum class Denormals : uint8_t { ByMode, Flushed, AsMinMax, InputsKept };
 
 template <class T>
 struct LaneCodec {

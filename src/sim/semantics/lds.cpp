@@ -21,8 +21,7 @@ void runAccess(Wave& wave, const Step& step) {
   placeAll(wave, step, access, static_cast<uint32_t>(step.inst.mods.offset));
   if (step.info->has(Trait::Atomic)) {
     Reg data = step.inst.sources[1].reg, second = step.inst.sources[2].reg;
-    if (step.info->atomic == AtomicKind::CompareSwap && wave.target.generation < Generation::Gfx11)
-      std::swap(data, second);
+    if (step.info->atomic == AtomicKind::CompareSwap && wave.target.ldsComparandComesFirst) std::swap(data, second);
     access.update(data, second, resultOf(step));
   } else {
     access.transfer(1);
@@ -86,9 +85,8 @@ unsigned swizzleSource(unsigned pattern, unsigned lane) {
   return half | (((lane & mask) | (pattern >> 5 & 31)) ^ (pattern >> 10 & 31));
 }
 
-/// On gfx11, each half of a wave of 64 lanes permutes by itself.
 unsigned addressedLane(const Wave& wave, const Step& step, unsigned lane) {
-  const unsigned reach = wave.target.generation == Generation::Gfx11 ? 32 : wave.laneCount;
+  const unsigned reach = wave.target.permutesWithinHalves ? 32 : wave.laneCount;
   const uint32_t address = wave.row(step.inst.sources[0].reg)[lane] + static_cast<uint32_t>(step.inst.mods.offset);
   return (lane & ~(reach - 1)) | (address / 4 & (reach - 1));
 }

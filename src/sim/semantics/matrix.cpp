@@ -139,7 +139,7 @@ class MatrixProduct {
 
   /// gfx11 gives a 16-bit sum a register of its own, in the half that op_sel names.
   Slot placeOfSum(Slot slot) const {
-    if (wave_.target.generation != Generation::Gfx11 || bitsOf(shape_.sum) != 16) return slot;
+    if (wave_.target.matrixUnit != MatrixUnit::WmmaWithCopies || bitsOf(shape_.sum) != 16) return slot;
     return {slot.lane, 2 * slot.position + (inst_.sources[2].mods & OperandMod::High ? 1 : 0)};
   }
 
@@ -213,7 +213,7 @@ void runProduct(Wave& wave, const Step& step) {
 }  // namespace
 
 Handler prepareMatrix(Step& step, const Target& target) {
-  step.shape = shapeOf(step.inst.op, target.generation);
+  step.shape = shapeOf(step.inst.op, target);
   return step.shape.size == 4 ? runProduct<4> : step.shape.size == 16 ? runProduct<16> : runProduct<32>;
 }
 }  // namespace swell::sim

@@ -22,8 +22,8 @@ uint8_t leadingNumber(std::string_view text) {
 }  // namespace
 
 /// v_mfma_f32_32x32x4_2b_f16, v_wmma_f32_16x16x16_fp8_bf8.
-MatrixShape shapeOf(Op op, Generation generation) {
-  std::string_view rest = asmName(op, generation).substr(2);
+MatrixShape shapeOf(Op op, const Target& target) {
+  std::string_view rest = asmName(op, target).substr(2);
   const auto nextPart = [&] {
     const std::string_view part = rest.substr(0, rest.find('_'));
     rest.remove_prefix(std::min(part.size() + 1, rest.size()));
@@ -41,12 +41,12 @@ MatrixShape shapeOf(Op op, Generation generation) {
 }
 
 MatrixLayout::MatrixLayout(MatrixShape shape, bool isSparse, const Target& target)
-    : shape_(shape), isSparse_(isSparse), generation_(target.generation), groups_(target.waveSize / 16U) {}
+    : shape_(shape), isSparse_(isSparse), unit_(target.matrixUnit), groups_(target.waveSize / 16U) {}
 
 Slot MatrixLayout::input(bool isA, unsigned block, unsigned outer, unsigned inner) const {
   const unsigned stored = isA && isSparse_ ? shape_.depth / 2U : shape_.depth;
-  if (generation_ == Generation::Gfx11) return {outer, inner};
-  if (generation_ == Generation::Gfx9) {
+  if (unit_ == MatrixUnit::WmmaWithCopies) return {outer, inner};
+  if (unit_ != MatrixUnit::Wmma) {
     const unsigned lanesInStep = shape_.size * shape_.blocks, run = stored * lanesInStep / 64;
     return {inner / run * lanesInStep + block * shape_.size + outer, inner % run};
   }
@@ -59,8 +59,8 @@ Slot MatrixLayout::input(bool isA, unsigned block, unsigned outer, unsigned inne
 }
 
 Slot MatrixLayout::sum(unsigned block, unsigned row, unsigned column) const {
-  if (generation_ == Generation::Gfx11) return {row % groups_ * 16 + column, row / groups_};
-  if (generation_ == Generation::Gfx12)
+  if (unit_ == MatrixUnit::WmmaWithCopies) return {row % groups_ * 16 + column, row / groups_};
+  if (unit_ == MatrixUnit::Wmma)
     return groups_ == 2 ? Slot{row / 8 * 16 + column, row % 8}
                         : Slot{row / 4 % 2 * 32 + row / 8 * 16 + column, row % 4};
   // A lane holds runs of four rows, or of one for doubles. Small blocks lie side by side, and large ones in turn.

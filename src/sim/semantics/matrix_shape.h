@@ -18,7 +18,7 @@ struct MatrixShape {
   Element a = Element::F32, b = Element::F32, sum = Element::F32;
 };
 /// Read from the mnemonic, which spells it out.
-MatrixShape shapeOf(Op op, Generation generation);
+MatrixShape shapeOf(Op op, const Target& target);
 
 /// The lane that holds a matrix element, and which of that lane's elements it is.
 struct Slot {
@@ -34,12 +34,12 @@ class MatrixLayout {
   Slot input(bool isA, unsigned block, unsigned outer, unsigned inner) const;
   Slot sum(unsigned block, unsigned row, unsigned column) const;
   /// gfx11 wants a copy of A and B in each 16 lanes, and computes a lane's results from the copy in its group.
-  unsigned copies() const { return generation_ == Generation::Gfx11 ? groups_ : 1; }
+  unsigned copies() const { return unit_ == MatrixUnit::WmmaWithCopies ? groups_ : 1; }
 
  private:
   MatrixShape shape_;
   bool isSparse_;
-  Generation generation_;
+  MatrixUnit unit_;
   unsigned groups_;  ///< of 16 lanes
 };
 }  // namespace swell::sim

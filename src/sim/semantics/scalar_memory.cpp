@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <cstring>
 
+#include "isa/buffer_descriptor.h"
 #include "sim/device.h"
 #include "sim/footprint.h"
 #include "sim/semantics/bits.h"
-#include "sim/semantics/buffer_descriptor.h"
 #include "sim/semantics/handlers.h"
 #include "sim/semantics/lane_access.h"
 
@@ -23,9 +23,8 @@ Extent extentOf(const Wave& wave, const Step& step) {
       wave.scalarValue(step.inst.sources[kOffset]) + static_cast<uint64_t>(int64_t{step.inst.mods.offset});
   const unsigned bytes = step.info->memoryBytes, unit = std::min(bytes, 4U);
   if (base.dwords == 2) return {wave.scalarValue(base) + offset, bytes};
-  const BufferDescriptor descriptor(wave, base.reg);
-  const uint64_t size =
-      uint64_t{descriptor.records} * (descriptor.generation == Generation::Gfx8 ? 1 : std::max(descriptor.stride, 1U));
+  const BufferDescriptor descriptor = descriptorIn(wave, base.reg);
+  const uint64_t size = descriptor.scalarBytes();
   return {descriptor.base + offset,
           offset < size ? static_cast<unsigned>(std::min<uint64_t>(size - offset, bytes)) / unit * unit : 0};
 }

@@ -20,7 +20,7 @@ uint64_t& Cache::arrivalOf(uint32_t line) {
   return (set[0] = used).arrival;
 }
 
-MemorySystem::MemorySystem(const TimingParameters& timing, double latencyScale)
+MemorySystem::MemorySystem(const MemoryTiming& timing, double latencyScale)
     : timing_(timing),
       latencyScale_(latencyScale),
       scalarCache_(timing.scalarCache.bytes, timing.lineBytes),

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "sim/timing/parameters.h"
+#include "target/timing.h"
 
 namespace swell::sim {
 /// Something that serves one request at a time.
@@ -47,7 +47,7 @@ class MemorySystem {
  public:
   enum class Kind : uint8_t { Load, CoherentLoad, Store };
 
-  MemorySystem(const TimingParameters& timing, double latencyScale);
+  MemorySystem(const MemoryTiming& timing, double latencyScale);
 
   uint64_t accessLds(uint64_t time, std::span<const uint32_t> words, unsigned lanes);
   uint64_t accessScalar(uint64_t time, std::span<const uint32_t> words);
@@ -60,7 +60,7 @@ class MemorySystem {
   uint64_t readLevel2(uint64_t time, uint32_t line);
   uint64_t writeLevel2(uint64_t time, uint32_t line);
 
-  const TimingParameters& timing_;
+  const MemoryTiming& timing_;
   double latencyScale_;
   Cache scalarCache_, vectorCache_, level2_;
   Channel lds_, addressing_, level2Reads_, level2Writes_, memory_;

@@ -7,33 +7,25 @@
 
 namespace swell::sim {
 namespace {
-AluTiming matrixTiming(const Step& step, const TimingParameters& timing) {
-  if (step.info->format == Format::Mfma) return {uint8_t(4 * step.info->passes), uint8_t(4 * step.info->passes)};
-  const unsigned bits = bitsOf(step.shape.a);
-  const uint8_t busy = bits == 16 ? timing.wmma16Bit : bits == 8 ? timing.wmma8Bit : timing.wmma4Bit;
-  return {busy, uint8_t(busy + timing.fullRate.latency - 1)};
+Cycles matrixTiming(const Step& step, const Timing& timing) {
+  const auto passCycles = static_cast<uint16_t>(kCyclesPerMatrixPass * step.info->passes);
+  if (step.info->format == Format::Mfma) return {passCycles, passCycles};
+  uint16_t busy = timing.wmma4Bit;
+  if (bitsOf(step.shape.a) == 8) busy = timing.wmma8Bit;
+  if (bitsOf(step.shape.a) == 16) busy = timing.wmma16Bit;
+  return {busy, uint16_t(busy + timing[Latency::FullRate].modelled.latency - 1)};
 }
 
-AluTiming aluTiming(const Step& step, const TimingParameters& timing) {
-  switch (step.info->latency) {
-    case Latency::ScalarFloat: return timing.scalarFloat;
-    case Latency::FullRate: return timing.fullRate;
-    case Latency::Wide: return timing.wide;
-    case Latency::QuarterRate: return timing.quarterRate;
-    case Latency::Transcendental: return timing.transcendental;
-    case Latency::Double: return timing.doubleRate;
-    case Latency::DoubleTranscendental: return timing.doubleTranscendental;
-    case Latency::Matrix: return matrixTiming(step, timing);
-    default: return timing.scalar;
-  }
+Cycles aluTiming(const Step& step, const Timing& timing) {
+  return step.info->latency == Latency::Matrix ? matrixTiming(step, timing) : timing[step.info->latency].modelled;
 }
 
 /// Whether the access has to go past the unit's own cache.
-bool isCoherent(const Step& step, Generation generation) {
+bool isCoherent(const Step& step, const Target& target) {
   const unsigned cache = step.inst.mods.cache;
   if (step.info->has(Trait::Atomic)) return true;
-  if (generation == Generation::Gfx12) return cache >> CachePolicy::ScopeShift != 0;
-  return cache & (generation == Generation::Gfx9 ? CachePolicy::Sc1 : CachePolicy::Glc);
+  if (target.caches == Caches::ScopeField) return cache >> CachePolicy::ScopeShift != 0;
+  return cache & (target.caches == Caches::ScopeBits ? CachePolicy::Sc1 : CachePolicy::Glc);
 }
 
 bool hasWordOf(std::span<const uint32_t> words, TapeWord::Kind kind) {
@@ -44,8 +36,8 @@ bool hasWordOf(std::span<const uint32_t> words, TapeWord::Kind kind) {
 ComputeUnit::ComputeUnit(const Target& target, Program& program, const Options& options)
     : target(target),
       program(program),
-      timing(timingOf(target.generation)),
-      memory(timing, options.memoryLatencyScale),
+      timing(*target.timing),
+      memory(timing.memory, options.memoryLatencyScale),
       simds(target.simdsPerCu),
       profiles(options.profiles) {}
 
@@ -104,7 +96,7 @@ void WaveReplay::awaitOperands(const Step& step) {
   stallUntil(ready, Stall::Dependency);
   if (step.info->unit == Unit::Control || step.info->isScalarAlu() || step.isValu()) return;
   // A full counter holds the wave back.
-  const WaitCounts limits = waitCountLimits(unit_.target.generation);
+  const WaitCounts limits = waitCountLimits(unit_.target);
   if (!step.isVectorMemory()) return awaitCounter(unsigned(Counter::Lds), limits.lgkm - 1U);
   awaitCounter(countsAsLoad(step, unit_.target) ? unsigned(Counter::VectorMemory) : kStores, limits.vm - 1U);
 }
@@ -141,8 +133,8 @@ void WaveReplay::take(uint64_t& pipeline, unsigned cycles) {
 }
 
 void WaveReplay::issueArithmetic(const Step& step) {
-  const TimingParameters& timing = unit_.timing;
-  const AluTiming alu = aluTiming(step, timing);
+  const Timing& timing = unit_.timing;
+  const Cycles alu = aluTiming(step, timing);
   const unsigned passes = step.info->unit == Unit::VectorAlu ? unit_.target.waveSize / timing.lanesPerPass : 1;
   const bool isMfma = step.info->format == Format::Mfma;
   if (!step.isValu()) {
@@ -151,7 +143,7 @@ void WaveReplay::issueArithmetic(const Step& step) {
     // These only pass through the vector unit's issue, on the way to a pipeline of their own.
     uint64_t& own = isMfma ? simd_.matrix : simd_.transcendental;
     stallUntil(own, Stall::UnitBusy);
-    take(simd_.vector, timing.fullRate.busy * passes);
+    take(simd_.vector, timing[Latency::FullRate].modelled.busy * passes);
     take(own, alu.busy * passes);
   } else {
     take(simd_.vector, alu.busy * passes);
@@ -185,9 +177,9 @@ void WaveReplay::issueMemory(const Step& step, std::span<const uint32_t> words) 
     count(unsigned(Counter::Lds), memory.accessLds(time_, words, target.waveSize), Stall::Lds);
   if (!step.isVectorMemory()) return;
   using Kind = MemorySystem::Kind;
-  const Kind kind = !step.info->has(Trait::Loads)         ? Kind::Store
-                    : isCoherent(step, target.generation) ? Kind::CoherentLoad
-                                                          : Kind::Load;
+  const Kind kind = !step.info->has(Trait::Loads) ? Kind::Store
+                    : isCoherent(step, target)    ? Kind::CoherentLoad
+                                                  : Kind::Load;
   count(countsAsLoad(step, target) ? unsigned(Counter::VectorMemory) : kStores,
         memory.accessVector(time_, words, target.waveSize, kind), Stall::VectorMemory);
 }

@@ -22,7 +22,7 @@ struct ComputeUnit {
 
   const Target& target;
   Program& program;
-  const TimingParameters timing;
+  const Timing& timing;
   MemorySystem memory;
   std::vector<Simd> simds;
   Stalls stalls = {};

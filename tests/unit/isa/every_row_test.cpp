@@ -49,7 +49,7 @@ class EveryRow : public testing::TestWithParam<std::pair<const char*, const char
   EveryRow() {
     for (unsigned op = 0; op < kOpCount; ++op) {
       const std::vector<MachineInst> insts = sampleInsts(Op(op), target);
-      EXPECT_EQ(insts.empty(), !target.has(Op(op))) << mirName(Op(op));
+      EXPECT_EQ(insts.empty(), !hasOp(target, Op(op))) << mirName(Op(op));
       for (size_t at = 0; at < insts.size(); ++at) try {
           samples.push_back({toString(insts[at], target), bytesOf(encode(insts[at], target))});
         } catch (const Error& error) {

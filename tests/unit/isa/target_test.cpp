@@ -6,6 +6,7 @@
 #include "isa/inline_constants.h"
 #include "isa/op_info.h"
 #include "support/error.h"
+#include "target/features.h"
 #include "target/occupancy.h"
 
 namespace swell {
@@ -33,9 +34,14 @@ TEST(Target, SaysWhatIsWrong) {
   EXPECT_EQ(refusalOf("gfx1100:xnack+"), "gfx1100 does not have the feature 'xnack'");
 }
 
+TEST(Target, NamesTheFeaturesThatLlvmDoesNotKnow) {
+  const std::vector<std::string_view> expected = {"+xnak", "dot", "-"};
+  EXPECT_EQ(unknownFeatures("+xnack,+xnak,,-real-true16,dot,dpp,-"), expected);
+}
+
 TEST(Target, SisterChipsDifferInTheirInstructions) {
-  EXPECT_FALSE(findTarget("gfx1101").has(Op::SAddF32));
-  EXPECT_TRUE(findTarget("gfx1151").has(Op::SAddF32));
+  EXPECT_FALSE(hasOp(findTarget("gfx1101"), Op::SAddF32));
+  EXPECT_TRUE(hasOp(findTarget("gfx1151"), Op::SAddF32));
   EXPECT_EQ(findOpByAsmName("v_add_u32", findTarget("gfx803")), Op::VAddCoU32);
   EXPECT_EQ(findOpByAsmName("v_add_u32", findTarget("gfx942")), Op::VAddU32);
 }
@@ -84,9 +90,9 @@ TEST(Constants, DependOnTheOperandsType) {
 }
 
 TEST(Immediates, WaitCountsLieWhereEachGenerationHasThem) {
-  EXPECT_EQ(packWaitCounts({.vm = 1}, Generation::Gfx8), 0x0f71);
-  EXPECT_EQ(packWaitCounts({.lgkm = 0}, Generation::Gfx9), 0xc07f);
-  EXPECT_EQ(packWaitCounts({.vm = 0}, Generation::Gfx11), 0x03f7);
+  EXPECT_EQ(packWaitCounts({.vm = 1}, findTarget("gfx803")), 0x0f71);
+  EXPECT_EQ(packWaitCounts({.lgkm = 0}, findTarget("gfx942")), 0xc07f);
+  EXPECT_EQ(packWaitCounts({.vm = 0}, findTarget("gfx1100")), 0x03f7);
 }
 }  // namespace
 }  // namespace swell

@@ -4,6 +4,7 @@
 
 #include "../isa/sample_insts.h"
 #include "isa/encode.h"
+#include "isa/op_info.h"
 #include "sim/float_formats.h"
 #include "sim/scheduler.h"
 
@@ -35,7 +36,7 @@ TEST(Semantics, EveryRowButImagesHasThem) {
     const Target target = findTarget(chip);
     for (unsigned number = 0; number < kOpCount; ++number) {
       const auto op = static_cast<Op>(number);
-      if (!target.has(op)) continue;
+      if (!hasOp(target, op)) continue;
       const std::string message = faultOf(sampleInsts(op, target)[0], target);
       EXPECT_EQ(message.find("does not run") != std::string::npos, info(op).format == Format::Image)
           << chip << " " << mirName(op) << ": " << message;

@@ -8,6 +8,7 @@
 #include "ir/machine_builder.h"
 #include "ir/mir/extras.h"
 #include "isa/immediates.h"
+#include "isa/op_info.h"
 
 namespace swell {
 namespace {
@@ -50,9 +51,9 @@ class Lowering {
     // A pixel wave holds its place in the export buffers until its last export. From gfx10 on it has none unless it
     // declares one, and from gfx11 on there is no null target.
     const FunctionAttributes& attributes = function_.attributes;
-    const bool hasNullTarget = target_.generation <= Generation::Gfx9;
-    if (function_.signature.convention == CallingConvention::PixelShader && target_.has(Op::Exp) &&
-        (hasNullTarget || attributes.exportsColour || attributes.exportsDepth)) {
+    const bool hasNullTarget = target_.hasCompressedExports;
+    if (function_.signature.convention == CallingConvention::PixelShader && hasOp(target_, Op::Exp) &&
+        (target_.needsPixelExport || attributes.exportsColour || attributes.exportsDepth)) {
       Inst* const nothing = build_.make(Op::Exp, {}, {Operand::off(), Operand::off(), Operand::off(), Operand::off()});
       nothing->mods.exp.target = hasNullTarget              ? ExportTarget::Null
                                  : attributes.exportsColour ? ExportTarget::Colour0
@@ -124,7 +125,7 @@ class Lowering {
     const auto source = [&](unsigned at) { return withoutKill(call.source(at)); };
     std::vector<Operand> sources{source(0)};
     if (isDynamic) {
-      if (!target_.has(Op::SAllocVgpr)) fail("{} cannot allocate VGPRs in a chain call", target_.name);
+      if (!hasOp(target_, Op::SAllocVgpr)) fail("{} cannot allocate VGPRs in a chain call", target_.name);
       sources[0] = placeForCallee(call, source(0));
       insts.push_back(withLiveScc(build_.make(Op::SAllocVgpr, {}, {source(2)})));
       insts.push_back(build_.make(Op::SCselectB64, {sources[0]}, {source(0), source(4)}));

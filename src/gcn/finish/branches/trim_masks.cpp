@@ -185,7 +185,7 @@ class Trimmer {
     const bool isExecFirst = narrowing.source(0) == build_.exec();
     if (!isExecFirst && (inverts || narrowing.source(1) != build_.exec())) return false;
     const Operand& mask = narrowing.source(isExecFirst);
-    const bool writesMaskToo = target_.generation <= Generation::Gfx9;
+    const bool writesMaskToo = !target_.cmpxWritesOnlyExec;
     if (live.meets(mask) && (inverts || !writesMaskToo)) return false;
     const size_t compareAt = findCompare(insts, at, mask, {});
     if (compareAt == at || !maySink(insts, compareAt, at)) return false;

@@ -74,9 +74,8 @@ class ForwardingHazards {
  public:
   ForwardingHazards(Function& function, const Target& target)
       : function_(function),
-        // The gfx115x chips have this one mended.
-        hasTranscendentalHazard_(target.generation == Generation::Gfx11 && !target.has(Op::SAddF32)),
-        hasWave64Hazards_(target.generation == Generation::Gfx11 && target.waveSize == 64) {}
+        hasTranscendentalHazard_(target.hasTransUseHazard),
+        hasWave64Hazards_(target.hasWave64ForwardingHazards && target.waveSize == 64) {}
 
   void visit(Block& block, Pipeline& pipeline) {
     for (size_t at = 0; at < block.insts.size();) {

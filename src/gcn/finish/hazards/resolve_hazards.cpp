@@ -7,7 +7,7 @@
 
 namespace swell {
 void resolveHazards(Function& function, const Target& target) {
-  if (target.generation >= Generation::Gfx11) return resolveForwardingHazards(function, target);
+  if (target.hasForwardingHazards) return resolveForwardingHazards(function, target);
   if (target.xnack == Setting::Any || target.xnack == Setting::On) breakUnreplayableClauses(function);
   insertWaitStates(function, target);
 }

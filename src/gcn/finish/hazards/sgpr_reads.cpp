@@ -83,7 +83,7 @@ DependencyWait stepAlu(std::span<Inst* const> group, const OpInfo& row, SgprStat
 }  // namespace
 
 void resolveSgprHazards(Function& function, const Target& target) {
-  if (target.generation != Generation::Gfx12) return;
+  if (!target.hasSgprReadHazard) return;
   const CallingConvention convention = function.signature.convention;
   SgprState onEntry;
   if (convention == CallingConvention::Callable || convention == CallingConvention::Chain ||

@@ -8,9 +8,6 @@ namespace swell {
 namespace {
 using Cause = Hazard::Cause;
 
-/// gfx942 runs vector instructions side by side, and forwards less between them.
-bool overlapsVectorWork(const Target& target) { return target.generation == Generation::Gfx9; }
-
 bool isDpp(const Inst& inst) { return inst.encoding == Encoding::Dpp16; }
 bool readsOneLane(const Inst& inst) { return inst.is(Op::VReadlaneB32) || inst.is(Op::VReadfirstlaneB32); }
 bool selectsLane(const Inst& inst) { return inst.is(Op::VReadlaneB32) || inst.is(Op::VWritelaneB32); }
@@ -101,21 +98,21 @@ unsigned afterSgprWrite(const Hazard& hazard, const Inst& inst, const OpInfo& ro
   if ((isExec || isVcc) && reads(inst, {.dwords = 1, .reg = isExec ? Reg::Execz : Reg::Vccz})) return 5;
   if (isVcc && row.has(Trait::ReadsVcc)) return 4;
   if (selectsLane(inst) && inst.source(1).overlaps(hazard.reg, hazard.dwords)) return 4;
-  if (!overlapsVectorWork(target)) return 0;
+  if (!target.overlapsVectorWork) return 0;
   if (isExec && (readsOneLane(inst) || selectsLane(inst) || row.format == Format::Mfma)) return 4;
   return reads(inst, hazard) ? 2 : 0;
 }
 
 unsigned afterVgprWrite(const Hazard& hazard, const Inst& inst, const OpInfo& row, const Target& target) {
   if (row.format == Format::Mfma) return reads(inst, hazard) ? 2 : 0;
-  if (readsOneLane(inst)) return overlapsVectorWork(target) && reads(inst, hazard) ? 1 : 0;
+  if (readsOneLane(inst)) return target.overlapsVectorWork && reads(inst, hazard) ? 1 : 0;
   return beforeDpp(inst, hazard);
 }
 
 bool readsM0Early(const Inst& inst, const OpInfo& row, const Target& target) {
   if (inst.mods.gds || row.has(Trait::Gws)) return true;
   if (inst.is(Op::SSendmsg) || inst.is(Op::SSendmsghalt) || inst.is(Op::STtracedata)) return true;
-  if (target.generation != Generation::Gfx9) return false;
+  if (!target.hasM0AddressHazard) return false;
   if (row.unit == Unit::Lds) return inst.is(Op::DsReadAddtidB32) || inst.is(Op::DsWriteAddtidB32);
   return inst.mods.lds || row.has(Trait::LoadsToLds) || (row.isScalarAlu() && row.has(Trait::IndexedByM0));
 }
@@ -145,7 +142,7 @@ void addVectorAluHazards(const Inst& inst, const OpInfo& row, const Target& targ
         add(hazards, Cause::ReadMatrixAddend, addend, row.passes - 1U, inst.op());
     } else {
       add(hazards, Cause::WroteVgpr, result, 2);
-      if (!overlapsVectorWork(target)) continue;
+      if (!target.overlapsVectorWork) continue;
       if (row.has(Trait::Transcendental)) add(hazards, Cause::WroteTranscendental, result, 1);
       if (row.has(Trait::Dot)) add(hazards, Cause::WroteDotProduct, result, 3, inst.op());
       if (writesPartOfVgpr(inst, row)) add(hazards, Cause::WrotePartOfVgpr, result, 1);
@@ -159,7 +156,7 @@ void addAssemblyHazards(const Inst& inst, const Target& target, Hazards& hazards
     if (!result.isReg() || result.isReg(Reg::Scc)) continue;
     add(hazards, isScalar(result.reg) ? Cause::WroteSgpr : Cause::WroteVgpr, result, isScalar(result.reg) ? 5 : 2);
     if (result.isReg(Reg::M0)) add(hazards, Cause::WroteM0, result, 1);
-    if (!isScalar(result.reg) && overlapsVectorWork(target)) add(hazards, Cause::WrotePartOfVgpr, result, 1);
+    if (!isScalar(result.reg) && target.overlapsVectorWork) add(hazards, Cause::WrotePartOfVgpr, result, 1);
   }
 }
 }  // namespace
@@ -171,7 +168,7 @@ void addHazards(const Inst& inst, const Target& target, Hazards& hazards) {
   if (isMemoryOrExport(row)) {
     if (inst.resultCount && inst.result().isReg()) add(hazards, Cause::LoadedVgpr, inst.result(), 2);
     if (const Operand* const data = lateStoreData(inst, row))
-      add(hazards, Cause::ReadWideStoreData, *data, overlapsVectorWork(target) ? 2 : 1);
+      add(hazards, Cause::ReadWideStoreData, *data, target.overlapsVectorWork ? 2 : 1);
   } else if (setsHardwareRegister(inst)) {
     add(hazards, Cause::SetHardwareRegister, Operand::ofReg(Reg(hardwareRegisterOf(inst))), 2);
   } else if (row.has(Trait::WritesM0) || (inst.resultCount && inst.result().isReg(Reg::M0))) {

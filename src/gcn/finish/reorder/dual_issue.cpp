@@ -65,8 +65,7 @@ bool scalarsFit(const Inst& one, const Inst& other) {
 
 /// Finds an order of each one's sources in which no two reads meet in a bank.
 bool resolveBanks(Inst& one, Inst& other, const Target& target) {
-  // The second of two moves reads through the third port on gfx12.
-  if (target.generation == Generation::Gfx12 && one.is(Op::VMovB32) && other.is(Op::VMovB32)) return true;
+  if (target.dualMovesShareNoPort && one.is(Op::VMovB32) && other.is(Op::VMovB32)) return true;
   const Ports ones = portsOf(one), others = portsOf(other);
   if (!ones.clashesWith(others)) return true;
   if (canCommute(other, others) && !ones.clashesWith(others.commuted())) return commute(other), true;

@@ -35,7 +35,7 @@ bool isInVgpr(const Operand& operand) { return operand.isReg() && isVgpr(operand
 bool isLiteral(const Operand& operand, OperandType type) {
   return operand.isConstant() && !isInlineConstant(operand.bits, type);
 }
-bool isAvailable(Op op, const Target& target) { return op != Op::None && target.has(op); }
+bool isAvailable(Op op, const Target& target) { return op != Op::None && hasOp(target, op); }
 
 uint32_t reverseBits(uint32_t bits) {
   bits = (bits >> 1 & 0x55555555) | (bits & 0x55555555) << 1;
@@ -59,10 +59,9 @@ bool operandsFitShortForm(const Inst& inst, const OpInfo& row, const Target& tar
     if (operand.mods) return false;
     if (place.type == OperandType::Mask) return operand.isReg(Reg::Vcc);
     // From gfx11 on, the top bit of a 16-bit operand's number picks the half.
-    return !is16Bit(place.type) || target.generation < Generation::Gfx11 || !isInVgpr(operand) ||
-           operand.reg < vgpr(128);
+    return !is16Bit(place.type) || !target.shortFormsNameHalves || !isInVgpr(operand) || operand.reg < vgpr(128);
   };
-  const bool writesOnlyExec = row.has(Trait::WritesExec) && target.generation >= Generation::Gfx11;
+  const bool writesOnlyExec = row.has(Trait::WritesExec) && target.cmpxWritesOnlyExec;
   for (unsigned at = 0; at < row.resultCount && at < inst.resultCount && !writesOnlyExec; ++at)
     if (!fits(inst.result(at), row.results[at])) return false;
   for (unsigned at = 0; at < row.sourceCount; ++at)
@@ -135,7 +134,7 @@ void shrinkScalarCompare(Inst& inst, const Target& target) {
   if (!variable.isReg() || !isSgpr(variable.reg) || !isLiteral(constant, OperandType::B32)) return;
   const Op op = isSwapped ? info(inst.op()).commuted : inst.op();
   for (const auto& [general, withImmediate] : kComparesWithImmediate) {
-    if (general != op || !target.has(withImmediate) || !fitsImmediate(constant, info(withImmediate).sources[1].type))
+    if (general != op || !hasOp(target, withImmediate) || !fitsImmediate(constant, info(withImmediate).sources[1].type))
       continue;
     inst.opcode = withImmediate;
     inst.source(0) = variable;

@@ -113,8 +113,7 @@ class WaitInserter {
 
   void requireFor(const Inst& inst, Wait& wait) const {
     const bool leavesFunction = inst.is(Op::SSetpcB64) || inst.is(Pseudo::ReturnToEpilog) || inst.is(Pseudo::TailCall);
-    if (leavesFunction || (inst.is(Op::SBarrier) && target_.generation == Generation::Gfx8))
-      requireDrained(atCallBoundary_, wait);
+    if (leavesFunction || (inst.is(Op::SBarrier) && target_.barrierNeedsDrain)) requireDrained(atCallBoundary_, wait);
     if (!scoreboard_.hasClaims() || inst.is(Pseudo::DebugValue) || inst.is(Pseudo::Bundle)) return;
 
     // A callee waits for its arguments itself, and the end of a wave waits for everything.
@@ -179,13 +178,13 @@ class WaitInserter {
     if (!existing.is(Op::SWaitcnt) || isOptionalWait(existing) || target_.hasSplitCounters) return;
     wait.require(waitOf(existing, target_));
     const WaitCounts counts{wait[Counter::Load], wait[Counter::Export], wait[Counter::Lds]};
-    existing.source(0) = Operand::c32(packWaitCounts(counts, target_.generation));
+    existing.source(0) = Operand::c32(packWaitCounts(counts, target_));
     for (const Counter counter : {Counter::Load, Counter::Export, Counter::Lds}) wait.drop(counter);
   }
 
   /// Lets another wave start while this one's stores drain, where VGPRs are what limits the number of waves.
   void releaseVgprs(const Plan& plan, size_t position) {
-    if (target_.generation < Generation::Gfx11 || !function_.module->options.optimises()) return;
+    if (!target_.canReleaseVgprs || !function_.module->options.optimises()) return;
     if (function_.attributes.dynamicVgprBlockSize) {
       const Operand scc = Operand::ofReg(Reg::Scc).withFlags(OperandFlag::Implicit | OperandFlag::Dead);
       insertions_.addBefore(position, function_.create(Op::SAllocVgpr, {scc}, {Operand::c32(0)}));

@@ -37,7 +37,7 @@ void createSplitWait(Function& function, Wait wait, SmallVector<Inst*, 6>& insts
 unsigned weakestCount(const Target& target, Counter counter) {
   if (target.hasSplitCounters || counter == Counter::Store)
     return kSplitWaits[static_cast<unsigned>(counter)].limit - 1;
-  const WaitCounts limits = waitCountLimits(target.generation);
+  const WaitCounts limits = waitCountLimits(target);
   return (counter == Counter::Load ? limits.vm : counter == Counter::Lds ? limits.lgkm : limits.exp) - 1U;
 }
 
@@ -50,7 +50,7 @@ Wait waitOf(const Inst& inst, const Target& target) {
   const auto immediate = static_cast<uint16_t>(inst.source(0).bits);
   switch (inst.op()) {
     case Op::SWaitcnt: {
-      const WaitCounts counts = unpackWaitCounts(immediate, target.generation);
+      const WaitCounts counts = unpackWaitCounts(immediate, target);
       require(Counter::Load, counts.vm);
       require(Counter::Lds, counts.lgkm);
       require(Counter::Export, counts.exp);
@@ -78,8 +78,7 @@ SmallVector<Inst*, 6> createWait(Function& function, const Target& target, Wait 
     return insts;
   }
   const WaitCounts counts{wait[Counter::Load], wait[Counter::Export], wait[Counter::Lds]};
-  if (counts != WaitCounts{})
-    insts.push_back(createControl(function, Op::SWaitcnt, packWaitCounts(counts, target.generation)));
+  if (counts != WaitCounts{}) insts.push_back(createControl(function, Op::SWaitcnt, packWaitCounts(counts, target)));
   if (wait.waitsFor(Counter::Store)) {
     const Operand noRegister = Operand::ofReg(Reg::Null).withFlags(OperandFlag::Undef);
     insts.push_back(function.create(Op::SWaitcntVscnt, {}, {noRegister, Operand::c32(wait[Counter::Store])}));

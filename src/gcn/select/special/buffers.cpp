@@ -14,8 +14,7 @@ struct BufferAddress {
 
 Operand scalarOffsetFor(Selector& selector, Operand offset) {
   if (offset.isOff() || offset.isUndef()) offset = Operand::c32(0);
-  // The field of gfx12 names a register, and nothing else.
-  const bool takesConstants = selector.target.generation < Generation::Gfx12;
+  const bool takesConstants = selector.target.bufferOffsetTakesConstants;
   if (offset.isConstant() && takesConstants && isInlineConstant(offset.bits, OperandType::B32)) return offset;
   return offset.isConstant(0) ? Operand::ofReg(Reg::Null) : sgprOrDivergent(selector, offset);
 }
@@ -94,8 +93,8 @@ Op scalarLoadOf(const Inst& inst, const Target& target) {
   constexpr Op kLoads[] = {Op::SBufferLoadDword, Op::SBufferLoadDwordx2, Op::SBufferLoadDwordx4, Op::SBufferLoadDwordx8,
                            Op::SBufferLoadDwordx16};
   const unsigned dwords = inst.result().dwords;
-  return dwords == 3 && target.has(Op::SBufferLoadDwordx3) ? Op::SBufferLoadDwordx3
-                                                           : kLoads[std::bit_width(dwords - 1)];
+  return dwords == 3 && hasOp(target, Op::SBufferLoadDwordx3) ? Op::SBufferLoadDwordx3
+                                                              : kLoads[std::bit_width(dwords - 1)];
 }
 
 void selectScalarBufferLoad(Selector& selector, const Inst& inst) {

@@ -78,12 +78,12 @@ class DppFolder {
     const bool needsLowVgprs = target_.hasTrue16 && (is16Bit(row.results[0].type) || is16Bit(row.sources[0].type));
     return hasEncoding(op, Encoding::Dpp16, target_) && user.mods == Modifiers{} && !user.result().mods &&
            std::none_of(sources.begin(), sources.end(), hasOtherMods) && !needsLowVgprs &&
-           !(needsVcc && (target_.hasDpp8 || sources.size() > 2));
+           !(needsVcc && (target_.hasLongDpp || sources.size() > 2));
   }
 
   Inst* fold(const Inst& user, unsigned place, const Inst& move) {
     const Op op = place ? info(user.op()).commuted : user.op();
-    if (op == Op::None || !target_.has(op) || info(op).has(Trait::Packed | Trait::Mix) ||
+    if (op == Op::None || !hasOp(target_, op) || info(op).has(Trait::Packed | Trait::Mix) ||
         user.source(place).dwords != 1 || (user.flags ^ move.flags) & InstFlag::WholeWave ||
         user.sourceCount != info(op).sourceCount)
       return nullptr;

@@ -1,5 +1,6 @@
 #include "gcn/select/special/families.h"
 #include "gcn/select/special/whole_wave.h"
+#include "isa/chip_quirks.h"
 
 namespace swell {
 namespace {
@@ -7,12 +8,15 @@ constexpr unsigned kDataPlace = 2, kFirstAddressPlace = 3;
 
 /// In how many places the address goes. The last takes all the dwords that are left.
 unsigned addressPieces(unsigned dwords, bool hasSampler, const Target& target) {
-  switch (target.generation) {
-    // Naming the pieces takes a longer encoding, which only pays where it may save two moves.
-    case Generation::Gfx11: return dwords < 3 ? 1 : std::min(dwords, 5U);
-    case Generation::Gfx12: return std::min(dwords, hasSampler ? 4U : 5U);
-    default: return 1;
+  constexpr unsigned kMostPieces = 5;
+  // Naming the pieces takes a longer encoding, which only pays where it may save two moves.
+  switch (imageAddressingOf(target)) {
+    case ImageAddressing::Tuple: break;
+    case ImageAddressing::TupleOrSingles: return dwords < 3 || dwords > kMostPieces ? 1 : dwords;
+    case ImageAddressing::TupleOrPieces: return dwords < 3 ? 1 : std::min(dwords, kMostPieces);
+    case ImageAddressing::Pieces: return std::min(dwords, kMostPieces - hasSampler);
   }
+  return 1;
 }
 
 Operand addressTuple(Selector& selector, std::span<const Operand> dwords) {

@@ -46,7 +46,7 @@ void selectWmma(Selector& selector, const Inst& inst) {
     sources.push_back(selector.toVector(inst.source(next++)).withMods(OperandMod::HighFromHigh | sign));
   }
   const Operand sum = inst.source(next++);
-  const bool fillsHalves = is16Bit(row.results[0].type) && selector.target.generation == Generation::Gfx11;
+  const bool fillsHalves = is16Bit(row.results[0].type) && selector.target.matrixUnit == MatrixUnit::WmmaWithCopies;
   if (row.has(Trait::Sparse)) {
     sources.push_back(selector.toVector(inst.source(next++)).withMods(OperandMod::HighFromHigh));
     sources.push_back(selector.toVector(sum));

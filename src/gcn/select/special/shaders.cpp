@@ -5,8 +5,7 @@ namespace {
 /// The arguments are the target, the enabled channels, the data, done, and then the valid mask or the row.
 void selectExport(Selector& selector, const Inst& inst) {
   const bool isCompressed = intrinsicOf(inst) == Intrinsic::ExportCompressed;
-  if (isCompressed && selector.target.generation >= Generation::Gfx11)
-    fail("{} has no compressed export", selector.target.name);
+  if (isCompressed && !selector.target.hasCompressedExports) fail("{} has no compressed export", selector.target.name);
   const bool isRow = intrinsicOf(inst) == Intrinsic::ExportRow;
   const unsigned enabled = inst.source(1).id() & 0xf, count = isCompressed ? 2 : 4;
   Operand sources[5];
@@ -14,7 +13,7 @@ void selectExport(Selector& selector, const Inst& inst) {
     if (enabled & (isCompressed ? 3U << 2 * at : 1U << at)) sources[at] = selector.toVector(inst.source(2 + at));
   if (isRow) selector.setM0(inst.sources().back());
   sources[4] = implicitReg(Reg::M0);
-  const bool hasValidMask = !isRow && selector.target.generation < Generation::Gfx11;
+  const bool hasValidMask = !isRow && selector.target.hasCompressedExports;
   selector.emit(Op::Exp, {}, std::span(sources, isRow ? 5 : 4))->mods.exp = {
       .target = uint8_t(inst.source(0).bits),
       .enable = uint8_t(enabled),

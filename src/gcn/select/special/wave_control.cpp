@@ -18,7 +18,7 @@ void selectScalarControl(Selector& selector, const Inst& inst) {
     return;
   }
   const Operand result = inst.result();
-  const bool lacksSign = op == Op::SGetpcB64 && selector.target.generation >= Generation::Gfx12;
+  const bool lacksSign = op == Op::SGetpcB64 && selector.target.getPcLacksSign;
   const Operand place = lacksSign ? selector.newScalar(2) : scalarPlaceFor(selector, result);
   selector.emit(op, {place}, sources)->flags |= InstFlag::Pinned;
   if (lacksSign) return selector.pack(result, {place.low(), selector.salu(Op::SSextI32I16, {place.high()})});
@@ -40,7 +40,7 @@ void emitBarrierHalf(Selector& selector, Op op, Operand barrier) {
 void selectBarrier(Selector& selector) {
   if (isOneWave(selector)) {
     selector.emit(Pseudo::WaveBarrier, {}, {});
-  } else if (selector.target.has(Op::SBarrier)) {
+  } else if (hasOp(selector.target, Op::SBarrier)) {
     selector.emit(Op::SBarrier, {}, {});
   } else {
     for (const Op half : {Op::SBarrierSignal, Op::SBarrierWait})
@@ -122,7 +122,7 @@ void selectTrap(Selector& selector, const Inst& inst) {
   sources.push_back(Operand::c32(kTrapAbort));
   if (inst.sourceCount) sources.push_back(implicitOperand(selector.toSgpr(inst.source(0)).fixedTo(sgpr(0))));
   selector.emit(Op::STrap, {}, sources);
-  if (selector.target.generation == Generation::Gfx11) emitAbortMessage(selector);
+  if (selector.target.hasIgnoredTrapBug) emitAbortMessage(selector);
 }
 
 void emitWithM0(Selector& selector, Op op, Operands sources, Operand m0) {
