@@ -9,6 +9,7 @@
 #include "api/build.h"
 #include "frontend/front_end.h"
 #include "launch/launch_file.h"
+#include "launch/launcher.h"
 #include "launch/statistics_file.h"
 #include "report/report.h"
 #include "support/files.h"
@@ -61,20 +62,16 @@ sim::Launch convertLaunch(const swell_launch* pointer) {
     fail("a launch has one to three dimensions, not {}", given.dimensions);
   if ((given.argument_count && !given.arguments) || (given.host_memory_count && !given.host_memory))
     fail("a list of the launch is NULL, but its count is not 0");
-  sim::Launch launch{.kernel = given.kernel, .dimensions = static_cast<uint8_t>(given.dimensions)};
-  std::copy_n(given.grid, given.dimensions, launch.grid.begin());
-  std::copy_n(given.block, given.dimensions, launch.block.begin());
-  std::copy_n(given.offset, given.dimensions, launch.offset.begin());
-  launch.dynamicLdsBytes = given.lds_bytes;
+  sim::Launch launch{.packet = {.kernel = given.kernel, .dimensions = static_cast<uint8_t>(given.dimensions)}};
+  std::copy_n(given.grid, given.dimensions, launch.packet.grid.begin());
+  std::copy_n(given.block, given.dimensions, launch.packet.block.begin());
+  std::copy_n(given.offset, given.dimensions, launch.packet.offset.begin());
+  launch.packet.dynamicLdsBytes = given.lds_bytes;
   for (size_t at = 0; at < given.argument_count; ++at)
     launch.arguments.push_back(convertArgument(given.arguments[at], at));
   for (const swell_memory& range : std::span(given.host_memory, given.host_memory_count))
     launch.hostMemory.push_back(bytesAt(range.data, range.size, "a range of host memory"));
   return launch;
-}
-
-std::string describeEntry(const sim::Launch& launch) {
-  return format("{} '{}'", launch.isShader ? "shader" : "kernel", launch.kernel);
 }
 
 /// The launches of one call, on one code object.
@@ -95,14 +92,16 @@ class Runner : sim::Observer {
   }
 
   void run(const sim::Launch& launch) {
-    launches_.push_back({launch.kernel, launch.grid, launch.block, sim::simulate(code_, launch, options_)});
+    if (!launcher_) launcher_.emplace(code_);
+    const sim::Packet& packet = launch.packet;
+    launches_.push_back({packet.kernel, packet.grid, packet.block, launcher_->run(launch, options_)});
   }
 
   /// `verdict` is about the launch that ran last.
   void summarise(const sim::Launch& launch, std::string_view verdict) {
     const sim::Statistics& counts = launches_.back().statistics;
     std::string& summary = result_.parts[SWELL_SUMMARY];
-    append(summary, "{}: {} wave{}, {} instructions", launch.kernel, counts.waves, counts.waves == 1 ? "" : "s",
+    append(summary, "{}: {} wave{}, {} instructions", launch.packet.kernel, counts.waves, counts.waves == 1 ? "" : "s",
            counts.instructions);
     if (counts.cycles) append(summary, ", {} modelled cycles", *counts.cycles);
     append(summary, "{}\n", verdict);
@@ -147,6 +146,7 @@ class Runner : sim::Observer {
   swell_listener listener_{};
   Result& result_;
   std::string code_;
+  std::optional<sim::Launcher> launcher_;
   std::vector<report::ProfiledLaunch> launches_;
 };
 
@@ -204,7 +204,7 @@ void runLaunchFile(const Input& input, const Request& request, const std::string
       throw;
     }
     const Error place{
-        .file = launchName, .function = describeEntry(loaded.launch), .line = json.line, .column = json.column};
+        .file = launchName, .function = loaded.launch.packet.describeEntry(), .line = json.line, .column = json.column};
     runner.summarise(loaded.launch, saveAndCompare(loaded, place, request, result));
   }
   runner.finish();

@@ -73,11 +73,11 @@ uint8_t readExportTarget(const Json& json) {
 
 class Loader {
  public:
-  Loader(LoadedLaunch& loaded, FileSource& files) : loaded_(loaded), launch_(loaded.launch), files_(files) {}
+  Loader(LoadedLaunch& loaded, FileSource& files) : loaded_(loaded), packet_(loaded.launch.packet), files_(files) {}
 
   void load(const Json& json) {
-    launch_.isShader = json.kind == Json::Kind::Object && json.find("shader");
-    if (launch_.isShader) {
+    packet_.isShader = json.kind == Json::Kind::Object && json.find("shader");
+    if (packet_.isShader) {
       expectObject(json, "a shader's launch",
                    "shader, grid, block, lds, stack, args, faults, pixel, wave_size, exec, dynamic_vgpr_block, vgprs, "
                    "exports, survivors, final_sgprs, final_vgprs");
@@ -85,26 +85,28 @@ class Loader {
     } else {
       expectObject(json, "a launch", "kernel, grid, block, offset, lds, stack, args, faults");
     }
-    launch_.kernel = readText(require(json, launch_.isShader ? "shader" : "kernel", "a launch"));
-    const size_t gridAxes = readExtents(require(json, "grid", "a launch"), 1, launch_.grid);
-    const size_t blockAxes = readExtents(require(json, "block", "a launch"), 1, launch_.block);
-    launch_.dimensions = static_cast<uint8_t>(std::max(gridAxes, blockAxes));
-    if (const Json* const offset = json.find("offset")) readExtents(*offset, 0, launch_.offset);
-    readOptional(json, "lds", launch_.dynamicLdsBytes);
-    readOptional(json, "stack", launch_.stackBytes);
+    packet_.kernel = readText(require(json, packet_.isShader ? "shader" : "kernel", "a launch"));
+    const size_t gridAxes = readExtents(require(json, "grid", "a launch"), 1, packet_.grid);
+    const size_t blockAxes = readExtents(require(json, "block", "a launch"), 1, packet_.block);
+    packet_.dimensions = static_cast<uint8_t>(std::max(gridAxes, blockAxes));
+    if (const Json* const offset = json.find("offset")) readExtents(*offset, 0, packet_.offset);
+    uint32_t ldsBytes = 0;
+    readOptional(json, "lds", ldsBytes);
+    packet_.dynamicLdsBytes = ldsBytes;
+    readOptional(json, "stack", packet_.stackBytes);
     if (const Json* const arguments = json.find("args"))
       for (const Json& argument : readList(*arguments))
-        launch_.arguments.push_back(loadArgument(argument, format("argument {}", launch_.arguments.size())));
+        loaded_.launch.arguments.push_back(loadArgument(argument, format("argument {}", loaded_.launch.arguments.size())));
     if (const Json* const faults = json.find("faults")) {
       expectObject(*faults, "'faults'", "gws_violations, alloc_vgpr_failures");
-      readOptional(*faults, "gws_violations", launch_.faults.gwsViolations);
-      readOptional(*faults, "alloc_vgpr_failures", launch_.faults.allocVgprFailures);
+      readOptional(*faults, "gws_violations", packet_.faults.gwsViolations);
+      readOptional(*faults, "alloc_vgpr_failures", packet_.faults.allocVgprFailures);
     }
   }
 
  private:
   void loadShader(const Json& json) {
-    ShaderSetup& shader = launch_.shader;
+    ShaderSetup& shader = packet_.shader;
     shader.isPixelShader = readFlag(json, "pixel");
     readOptional(json, "wave_size", shader.waveSize);
     readOptional(json, "exec", shader.exec);
@@ -210,7 +212,7 @@ class Loader {
   }
 
   LoadedLaunch& loaded_;
-  Launch& launch_;
+  Packet& packet_;
   FileSource& files_;
 };
 }  // namespace

@@ -7,8 +7,8 @@
 
 #include "launch/compare.h"
 #include "launch/json.h"
+#include "launch/launch.h"
 #include "launch/npy.h"
-#include "sim/launch.h"
 
 namespace swell::sim {
 /// Gives the bytes of the files that a launch file names, or throws an Error.

@@ -1,13 +1,16 @@
 #pragma once
 
-#include <cstdint>
+#include <atomic>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
 #include <vector>
 
-#include "sim/dispatch.h"
-#include "sim/simulate.h"
+#include "sim/memory.h"
 
 namespace swell::sim {
-class Footprint;
+class HostPages;
 struct Wave;
 
 /// A barrier or a semaphore of the global wave sync unit.
@@ -17,22 +20,46 @@ struct GwsResource {
   std::vector<Wave*> waiting;
 };
 
-/// What the workgroups that one thread runs have in common.
-struct Device {
-  Device(Dispatch& dispatch, const Options& options)
-      : dispatch(dispatch), options(options), faultsLeft(dispatch.launch.faults) {}
+/// What a kernel's clocks show.
+enum class Clock : uint8_t {
+  Counted,  ///< the work done so far, the same on every run
+  Host,     ///< the host's steady time, in ticks of kHostClockHertz
+};
+constexpr uint64_t kHostClockHertz = 100'000'000;
 
-  Dispatch& dispatch;
-  const Options& options;
-  InjectedFaults faultsLeft;
-  std::vector<GwsResource> gws;
-  Footprint* footprint = nullptr;  ///< set while other threads run other workgroups
+/// What lasts from one dispatch to the next: memory, the heap, the clock and the global wave sync unit. Modules are
+/// loaded into it (sim/module.h), and `simulate` runs their kernels. Any number of threads may use it at once.
+class Device {
+ public:
+  explicit Device(Addressing addressing, Clock clock = Clock::Counted) : memory_(addressing), clockKind_(clock) {}
 
-  // Together these tell a workgroup that waits for another from one that is merely slow.
-  bool hasPolled = false;
-  bool hasChangedMemory = false;
+  Memory& memory() { return memory_; }
+  /// The address of new zeroed memory. `alignment` is a power of two, up to 2 MiB where addresses are sparse.
+  /// Throws std::bad_alloc.
+  uint64_t allocate(uint64_t size, uint64_t alignment, std::string name);
+  /// False if `allocate` did not give this address, or it is free already.
+  bool free(uint64_t address);
 
-  /// For an operation whose effect depends on the order of the workgroups. Beside other threads, it does not return.
-  void requireOrder() const;
+  /// These two are made when they are first asked for.
+  uint64_t queueAddress();
+  /// The state of the device library's malloc, which asks for the memory itself by hostcall.
+  uint64_t heapAddress();
+
+  Clock clockKind() const { return clockKind_; }
+  uint64_t now() const;
+  void advanceClock(uint64_t ticks) { clock_ += ticks; }
+
+  /// A runtime sets the unit up in one dispatch, for use in the next.
+  std::vector<GwsResource> gws() const;
+  void keepGws(std::vector<GwsResource> resources);
+
+ private:
+  Memory memory_;
+  const Clock clockKind_;
+  std::atomic<uint64_t> clock_ = 0;
+  mutable std::mutex mutex_;
+  std::map<uint64_t, std::shared_ptr<HostPages>> allocations_;
+  std::optional<Record> queue_, heap_;
+  std::vector<GwsResource> gws_;
 };
 }  // namespace swell::sim

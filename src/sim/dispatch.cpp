@@ -6,7 +6,6 @@
 #include "sim/address_map.h"
 #include "sim/mode.h"
 #include "support/error.h"
-#include "support/suggest.h"
 
 namespace swell::sim {
 namespace {
@@ -21,45 +20,14 @@ struct DispatchPacket {
 };
 static_assert(sizeof(DispatchPacket) == 64);
 
-/// The start of AMD's queue object, where gfx803 finds the apertures.
-struct QueueHeader {
-  uint32_t unused[16] = {};
-  uint32_t ldsApertureHigh = kLdsAperture >> 32, scratchApertureHigh = kScratchAperture >> 32;
-  uint32_t rest[46] = {};
-};
-
-template <class Record>
-uint64_t mapRecord(Memory& memory, std::vector<uint8_t>& storage, const Record& record, std::string name) {
-  storage.resize(sizeof record);
-  std::memcpy(storage.data(), &record, sizeof record);
-  const uint64_t address = memory.reserve(sizeof record);
-  memory.mapAt(address, storage, false, std::move(name));
-  return address;
-}
-
-void loadImage(Dispatch& dispatch) {
-  const CodeObject& object = dispatch.object;
-  if (object.image.size() >> 30) fail("the code object is larger than 1 GiB");
-  dispatch.imageBase = dispatch.memory.reserve(object.image.size());
-  dispatch.image = object.relocatedImage(dispatch.imageBase);
-  for (const LoadedSegment& segment : object.segments) {
-    SWELL_CHECK(segment.address + segment.sizeBytes <= dispatch.image.size());
-    const std::span bytes(reinterpret_cast<uint8_t*>(dispatch.image.data()) + segment.address, segment.sizeBytes);
-    const char* const name = segment.isExecutable ? "the code"
-                             : segment.isWritable ? "the global variables"
-                                                  : "the constants";
-    dispatch.memory.mapAt(dispatch.imageBase + segment.address, bytes, segment.isWritable, name);
-  }
-}
-
-void checkShape(const Launch& launch, const LoadedKernel& kernel) {
-  if (launch.workgroupSize() > kernel.maxWorkgroupSize)
+void checkShape(const Packet& packet, const LoadedKernel& kernel) {
+  if (packet.workgroupSize() > kernel.maxWorkgroupSize)
     fail("the launch has {} work-items in a workgroup, but the kernel is compiled for at most {}",
-         launch.workgroupSize(), kernel.maxWorkgroupSize);
+         packet.workgroupSize(), kernel.maxWorkgroupSize);
   const uint32_t* const required = kernel.requiredWorkgroupSize;
-  if (required[0] && !std::ranges::equal(launch.block, kernel.requiredWorkgroupSize))
-    fail("the launch has workgroups of {} x {} x {}, but the kernel requires {} x {} x {}", launch.block[0],
-         launch.block[1], launch.block[2], required[0], required[1], required[2]);
+  if (required[0] && !std::ranges::equal(packet.block, kernel.requiredWorkgroupSize))
+    fail("the launch has workgroups of {} x {} x {}, but the kernel requires {} x {} x {}", packet.block[0],
+         packet.block[1], packet.block[2], required[0], required[1], required[2]);
 }
 
 void takeResources(Dispatch& dispatch) {
@@ -69,16 +37,22 @@ void takeResources(Dispatch& dispatch) {
   dispatch.vgprs = std::min(target.hasAgprs ? descriptor.accumulatorOffset() : allVgprs, allVgprs);
   dispatch.agprs = std::min(allVgprs - dispatch.vgprs, 256U);
   dispatch.sgprs = descriptor.sgprs(target);
-  const unsigned wavesOnOneSimd = static_cast<unsigned>(dispatch.launch.workgroupSize() - 1) / target.waveSize / 4 + 1;
+  const unsigned wavesOnOneSimd = static_cast<unsigned>(dispatch.packet.workgroupSize() - 1) / target.waveSize / 4 + 1;
   if (wavesOnOneSimd * allVgprs > target.vgprsPerSimd)
     fail("a workgroup of {} work-items with {} vector registers each does not fit on a compute unit of {}",
-         dispatch.launch.workgroupSize(), allVgprs, target.name);
+         dispatch.packet.workgroupSize(), allVgprs, target.name);
 
   const uint64_t scratchBytes =
-      uint64_t{descriptor.scratchBytes} + (descriptor.dynamicStack ? dispatch.launch.stackBytes : 0);
+      uint64_t{descriptor.scratchBytes} + (descriptor.dynamicStack ? dispatch.packet.stackBytes : 0);
   if (scratchBytes > kMaxScratchBytes)
     fail("needs {} bytes of scratch for each lane, but the limit is {}", scratchBytes, kMaxScratchBytes);
   dispatch.scratchBytes = descriptor.enablesScratch ? static_cast<uint32_t>(scratchBytes + 3) / 4 * 4 : 0;
+
+  const uint64_t dynamicLdsBytes = dispatch.packet.dynamicLdsBytes, ldsBytes = descriptor.ldsBytes + dynamicLdsBytes;
+  if (std::max(ldsBytes, dynamicLdsBytes) > target.maxLdsBytes)
+    fail("needs {} bytes of LDS, {} of them from the launch, but {} has {}", ldsBytes, dynamicLdsBytes, target.name,
+         target.maxLdsBytes);
+  dispatch.ldsBytes = static_cast<uint32_t>(ldsBytes);
 
   dispatch.mode = descriptor.roundMode32 | descriptor.roundMode16And64 << 2 | descriptor.denormalMode32 << 4 |
                   descriptor.denormalMode16And64 << 6;
@@ -87,52 +61,55 @@ void takeResources(Dispatch& dispatch) {
   if (descriptor.f16Overflow) dispatch.mode |= Mode::kSaturatesF16;
 }
 
-DispatchPacket makePacket(const Dispatch& dispatch, uint64_t kernargAddress) {
-  const Launch& launch = dispatch.launch;
-  DispatchPacket packet{.dimensions = launch.dimensions,
+uint64_t writePacket(Dispatch& dispatch, uint64_t kernargAddress) {
+  const Packet& packet = dispatch.packet;
+  DispatchPacket fields{.dimensions = packet.dimensions,
                         .scratchBytes = dispatch.scratchBytes,
                         .ldsBytes = dispatch.ldsBytes,
-                        .descriptor = dispatch.imageBase + dispatch.kernel->descriptorAddress,
+                        .descriptor = dispatch.module.base() + dispatch.kernel->descriptorAddress,
                         .kernarg = kernargAddress};
   for (unsigned axis = 0; axis < 3; ++axis) {
-    packet.block[axis] = static_cast<uint16_t>(launch.block[axis]);
-    packet.workItems[axis] = launch.grid[axis] * launch.block[axis];
+    fields.block[axis] = static_cast<uint16_t>(packet.block[axis]);
+    fields.workItems[axis] = static_cast<uint32_t>(packet.workItems(axis));
   }
-  return packet;
+  const Record& record = dispatch.packetRecord.emplace(dispatch.device.memory(), sizeof fields,
+                                                       Record::Access::ReadOnly, "the dispatch packet");
+  std::memcpy(record.bytes().data(), &fields, sizeof fields);
+  return record.address();
 }
 
-void fillUserSgprs(Dispatch& dispatch) {
+void preloadArguments(Dispatch& dispatch, uint64_t kernargAddress) {
   const KernelDescriptor& descriptor = dispatch.kernel->descriptor;
-  const uint64_t kernargAddress = dispatch.memory.reserve(dispatch.kernarg.size());
-  dispatch.memory.mapAt(kernargAddress, dispatch.kernarg, false, "the kernel's arguments");
-  const uint64_t packetAddress =
-      mapRecord(dispatch.memory, dispatch.packet, makePacket(dispatch, kernargAddress), "the dispatch packet");
+  const size_t bytes = 4 * size_t{descriptor.preloadedDwords}, first = dispatch.userSgprs.size();
+  MemoryView memory(dispatch.device.memory());
+  const uint8_t* const preloaded = memory.translate(kernargAddress + 4 * descriptor.preloadOffsetDwords, bytes, false);
+  if (!preloaded) fail("the descriptor preloads bytes beyond the kernel's arguments");
+  dispatch.userSgprs.resize(first + descriptor.preloadedDwords);
+  std::memcpy(&dispatch.userSgprs[first], preloaded, bytes);
+}
 
+void fillUserSgprs(Dispatch& dispatch, uint64_t kernargAddress) {
+  const KernelDescriptor& descriptor = dispatch.kernel->descriptor;
+  const RuntimeRecords& records = dispatch.packet.records;
   std::vector<uint32_t>& sgprs = dispatch.userSgprs;
   const auto addPair = [&](uint64_t value) { sgprs.insert(sgprs.end(), {uint32_t(value), uint32_t(value >> 32)}); };
   if (descriptor.privateSegmentBuffer) {
     addPair(kScratchBacking | uint64_t{1} << 63);      // swizzled
     addPair(uint64_t{0x00e80fac} << 32 | UINT32_MAX);  // elements of a dword, 64 lanes, the lane added to the index
   }
-  if (descriptor.dispatchPointer) addPair(packetAddress);
+  if (descriptor.dispatchPointer) addPair(records.packet ? records.packet : writePacket(dispatch, kernargAddress));
   if (descriptor.queuePointer) addPair(dispatch.queueAddress);
   if (descriptor.kernargPointer) addPair(kernargAddress);
-  if (descriptor.dispatchId) addPair(0);
+  if (descriptor.dispatchId) addPair(records.dispatchId);
   if (descriptor.flatScratchInit) addPair(uint64_t{dispatch.scratchBytes} << 32 | kFlatScratchOffset);
   if (descriptor.privateSegmentSize) sgprs.push_back(dispatch.scratchBytes);
-  for (size_t dword = 0; dword < descriptor.preloadedDwords; ++dword) {
-    const size_t offset = 4 * (descriptor.preloadOffsetDwords + dword);
-    if (offset + 4 > dispatch.kernarg.size()) fail("the descriptor preloads bytes beyond the kernel's arguments");
-    std::memcpy(&sgprs.emplace_back(), &dispatch.kernarg[offset], 4);
-  }
+  if (descriptor.preloadedDwords) preloadArguments(dispatch, kernargAddress);
   if (sgprs.size() > std::min<size_t>(descriptor.userSgprs, kMaxUserSgprs))
     fail("the descriptor enables {} user SGPRs, but counts {}", sgprs.size(), unsigned{descriptor.userSgprs});
 }
 
 void prepareKernel(Dispatch& dispatch) {
-  dispatch.kernel = dispatch.object.findKernel(dispatch.launch.kernel);
-  if (!dispatch.kernel)
-    fail("the code object has no such kernel{}", suggestEntryPoint(dispatch.object, dispatch.launch));
+  dispatch.kernel = &dispatch.module.kernelNamed(dispatch.packet.kernel);
   const LoadedKernel& kernel = *dispatch.kernel;
   dispatch.target = dispatch.object.targetOf(kernel);
   if (dispatch.target.hasWave32) dispatch.target = withWaveSize(dispatch.target, kernel.descriptor.wave32 ? 32 : 64);
@@ -140,54 +117,30 @@ void prepareKernel(Dispatch& dispatch) {
     fail("the metadata gives waves of {} lanes, but the descriptor {}", kernel.waveSize, dispatch.target.waveSize);
   if (kernel.descriptor.preloadedDwords && !dispatch.target.hasKernargPreload)
     fail("the descriptor preloads arguments, which {} cannot do", dispatch.target.name);
-  checkShape(dispatch.launch, kernel);
+  checkShape(dispatch.packet, kernel);
   takeResources(dispatch);
   dispatch.entryAddress =
       static_cast<uint32_t>(kernel.entryAddress + (kernel.descriptor.preloadedDwords ? kPreloadPrologueBytes : 0));
   dispatch.wavesPerWorkgroup =
-      static_cast<uint32_t>(dispatch.launch.workgroupSize() - 1) / dispatch.target.waveSize + 1;
-  dispatch.queueAddress = mapRecord(dispatch.memory, dispatch.queue, QueueHeader{}, "the queue");
-  writeKernelArguments(dispatch);
-  fillUserSgprs(dispatch);
-}
-
-void mapHostMemory(Memory& memory, std::span<uint8_t> bytes) {
-  if (bytes.empty()) return;
-  const auto address = reinterpret_cast<uintptr_t>(bytes.data());
-  for (const Region& region : memory.regions())
-    if (region.address < address + bytes.size() && address < region.address + region.size)
-      fail("the host memory at 0x{:x} overlaps {}", address, region.name);
-  memory.mapAt(address, bytes, true, format("the host memory at 0x{:x}", address));
+      static_cast<uint32_t>(dispatch.packet.workgroupSize() - 1) / dispatch.target.waveSize + 1;
+  const RuntimeRecords& records = dispatch.packet.records;
+  dispatch.queueAddress = records.queue ? records.queue : dispatch.device.queueAddress();
+  if (!records.kernarg) writeKernargSegment(dispatch);
+  fillUserSgprs(dispatch, records.kernarg ? records.kernarg : dispatch.kernargRecord->address());
 }
 }  // namespace
 
-Dispatch::Dispatch(const CodeObject& object, const Launch& launch) : object(object), launch(launch) {
-  loadImage(*this);
-  if (launch.isShader) {
+Dispatch::Dispatch(Module& module, const Packet& packet)
+    : module(module),
+      device(module.device()),
+      object(module.object()),
+      packet(packet),
+      startTime(device.now()),
+      hostcall(device) {
+  if (packet.isShader) {
     prepareShader(*this);
   } else {
     prepareKernel(*this);
   }
-  for (const std::span<uint8_t> bytes : launch.hostMemory) mapHostMemory(memory, bytes);
-}
-
-uint64_t Dispatch::addressOf(const std::string& symbol) const {
-  const ObjectSymbol* const found = object.findSymbol(symbol);
-  if (!found || !found->isDefined) fail("the code object does not define '{}'", symbol);
-  return imageBase + found->address;
-}
-
-std::string suggestEntryPoint(const CodeObject& object, const Launch& launch) {
-  constexpr size_t kMostListed = 8;
-  if (!launch.isShader && object.findShader(launch.kernel)) return "; it is a shader, so name it with the key 'shader'";
-  std::vector<std::string_view> names;
-  for (const LoadedKernel& kernel : object.kernels) names.push_back(kernel.name);
-  for (const LoadedShader& shader : object.shaders) names.push_back(shader.name);
-  std::string text = suggestionFor(launch.kernel, names);
-  if (!text.empty()) return text;
-  for (size_t index = 0; index < std::min(names.size(), kMostListed); ++index)
-    append(text, "{} '{}'", index ? "," : "; it has", names[index]);
-  if (names.size() > kMostListed) append(text, " and {} more", names.size() - kMostListed);
-  return text;
 }
 }  // namespace swell::sim

@@ -1,33 +1,32 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
+#include <optional>
 #include <vector>
 
-#include "object/code_object.h"
 #include "sim/hostcall.h"
-#include "sim/launch.h"
-#include "sim/memory.h"
+#include "sim/module.h"
+#include "sim/packet.h"
 
 namespace swell::sim {
-/// A launch fitted to its kernel: what the runtime and the command processor set up before any wave starts.
+/// A packet fitted to its kernel: what the runtime and the command processor set up before any wave starts.
 struct Dispatch {
-  /// Throws an Error if the launch does not fit.
-  Dispatch(const CodeObject& object, const Launch& launch);
+  /// Throws an Error if the packet does not fit.
+  Dispatch(Module& module, const Packet& packet);
   Dispatch(const Dispatch&) = delete;
 
+  Module& module;
+  Device& device;
   const CodeObject& object;
-  const Launch& launch;
+  const Packet& packet;
   const LoadedKernel* kernel = nullptr;  ///< null for a shader
   Target target;
+  const uint64_t startTime;  ///< on the device's clock
 
-  Memory memory{48};
-  std::string image;
-  uint64_t imageBase = 0;
   uint32_t entryAddress = 0;
   uint32_t shaderEndAddress = 0;  ///< where a shader runs into its epilog; 0 for a kernel
 
-  uint32_t wavesPerWorkgroup = 1;
+  uint32_t wavesPerWorkgroup = 1;  ///< of a full one
   uint32_t ldsBytes = 0;
   uint32_t scratchBytes = 0;  ///< of each lane
   uint32_t sgprs = 0;         ///< VCC and its kin included
@@ -35,24 +34,22 @@ struct Dispatch {
   uint32_t mode = 0;
   std::vector<uint32_t> userSgprs;
 
-  std::vector<uint8_t> kernarg, packet, queue;
+  std::optional<Record> kernargRecord, packetRecord;  ///< unless the runtime has its own
   uint64_t queueAddress = 0;
   Hostcall hostcall;
 
-  uint64_t waveCount() const { return launch.workgroupCount() * wavesPerWorkgroup; }
+  /// As if every workgroup were full.
+  uint64_t waveCount() const { return packet.workgroupCount() * wavesPerWorkgroup; }
   /// From kScratchBacking. No wave's is 0, so that code which forgets to add it faults.
   uint32_t scratchOffsetOf(unsigned waveInWorkgroup) const {
     return (waveInWorkgroup + 1) * ((scratchBytes + 15) / 16 * 1024);
   }
-  /// The loaded address of a function, for an argument that names one.
-  uint64_t addressOf(const std::string& symbol) const;
 };
 
-/// Lays out the explicit and hidden arguments in `dispatch.kernarg`, maps the buffers, and adds the LDS of `local`
-/// ones.
-void writeKernelArguments(Dispatch& dispatch);
-/// Fits the launch of a shader, which has no descriptor.
+/// The size of a kernel's block of arguments, as a runtime allocates it. Throws an Error if that is absurd.
+size_t kernargSegmentBytes(const LoadedKernel& kernel);
+/// Makes `dispatch.kernargRecord` of the packet's arguments and the hidden ones.
+void writeKernargSegment(Dispatch& dispatch);
+/// Fits the packet of a shader, which has no descriptor.
 void prepareShader(Dispatch& dispatch);
-/// "; did you mean...?", or the names that there are.
-std::string suggestEntryPoint(const CodeObject& object, const Launch& launch);
 }  // namespace swell::sim

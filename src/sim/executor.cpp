@@ -9,7 +9,7 @@ namespace {
   const std::string name = registerName(vgpr(step.vgprsNeeded - 1U), 1);
   if (!wave.vgprLimit) fault("uses {} after the wave has given its VGPRs back", name);
   fault("uses {}, but {} gives the wave {} VGPRs", name,
-        wave.device.dispatch.kernel ? "the descriptor" : "its allocation", wave.vgprLimit);
+        wave.engine.dispatch.kernel ? "the descriptor" : "its allocation", wave.vgprLimit);
 }
 
 bool isIndexed(const Wave& wave, const Step& step) {
@@ -21,6 +21,19 @@ void throwFault(int lane, fmt::string_view pattern, fmt::format_args args) {
   Fault fault{.lane = lane};
   appendFormatted(fault.message, pattern, args);
   throw fault;
+}
+
+Executor::Executor(Engine& engine) : engine_(engine) {
+  Dispatch& dispatch = engine.dispatch;
+  if (dispatch.kernel) program_ = dispatch.module.takeProgram(*dispatch.kernel);
+  if (!program_) program_ = std::make_unique<Program>(dispatch);
+}
+
+void Executor::handBackProgram() {
+  Dispatch& dispatch = engine_.dispatch;
+  if (!dispatch.kernel) return;
+  for (const auto& step : program_->steps()) step->executions = step->activeLanes = step->jumps = 0;
+  dispatch.module.keepProgram(*dispatch.kernel, std::move(program_));
 }
 
 void Executor::execute(Wave& wave, const Step& step) {
@@ -35,7 +48,7 @@ void Executor::execute(Wave& wave, const Step& step) {
 }
 
 uint64_t Executor::run(Wave& wave, uint64_t budget) {
-  const Options& options = device_.options;
+  const Options& options = engine_.options;
   const bool isTraced =
       options.observer && options.tracedWave == wave.workgroup.number * wave.workgroup.waves.size() + wave.index;
   const uint64_t start = wave.clock;
@@ -47,20 +60,20 @@ uint64_t Executor::run(Wave& wave, uint64_t budget) {
         continue;
       }
       wave.lastAddress = wave.pc;
-      Step& step = program_.at(wave.pc);
+      Step& step = program_->at(wave.pc);
       const uint64_t exec = wave.exec();
       ++step.executions;
       if (options.profiles) step.activeLanes += static_cast<unsigned>(std::popcount(exec));
       if (wave.tape) wave.tape->push_back(TapeWord::make(TapeWord::Instruction, wave.pc / 4));
-      wave.hazards.check(step, hazardMemo_);
+      wave.hazards.check(step, program_->hazardMemo);
       wave.pc += step.sizeBytes;
       if (isIndexed(wave, step)) [[unlikely]] {
-        const Step indexed = program_.withIndexApplied(step, wave);
+        const Step indexed = program_->withIndexApplied(step, wave);
         execute(wave, indexed);
-        if (isTraced) options.observer->trace(traceLine(program_, wave, indexed, exec));
+        if (isTraced) options.observer->trace(traceLine(*program_, wave, indexed, exec));
       } else {
         execute(wave, step);
-        if (isTraced) options.observer->trace(traceLine(program_, wave, step, exec));
+        if (isTraced) options.observer->trace(traceLine(*program_, wave, step, exec));
       }
       if (wave.pc != step.address + step.sizeBytes) ++step.jumps;
     }
@@ -70,23 +83,34 @@ uint64_t Executor::run(Wave& wave, uint64_t budget) {
   return wave.clock - start;
 }
 
-Error Executor::errorAt(const Wave& wave, const Fault& fault) const {
-  const std::array<uint32_t, 3>&id = wave.workgroup.id, &block = device_.dispatch.launch.block;
+KernelFault Executor::errorAt(const Wave& wave, const Fault& fault) const {
+  const std::array<uint32_t, 3>&id = wave.workgroup.id, &block = wave.workgroup.size;
   const unsigned lane = fault.lane == Fault::kNoLane ? wave.firstActiveLane() : static_cast<unsigned>(fault.lane);
   const bool hasLane = fault.lane != Fault::kNoLane || wave.exec();
-  Error error{.message = format("at {}, {}: '{}' {}", program_.placeOf(wave.lastAddress),
-                                hasLane ? format("lane {}", lane) : "with no lane active",
-                                program_.textAt(wave.lastAddress), fault.message)};
+  KernelFault error;
+  error.message = format("at {}, {}: '{}' {}", program_->placeOf(wave.lastAddress),
+                         hasLane ? format("lane {}", lane) : "with no lane active", program_->textAt(wave.lastAddress),
+                         fault.message);
+  error.codeAddress = wave.lastAddress;
+  error.workgroup = id;
+  if (const std::optional<uint64_t> address = engine_.memory.refusedAddress()) {
+    error.kind = KernelFault::Kind::Memory;
+    error.memoryAddress = *address;
+  } else if (fault.isTrap) {
+    error.kind = KernelFault::Kind::Trap;
+  }
   if (!fault.relation.empty()) {
     const auto address = static_cast<uint32_t>(fault.relatedAddress);
     error.notes.push_back(
-        format("{} is at {}: '{}'", fault.relation, program_.placeOf(address), program_.textAt(address)));
+        format("{} is at {}: '{}'", fault.relation, program_->placeOf(address), program_->textAt(address)));
   }
   std::string& note =
       error.notes.emplace_back(format("in wave {} of workgroup ({}, {}, {})", wave.index, id[0], id[1], id[2]));
   const unsigned item = wave.index * wave.laneCount + lane;
-  if (hasLane)
-    append(note, ", work-item ({}, {}, {})", item % block[0], item / block[0] % block[1], item / block[0] / block[1]);
+  if (hasLane) {
+    error.workItem = {item % block[0], item / block[0] % block[1], item / block[0] / block[1]};
+    append(note, ", work-item ({}, {}, {})", error.workItem[0], error.workItem[1], error.workItem[2]);
+  }
   return error;
 }
 }  // namespace swell::sim

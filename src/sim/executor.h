@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "sim/device.h"
+#include "sim/engine.h"
 #include "sim/program.h"
 #include "sim/wave.h"
 #include "support/error.h"
@@ -11,22 +11,23 @@ namespace swell::sim {
 /// Runs waves, an instruction at a time, through the checks.
 class Executor {
  public:
-  explicit Executor(Device& device) : device_(device), program_(device.dispatch) {}
+  explicit Executor(Engine& engine);
 
   /// Runs until the wave blocks, yields, ends or has used its budget, and returns how many instructions that was.
-  /// Throws an Error for a fault.
+  /// Throws a KernelFault.
   uint64_t run(Wave& wave, uint64_t budget);
 
-  /// An Error that gives the place of the instruction that the wave ran last.
-  Error errorAt(const Wave& wave, const Fault& fault) const;
-  Program& program() { return program_; }
+  /// Gives the place of the instruction that the wave ran last.
+  KernelFault errorAt(const Wave& wave, const Fault& fault) const;
+  Program& program() { return *program_; }
+  /// Clears the counts of the steps, and leaves them for the kernel's next dispatch. Nothing may run afterwards.
+  void handBackProgram();
 
  private:
   void execute(Wave& wave, const Step& step);
 
-  Device& device_;
-  Program program_;
-  HazardMemo hazardMemo_;
+  Engine& engine_;
+  std::unique_ptr<Program> program_;
 };
 
 /// One line that tells what the step, which has just run, left in its registers.

@@ -12,6 +12,7 @@ struct Fault {
   int lane = kNoLane;
   uint64_t relatedAddress = 0;  ///< of an earlier instruction that has a part in it, if `relation` is set
   std::string relation;         ///< what that one is: "the load"
+  bool isTrap = false;
 };
 
 [[noreturn]] void throwFault(int lane, fmt::string_view pattern, fmt::format_args args);

@@ -26,7 +26,10 @@ enum Word : size_t {
 enum SignalWord : size_t { Kind, Value, MailboxAddress };
 enum HeaderWord : size_t { Next, ActiveLanes, ServiceAndControl, HeaderWords };
 constexpr size_t kSlotsPerLane = 8, kPayloadWords = kMaxLanes * kSlotsPerLane;
-constexpr uint64_t kMostPackets = 256, kReadyFlag = uint64_t{1} << 32, kPrintfService = 2;
+constexpr uint64_t kMostPackets = 256, kReadyFlag = uint64_t{1} << 32;
+constexpr uint32_t kPrintfService = 2, kMemoryService = 3;
+/// The device library finds a slab of the heap by rounding an address down.
+constexpr uint64_t kSlabBytes = 2 << 20;
 constexpr uint32_t kPrintfBufferBytes = 1 << 20, kPrintfHeaderBytes = 8;
 constexpr size_t kLongestMessage = 1 << 20;
 
@@ -60,12 +63,14 @@ struct PrintfRecord {
 };
 }  // namespace
 
-uint64_t Hostcall::mapBuffer(Memory& memory, uint64_t waves) {
+uint64_t Hostcall::mapBuffer(uint64_t waves) {
   packets_ = std::bit_ceil(std::min(waves + 1, kMostPackets));
   const size_t firstPayload = FirstHeader + packets_ * HeaderWords;
-  buffer_.resize(firstPayload + packets_ * kPayloadWords);
-  const uint64_t address = memory.reserve(8 * buffer_.size());
-  memory.mapAt(address, {reinterpret_cast<uint8_t*>(buffer_.data()), 8 * buffer_.size()}, true, "the hostcall buffer");
+  const size_t words = firstPayload + packets_ * kPayloadWords;
+  record_.emplace(device_.memory(), 8 * words, Record::Access::Writable, "the hostcall buffer");
+  buffer_ = {reinterpret_cast<uint64_t*>(record_->bytes().data()), words};
+  std::fill_n(buffer_.begin(), firstPayload, 0);
+  const uint64_t address = record_->address();
   buffer_[Headers] = address + 8 * FirstHeader;
   buffer_[Payloads] = address + 8 * firstPayload;
   buffer_[Doorbell] = address + 8 * Signal;
@@ -80,11 +85,12 @@ uint64_t Hostcall::mapBuffer(Memory& memory, uint64_t waves) {
   return address;
 }
 
-uint64_t Hostcall::mapPrintfBuffer(Memory& memory) {
-  printfBuffer_.resize(kPrintfBufferBytes);
+uint64_t Hostcall::mapPrintfBuffer() {
+  printfBuffer_.emplace(device_.memory(), kPrintfBufferBytes, Record::Access::Writable, "the printf buffer",
+                        Placement::Straddling);
   const uint32_t header[] = {0, kPrintfBufferBytes - kPrintfHeaderBytes};
-  std::memcpy(printfBuffer_.data(), header, sizeof header);
-  return memory.mapBuffer(printfBuffer_, "the printf buffer");
+  std::memcpy(printfBuffer_->bytes().data(), header, sizeof header);
+  return printfBuffer_->address();
 }
 
 void Hostcall::serve(Observer* observer) {
@@ -93,17 +99,33 @@ void Hostcall::serve(Observer* observer) {
   for (uint64_t served = 0; link && served < packets_; ++served) {
     const uint64_t packet = link & (packets_ - 1);
     uint64_t* const header = &buffer_[FirstHeader + packet * HeaderWords];
-    if (const auto service = static_cast<uint32_t>(header[ServiceAndControl]); service != kPrintfService)
-      fault("asks the host for service {}, but the simulator only prints", service);
+    const auto service = static_cast<uint32_t>(header[ServiceAndControl]);
+    if (service != kPrintfService && service != kMemoryService)
+      fault("asks the host for service {}, but the simulator only prints and allocates", service);
     uint64_t* const payload = &buffer_[FirstHeader + packets_ * HeaderWords + packet * kPayloadWords];
-    for (const unsigned lane : LanesOf(header[ActiveLanes]))
-      serveLane({payload + lane * kSlotsPerLane, kSlotsPerLane}, observer);
+    for (const unsigned lane : LanesOf(header[ActiveLanes])) {
+      const std::span<uint64_t> slots(payload + lane * kSlotsPerLane, kSlotsPerLane);
+      service == kPrintfService ? print(slots, observer) : changeHeap(slots);
+    }
     header[ServiceAndControl] &= ~kReadyFlag;
     link = header[Next];
   }
 }
 
-void Hostcall::serveLane(std::span<uint64_t> slots, Observer* observer) {
+/// The slots are an address to free, or 0 and a size to allocate. The first takes the answer.
+void Hostcall::changeHeap(std::span<uint64_t> slots) {
+  if (slots[0]) {
+    if (!device_.free(slots[0])) fault("frees 0x{:x}, which is no allocation", slots[0]);
+    return;
+  }
+  try {
+    slots[0] = device_.allocate(slots[1], kSlabBytes, "a part of the heap");
+  } catch (const std::bad_alloc&) {
+    slots[0] = 0;
+  }
+}
+
+void Hostcall::print(std::span<uint64_t> slots, Observer* observer) {
   auto piece = std::bit_cast<MessagePiece>(slots[0]);
   if (piece.begins) {
     piece.id = nextMessage_++;
@@ -127,10 +149,11 @@ void Hostcall::serveLane(std::span<uint64_t> slots, Observer* observer) {
 }
 
 void Hostcall::flushPrintfBuffer(std::span<const std::string> formats, Observer* observer) const {
-  if (printfBuffer_.empty() || !observer) return;
+  if (!printfBuffer_ || !observer) return;
+  const std::span<const uint8_t> bytes = printfBuffer_->bytes();
   uint32_t used = 0;
-  std::memcpy(&used, printfBuffer_.data(), 4);
-  std::string_view rest(reinterpret_cast<const char*>(&printfBuffer_[kPrintfHeaderBytes]),
+  std::memcpy(&used, bytes.data(), 4);
+  std::string_view rest(reinterpret_cast<const char*>(&bytes[kPrintfHeaderBytes]),
                         std::min(used, kPrintfBufferBytes - kPrintfHeaderBytes));
   const std::vector<PrintfRecord> records(formats.begin(), formats.end());
   while (rest.size() >= 4) {

@@ -2,22 +2,25 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "sim/memory.h"
+#include "sim/device.h"
 
 namespace swell::sim {
 class Observer;
 
-/// The host's side of the two ways in which ROCm's device library prints: hostcall packets, which HIP and Triton use,
-/// and OpenCL's printf buffer.
+/// The host's side of what ROCm's device library asks for: hostcall packets, by which HIP and Triton print and the heap
+/// grows, and OpenCL's printf buffer.
 class Hostcall {
  public:
+  explicit Hostcall(Device& device) : device_(device) {}
+
   /// These return the address for the hidden argument.
-  uint64_t mapBuffer(Memory& memory, uint64_t waves);
-  uint64_t mapPrintfBuffer(Memory& memory);
+  uint64_t mapBuffer(uint64_t waves);
+  uint64_t mapPrintfBuffer();
 
   /// Answers the packets that are ready. Throws a Fault for one that it cannot serve.
   void serve(Observer* observer);
@@ -25,11 +28,13 @@ class Hostcall {
   void flushPrintfBuffer(std::span<const std::string> formats, Observer* observer) const;
 
  private:
-  void serveLane(std::span<uint64_t> slots, Observer* observer);
+  void print(std::span<uint64_t> slots, Observer* observer);
+  void changeHeap(std::span<uint64_t> slots);
 
+  Device& device_;
   uint64_t packets_ = 0;
-  std::vector<uint64_t> buffer_;
-  std::vector<uint8_t> printfBuffer_;
+  std::optional<Record> record_, printfBuffer_;
+  std::span<uint64_t> buffer_;
   std::map<uint64_t, std::string> openMessages_;
   uint64_t nextMessage_ = 0;
 };

@@ -1,59 +1,134 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "sim/garbage.h"
+
 namespace swell::sim {
-/// A stretch of device addresses, backed by memory that the caller owns.
+/// A stretch of device addresses, and the host's memory behind it.
 struct Region {
   uint64_t address = 0;
   uint64_t size = 0;
   uint8_t* data = nullptr;
   bool isWritable = true;
-  std::string name;  ///< such as "the buffer of argument 2"
+  std::string name;             ///< such as "the buffer of argument 2"
+  std::shared_ptr<void> owner;  ///< keeps `data` alive; null where the caller does
 
   bool holds(uint64_t first, uint64_t bytes) const {
     return first - address <= size && bytes <= size - (first - address);
   }
 };
+using SharedRegion = std::shared_ptr<const Region>;
 
-/// The device's global address space: regions with wide gaps between them, so that a stray access hits nothing.
-class Memory {
- public:
-  /// `addressBits` is 32 for R600, and 48 otherwise.
-  explicit Memory(unsigned addressBits) : addressBits_(addressBits) {}
-
-  /// Maps `bytes` at a new address that is a multiple of 256, and returns it. With 48 bits, the middle of a buffer lies
-  /// on a multiple of 2^32, so that address arithmetic that drops a carry faults.
-  uint64_t mapBuffer(std::span<uint8_t> bytes, std::string name);
-  /// A fresh stretch of addresses, aligned to 64 KiB, for `mapAt`.
-  uint64_t reserve(uint64_t bytes);
-  void mapAt(uint64_t address, std::span<uint8_t> bytes, bool isWritable, std::string name);
-
-  /// The region that holds the byte at `address`, or null.
-  const Region* find(uint64_t address) const;
-  /// The host address of an access, or null if it is not wholly inside one region that allows it.
-  uint8_t* translate(uint64_t address, uint64_t bytes, bool isWrite) const;
-  /// Says why `translate` refuses an access: "reads 4 bytes at 0x..., at offset 256 of X, which has 256 bytes".
-  std::string explain(uint64_t address, uint64_t bytes, bool isWrite) const;
-
-  std::span<const Region> regions() const { return regions_; }
-
- private:
-  unsigned addressBits_;
-  uint64_t next_ = 0;
-  std::vector<Region> regions_;  ///< by address
+/// How a device numbers its memory.
+enum class Addressing : uint8_t {
+  Host,      ///< a device address is the host's own
+  Sparse48,  ///< addresses that are the same on every run, with gaps so wide that a stray access hits nothing
+  Sparse32,  ///< the same for the R600 family
 };
 
-/// Fills memory whose first content is undefined. The same seed gives the same bytes.
-void fillWithGarbage(std::span<uint8_t> bytes, uint64_t seed);
+/// Which sparse address a region gets.
+enum class Placement : uint8_t {
+  Aligned,     ///< a multiple of 64 KiB
+  Straddling,  ///< a multiple of 256; with 48 bits, the middle lies on a multiple of 2^32, so a dropped carry faults
+  Heap,        ///< a multiple of 2 MiB, apart from the rest, whose addresses do not depend on it
+};
 
-/// A well-mixed function of its argument, for garbage, shuffles and signatures.
-constexpr uint64_t scramble(uint64_t value) {
-  value = (value + 0x9e3779b97f4a7c15) * 0xd6e8feb86659fd93;
-  value = (value ^ value >> 32) * 0xd6e8feb86659fd93;
-  return value ^ value >> 32;
-}
+/// The device's global address space. Any thread may change it while kernels run, which reach it through a MemoryView.
+class Memory {
+ public:
+  explicit Memory(Addressing addressing) : addressing_(addressing) {}
+
+  Addressing addressing() const { return addressing_; }
+  /// The address at which to map `bytes`.
+  uint64_t place(std::span<const uint8_t> bytes, Placement placement);
+  /// The region must overlap no other that was added this way.
+  void map(Region region);
+  /// Places and maps a buffer that the caller keeps alive, and returns its address.
+  uint64_t mapBuffer(std::span<uint8_t> bytes, std::string name);
+  void unmap(uint64_t address);
+  /// Unmaps a region, and remembers it for a while, to explain an access that comes too late.
+  void retire(uint64_t address);
+
+  /// Adds memory that belongs to the host, which may overlap anything, as pinned pages do.
+  void share(Region region);
+  /// Takes back one region of that address and size. False if there is none.
+  bool unshare(uint64_t address, uint64_t size);
+
+  /// A region that holds all of the bytes, or null.
+  SharedRegion find(uint64_t address, uint64_t bytes) const;
+  /// A mapped region that has any of the bytes, or null.
+  SharedRegion findOverlap(uint64_t address, uint64_t bytes) const;
+  /// Says why an access is refused: "reads 4 bytes at 0x..., out of bounds at offset 256 of X, which has 256 bytes".
+  std::string explain(uint64_t address, uint64_t bytes, bool isWrite) const;
+
+ private:
+  uint64_t gapBytes() const;
+  const Region* nearestTo(uint64_t address) const;
+
+  const Addressing addressing_;
+  mutable std::mutex mutex_;
+  uint64_t next_ = 0, nextInHeap_ = 0;
+  std::map<uint64_t, SharedRegion> mapped_;
+  std::multimap<uint64_t, SharedRegion> shared_;
+  std::deque<SharedRegion> retired_;
+  uint64_t retiredBytes_ = 0;
+};
+
+/// The regions that one thread of a dispatch has reached. It finds them again without a lock, and keeps them alive.
+class MemoryView {
+ public:
+  explicit MemoryView(const Memory& memory) : memory_(memory) {}
+
+  /// A region that holds all of the bytes, or null.
+  const Region* find(uint64_t address, uint64_t bytes = 1);
+  /// The same, but null too if it does not allow the access.
+  const Region* findAllowing(uint64_t address, uint64_t bytes, bool isWrite) {
+    const Region* const region = find(address, bytes);
+    return region && (region->isWritable || !isWrite) ? region : nullptr;
+  }
+  /// The host address of an access that is allowed, or null.
+  uint8_t* translate(uint64_t address, uint64_t bytes, bool isWrite) {
+    const Region* const region = findAllowing(address, bytes, isWrite);
+    return region ? region->data + (address - region->address) : nullptr;
+  }
+  /// Says why an access is not allowed, and notes its address.
+  std::string refuse(uint64_t address, uint64_t bytes, bool isWrite);
+  std::optional<uint64_t> refusedAddress() const { return refusedAddress_; }
+
+ private:
+  struct Entry {
+    uint64_t address;
+    SharedRegion region;
+  };
+  const Memory& memory_;
+  std::vector<Entry> reached_;  ///< by address
+  std::optional<uint64_t> refusedAddress_;
+};
+
+/// Bytes of the device's own, such as a kernel's arguments, which are mapped for as long as this lives.
+class Record {
+ public:
+  enum class Access : uint8_t { ReadOnly, Writable };
+  /// The bytes start undefined, at a multiple of 256.
+  Record(Memory& memory, size_t size, Access access, std::string name, Placement placement = Placement::Aligned);
+  Record(const Record&) = delete;
+  ~Record() { memory_.unmap(address_); }
+
+  uint64_t address() const { return address_; }
+  std::span<uint8_t> bytes() const { return bytes_; }
+
+ private:
+  Memory& memory_;
+  std::span<uint8_t> bytes_;
+  uint64_t address_ = 0;
+};
 }  // namespace swell::sim

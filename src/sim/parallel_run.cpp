@@ -13,29 +13,6 @@ namespace swell::sim {
 namespace {
 constexpr uint64_t kFewestWaves = 64, kBatchesForEachThread = 32;
 
-/// Marks are kept by region, so two regions must not be views of the same bytes.
-bool hasAliasedBuffers(const Memory& memory) {
-  std::vector<std::pair<uintptr_t, uint64_t>> spans;
-  for (const Region& region : memory.regions())
-    if (region.size) spans.emplace_back(reinterpret_cast<uintptr_t>(region.data), region.size);
-  std::ranges::sort(spans);
-  return std::ranges::adjacent_find(spans, [](auto a, auto b) { return a.first + a.second > b.first; }) != spans.end();
-}
-
-class Snapshot {
- public:
-  explicit Snapshot(const Memory& memory) {
-    for (const Region& region : memory.regions())
-      if (region.isWritable) copies_.emplace_back(region.data, std::vector(region.data, region.data + region.size));
-  }
-  void restore() const {
-    for (const auto& [data, copy] : copies_) std::ranges::copy(copy, data);
-  }
-
- private:
-  std::vector<std::pair<uint8_t*, std::vector<uint8_t>>> copies_;
-};
-
 /// Passes progress on from the calling thread alone, and stops every thread once one has failed.
 class Coordinator : public Observer {
  public:
@@ -56,8 +33,8 @@ class Coordinator : public Observer {
 };
 
 struct Worker {
-  Worker(Dispatch& dispatch, const Options& options) : footprint(dispatch.memory), scheduler(dispatch, options) {
-    scheduler.device().footprint = &footprint;
+  Worker(Dispatch& dispatch, const Options& options, UndoLog& undoLog) : footprint(undoLog), scheduler(dispatch, options) {
+    scheduler.engine().footprint = &footprint;
   }
 
   void run(Coordinator& coordinator, uint64_t workgroups, uint64_t batch) {
@@ -81,32 +58,32 @@ struct Worker {
 }  // namespace
 
 bool tryInParallel(Dispatch& dispatch, const Options& options, Statistics& statistics) {
-  const uint64_t workgroups = dispatch.launch.workgroupCount();
+  const uint64_t workgroups = dispatch.packet.workgroupCount();
   const auto threads = static_cast<unsigned>(
       std::min<uint64_t>({options.threads ? options.threads : availableCores(), workgroups, 256}));
   if (threads < 2 || dispatch.waveCount() < kFewestWaves || options.modelsTime || options.shuffleSeed ||
-      options.tracedWave || !dispatch.kernel || hasAliasedBuffers(dispatch.memory))
+      options.tracedWave || !dispatch.kernel)
     return false;
 
-  const Snapshot snapshot(dispatch.memory);
+  UndoLog undoLog;
   Coordinator coordinator(options);
   Options workerOptions = options;
   workerOptions.observer = &coordinator;
   std::vector<std::unique_ptr<Worker>> workers;
   for (unsigned index = 0; index < threads; ++index)
-    workers.push_back(std::make_unique<Worker>(dispatch, workerOptions));
+    workers.push_back(std::make_unique<Worker>(dispatch, workerOptions, undoLog));
   const uint64_t batch = workgroups / (threads * kBatchesForEachThread) + 1;
   forEachInParallel(threads, threads, [&](size_t index) { workers[index]->run(coordinator, workgroups, batch); });
 
   if (coordinator.isCancelled) fail("the launch is cancelled");
   bool isValid = !coordinator.isAbandoned;
-  for (unsigned index = 1; isValid && index < threads; ++index)
-    isValid = workers[0]->footprint.mergeDisjoint(workers[index]->footprint);
-  if (!isValid) {
-    snapshot.restore();
+  Footprint& touched = workers[0]->footprint;
+  for (unsigned index = 1; index < threads; ++index) isValid &= touched.mergeDisjoint(workers[index]->footprint);
+  if (!isValid || touched.hasAliases()) {
+    undoLog.restore(touched);
     return false;
   }
-  for (const auto& worker : workers) worker->scheduler.addTo(statistics);
+  for (const auto& worker : workers) worker->scheduler.finish(statistics);
   return true;
 }
 }  // namespace swell::sim

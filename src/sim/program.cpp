@@ -64,21 +64,17 @@ void checkOperandRules(const Step& step, const Target& target) {
 }
 }  // namespace
 
-Program::Program(const Dispatch& dispatch) : dispatch_(dispatch) {
-  uint64_t first = UINT32_MAX, end = 0;
-  for (const LoadedSegment& segment : dispatch.object.segments) {
-    if (!segment.isExecutable) continue;
-    first = std::min(first, segment.address / 4 * 4);
-    end = std::max(end, segment.address + segment.sizeBytes);
-  }
-  firstAddress_ = static_cast<uint32_t>(first);
-  steps_.resize(first < end ? (end - first + 3) / 4 : 0);
-}
+Program::Program(const Dispatch& dispatch)
+    : module_(dispatch.module),
+      entryName_(dispatch.packet.kernel),
+      target_(dispatch.target),
+      sgprs_(dispatch.sgprs),
+      agprs_(dispatch.agprs) {}
 
 std::string_view Program::codeAt(uint32_t address) const {
-  for (const LoadedSegment& segment : dispatch_.object.segments)
+  for (const LoadedSegment& segment : module_.object().segments)
     if (segment.isExecutable && address % 4 == 0 && address - segment.address < segment.sizeBytes)
-      return std::string_view(dispatch_.image).substr(address, segment.address + segment.sizeBytes - address);
+      return module_.image().substr(address, segment.address + segment.sizeBytes - address);
   return {};
 }
 
@@ -86,24 +82,28 @@ Step& Program::add(uint32_t address) {
   const std::string_view code = codeAt(address);
   if (code.empty()) fault("lies outside the code");
   MachineInst decoded[2];
-  const unsigned count = decode(code, dispatch_.target, decoded);
-  if (!count) fault("is not an instruction of {}", dispatch_.target.name);
-  auto step = std::make_unique<Step>(makeStep({decoded, count}, address, dispatch_.target));
+  const unsigned count = decode(code, target_, decoded);
+  if (!count) fault("is not an instruction of {}", target_.name);
+  auto step = std::make_unique<Step>(makeStep({decoded, count}, address, target_));
   if (step->info->format == Format::Image) fault("is an image instruction, which the simulator does not run");
   if (!step->run) refuseInstruction();
   checkRegisters(*step);
-  checkOperandRules(*step, dispatch_.target);
-  return *(steps_[(address - firstAddress_) / 4] = std::move(step));
+  checkOperandRules(*step, target_);
+  const size_t page = address / kPageBytes;
+  if (page >= pages_.size()) pages_.resize(page + 1);
+  if (!pages_[page]) pages_[page] = std::make_unique<Page>();
+  (*pages_[page])[address % kPageBytes / 4] = step.get();
+  return *steps_.emplace_back(std::move(step));
 }
 
 /// The count of VGPRs can change while a wave runs, so the executor checks those.
 void Program::checkRegisters(const Step& step) {
-  const Target& target = dispatch_.target;
+  const Target& target = target_;
   for (const std::span<const RegisterUse> uses : {std::span<const RegisterUse>(step.reads), {step.writes}}) {
     for (const RegisterUse& use : uses) {
       const auto name = [&] { return registerName(use.reg(), use.count); };
-      if (isAgpr(use.reg()) && use.end() - number(agpr(0)) > dispatch_.agprs)
-        fault("uses {}, but the descriptor gives the wave {} accumulator registers", name(), dispatch_.agprs);
+      if (isAgpr(use.reg()) && use.end() - number(agpr(0)) > agprs_)
+        fault("uses {}, but the descriptor gives the wave {} accumulator registers", name(), agprs_);
       if (target.alignsVgprTuples && !use.isScalar() && use.count > 1 && use.first % 2)
         fault("uses {}, but on {} a tuple must start at an even register", name(), target.name);
       if (isSgpr(use.reg())) sgprsUsed_ = std::max(sgprsUsed_, use.end());
@@ -112,20 +112,20 @@ void Program::checkRegisters(const Step& step) {
     }
   }
   const unsigned needed = totalSgprs(target, sgprsUsed_, usesVcc_, usesFlatScratch_);
-  if (needed > dispatch_.sgprs)
+  if (needed > sgprs_)
     fault("brings the SGPRs in use to {}, and {} for VCC and its kin, but the descriptor gives the wave {}", sgprsUsed_,
-          needed - sgprsUsed_, dispatch_.sgprs);
+          needed - sgprsUsed_, sgprs_);
 }
 
 Step Program::withIndexApplied(const Step& step, const Wave& wave) {
   MachineInst decoded[2];
-  decode(codeAt(step.address), dispatch_.target, decoded);
+  decode(codeAt(step.address), target_, decoded);
   if (step.info->has(Trait::IndexedByM0)) {
-    applyRelativeMove(decoded[0], wave.scalar(Reg::M0), dispatch_.target);
+    applyRelativeMove(decoded[0], wave.scalar(Reg::M0), target_);
   } else {
-    applyGprIndex(decoded[0], wave.scalar(Reg::M0), dispatch_.target);
+    applyGprIndex(decoded[0], wave.scalar(Reg::M0), target_);
   }
-  Step indexed = makeStep({decoded, 1}, step.address, dispatch_.target);
+  Step indexed = makeStep({decoded, 1}, step.address, target_);
   checkRegisters(indexed);
   return indexed;
 }
@@ -133,9 +133,9 @@ Step Program::withIndexApplied(const Step& step, const Wave& wave) {
 std::string Program::textAt(uint32_t address) const {
   const std::string_view code = codeAt(address);
   MachineInst decoded[2];
-  const unsigned count = decode(code, dispatch_.target, decoded);
+  const unsigned count = decode(code, target_, decoded);
   std::string text;
-  for (unsigned index = 0; index < count; ++index) printInst(text, decoded[index], dispatch_.target);
+  for (unsigned index = 0; index < count; ++index) printInst(text, decoded[index], target_);
   if (count || code.size() < 4) return count ? text : "the next instruction";
   uint32_t word = 0;
   std::memcpy(&word, code.data(), sizeof word);
@@ -144,9 +144,9 @@ std::string Program::textAt(uint32_t address) const {
 
 std::string Program::placeOf(uint32_t address) const {
   std::string place = format("0x{:x}", address);
-  const ObjectSymbol* const function = dispatch_.object.functionAt(address);
-  if (function && function->name != dispatch_.launch.kernel) append(place, " in '{}'", function->name);
-  if (const std::string line = dispatch_.object.lines.describe(address); !line.empty()) append(place, " ({})", line);
+  const ObjectSymbol* const function = module_.object().functionAt(address);
+  if (function && function->name != entryName_) append(place, " in '{}'", function->name);
+  if (const std::string line = module_.object().lines.describe(address); !line.empty()) append(place, " ({})", line);
   return place;
 }
 }  // namespace swell::sim

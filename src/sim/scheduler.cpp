@@ -1,6 +1,8 @@
 #include "sim/scheduler.h"
 
 #include <algorithm>
+#include <chrono>
+#include <thread>
 
 #include "sim/timing/model.h"
 
@@ -8,9 +10,10 @@ namespace swell::sim {
 namespace {
 constexpr uint64_t kTurnSteps = 4096, kLongestShuffledTurn = 48;
 constexpr size_t kShuffledWorkgroups = 4;
-/// About what the largest of the chips holds at once.
-constexpr size_t kMaxResidentWaves = 8192;
 constexpr uint64_t kStepsBetweenReports = 1 << 18;
+/// Waves that wait for the host first give way to its threads, then sleep after each round, and at last count as hung.
+constexpr uint64_t kRoundsBeforeSleep = 512, kMostSleeps = 40'000;
+constexpr std::chrono::microseconds kSleep{500};
 }  // namespace
 
 void reportProgress(const Options& options, uint64_t workgroupsDone, uint64_t workgroups) {
@@ -18,44 +21,60 @@ void reportProgress(const Options& options, uint64_t workgroupsDone, uint64_t wo
 }
 
 Scheduler::Scheduler(Dispatch& dispatch, const Options& options)
-    : device_(dispatch, options), executor_(device_), random_(scramble(options.shuffleSeed.value_or(0))) {
+    : engine_(dispatch, options), executor_(engine_), random_(scramble(options.shuffleSeed.value_or(0))) {
   if (options.modelsTime) timing_ = std::make_unique<TimingModel>(dispatch, options, executor_.program());
 }
 
 Scheduler::~Scheduler() = default;
 
 void Scheduler::run(uint64_t first, uint64_t end) {
-  const bool shuffles = device_.options.shuffleSeed.has_value();
+  const bool shuffles = engine_.options.shuffleSeed.has_value();
   const size_t usualResidents = shuffles ? kShuffledWorkgroups : 1;
   for (uint64_t next = first; next < end || !resident_.empty();) {
     while (next < end && resident_.size() < usualResidents) admit(next++);
-    device_.hasPolled = device_.hasChangedMemory = false;
+    engine_.hasPolled = engine_.hasChangedMemory = false;
     const uint64_t steps = shuffles ? runRoundShuffled() : runRoundInOrder();
     stepsRun_ += steps;
     if (timing_) timing_->checkTapeSize(resident_);
     reportProgress();
-    if (retireEnded()) continue;
+    const bool hasRetired = retireEnded(), isIdle = engine_.hasPolled && !engine_.hasChangedMemory;
+    if (hasRetired || !isIdle) idleRounds_ = 0;
+    if (hasRetired) continue;
 
-    if (stepsRun_ - stepsAtLastEnd_ > device_.options.instructionLimit) failAtLimit();
-    const bool waitsForOthers = !steps || (device_.hasPolled && !device_.hasChangedMemory);
-    const bool hasRoom = (resident_.size() + 1) * device_.dispatch.wavesPerWorkgroup <= kMaxResidentWaves;
-    if (waitsForOthers && next < end && hasRoom) {
+    if (stepsRun_ - stepsAtLastEnd_ > engine_.options.instructionLimit) failAtLimit();
+    const Dispatch& dispatch = engine_.dispatch;
+    const bool hasRoom = (resident_.size() + 1) * dispatch.wavesPerWorkgroup <= dispatch.packet.maxResidentWaves;
+    if ((isIdle || !steps) && next < end && hasRoom) {
       admit(next++);
     } else if (!steps) {
       failStuck();
+    } else if (isIdle && dispatch.device.memory().addressing() == Addressing::Host) {
+      waitForHost(steps);
     }
   }
 }
 
+/// Where the host shares the memory, it or another dispatch may yet end the wait. That costs time, not instructions.
+void Scheduler::waitForHost(uint64_t steps) {
+  stepsAtLastEnd_ += steps;
+  if (++idleRounds_ < kRoundsBeforeSleep) return std::this_thread::yield();
+  engine_.requireOrder();
+  if (idleRounds_ > kRoundsBeforeSleep + kMostSleeps)
+    throw describeHang(format("is in a loop that has waited for {} seconds, and changed no memory",
+                              (kMostSleeps * kSleep) / std::chrono::seconds(1)));
+  sim::reportProgress(engine_.options, workgroupsDone_, engine_.dispatch.packet.workgroupCount());
+  std::this_thread::sleep_for(kSleep);
+}
+
 void Scheduler::admit(uint64_t number) {
-  if (spare_.empty()) spare_.push_back(std::make_unique<Workgroup>(device_));
+  if (spare_.empty()) spare_.push_back(std::make_unique<Workgroup>(engine_));
   resident_.push_back(std::move(spare_.back()));
   spare_.pop_back();
   resident_.back()->start(number);
 }
 
 uint64_t Scheduler::runRoundInOrder() {
-  const uint64_t turn = std::min(kTurnSteps, device_.options.instructionLimit);
+  const uint64_t turn = std::min(kTurnSteps, engine_.options.instructionLimit);
   uint64_t steps = 0;
   for (const auto& workgroup : resident_)
     for (Wave& wave : workgroup->waves) steps += executor_.run(wave, turn);
@@ -82,6 +101,7 @@ bool Scheduler::retireEnded() {
   for (auto& workgroup : resident_) {
     if (workgroup->liveWaves) continue;
     if (timing_) timing_->add(std::move(workgroup->tapes));
+    wavesDone_ += workgroup->startedWaves;
     spare_.push_back(std::move(workgroup));
     stepsAtLastEnd_ = stepsRun_;
     ++workgroupsDone_;
@@ -93,7 +113,7 @@ bool Scheduler::retireEnded() {
 void Scheduler::reportProgress() {
   if (stepsRun_ - stepsAtLastReport_ < kStepsBetweenReports) return;
   stepsAtLastReport_ = stepsRun_;
-  sim::reportProgress(device_.options, workgroupsDone_, device_.dispatch.launch.workgroupCount());
+  sim::reportProgress(engine_.options, workgroupsDone_, engine_.dispatch.packet.workgroupCount());
 }
 
 std::vector<const Wave*> Scheduler::wavesIn(Wave::State state) const {
@@ -115,29 +135,36 @@ void Scheduler::noteBlockedWaves(Error& error) const {
 void Scheduler::failStuck() const {
   const std::vector<const Wave*> inGws = wavesIn(Wave::State::AtGws);
   const Wave& wave = inGws.empty() ? *wavesIn(Wave::State::AtBarrier)[0] : *inGws[0];
-  Error error = executor_.errorAt(
+  KernelFault error = executor_.errorAt(
       wave, {.message = "cannot complete, because every wave that could end the wait is waiting too"});
+  error.kind = KernelFault::Kind::Hang;
   noteBlockedWaves(error);
   throw error;
 }
 
-void Scheduler::failAtLimit() const {
+KernelFault Scheduler::describeHang(std::string message) const {
   const std::vector<const Wave*> running = wavesIn(Wave::State::Running);
   const Wave& wave = running.empty() ? resident_[0]->waves[0] : *running[0];
-  const uint64_t limit = device_.options.instructionLimit;
-  Error error = executor_.errorAt(
-      wave, {.message = format("is reached after the limit of {} instructions with no workgroup ending", limit)});
+  KernelFault error = executor_.errorAt(wave, {.message = std::move(message)});
+  error.kind = KernelFault::Kind::Hang;
   noteBlockedWaves(error);
+  return error;
+}
+
+void Scheduler::failAtLimit() const {
+  KernelFault error = describeHang(format("is reached after the limit of {} instructions with no workgroup ending",
+                                          engine_.options.instructionLimit));
   error.notes.emplace_back("if the kernel does not hang, raise the limit with --max-instructions");
   throw error;
 }
 
-void Scheduler::addTo(Statistics& statistics) {
-  statistics.waves += workgroupsDone_ * device_.dispatch.wavesPerWorkgroup;
+void Scheduler::finish(Statistics& statistics) {
+  statistics.waves += wavesDone_;
+  statistics.steps += stepsRun_;
   for (const auto& step : executor_.program().steps()) {
-    if (!step) continue;
+    if (!step->executions) continue;
     if (step->isCounted) statistics.instructions += step->executions;
-    if (!device_.options.profiles) continue;
+    if (!engine_.options.profiles) continue;
     auto row = std::ranges::lower_bound(statistics.profile, step->address, {}, &InstructionProfile::address);
     if (row == statistics.profile.end() || row->address != step->address)
       row = statistics.profile.insert(row, {.address = step->address});
@@ -146,5 +173,7 @@ void Scheduler::addTo(Statistics& statistics) {
     row->jumps += step->jumps;
   }
   if (timing_) timing_->finish(statistics);
+  if (!engine_.gws.empty() && !engine_.footprint) engine_.dispatch.device.keepGws(std::move(engine_.gws));
+  executor_.handBackProgram();
 }
 }  // namespace swell::sim

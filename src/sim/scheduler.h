@@ -18,11 +18,10 @@ class Scheduler {
 
   /// Runs the workgroups from `first` up to `end` to their end, or throws an Error.
   void run(uint64_t first, uint64_t end);
-  /// Adds what has run so far.
-  void addTo(Statistics& statistics);
+  /// Adds what has run, and leaves the device what outlasts the dispatch. Nothing may run afterwards.
+  void finish(Statistics& statistics);
 
-  Device& device() { return device_; }
-  uint64_t stepsRun() const { return stepsRun_; }
+  Engine& engine() { return engine_; }
 
  private:
   void admit(uint64_t number);
@@ -30,17 +29,20 @@ class Scheduler {
   uint64_t runRoundShuffled();
   bool retireEnded();
   void reportProgress();
+  void waitForHost(uint64_t steps);
   [[noreturn]] void failStuck() const;
   [[noreturn]] void failAtLimit() const;
+  KernelFault describeHang(std::string message) const;
   std::vector<const Wave*> wavesIn(Wave::State state) const;
   void noteBlockedWaves(Error& error) const;
 
-  Device device_;
+  Engine engine_;
   Executor executor_;
   std::unique_ptr<TimingModel> timing_;
   std::vector<std::unique_ptr<Workgroup>> resident_, spare_;
   uint64_t random_ = 0;
-  uint64_t stepsRun_ = 0, stepsAtLastEnd_ = 0, stepsAtLastReport_ = 0, workgroupsDone_ = 0;
+  uint64_t stepsRun_ = 0, stepsAtLastEnd_ = 0, stepsAtLastReport_ = 0, workgroupsDone_ = 0, wavesDone_ = 0;
+  uint64_t idleRounds_ = 0;  ///< in a row, in which the waves only polled
 };
 
 void reportProgress(const Options& options, uint64_t workgroupsDone, uint64_t workgroups);

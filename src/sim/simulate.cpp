@@ -1,7 +1,6 @@
 #include "sim/simulate.h"
 
 #include "sim/parallel_run.h"
-#include "sim/r600/simulate.h"
 #include "sim/scheduler.h"
 #include "support/default_floats.h"
 
@@ -9,16 +8,33 @@ namespace swell::sim {
 namespace {
 constexpr uint64_t kMaxWorkgroupSize = 1024, kMaxWorkItems = uint64_t{1} << 48;
 
-void checkRequest(const Launch& launch, const Options& options) {
-  if (launch.dimensions < 1 || launch.dimensions > 3)
-    fail("a launch has one to three dimensions, not {}", launch.dimensions);
+Statistics run(Module& module, const Packet& packet, const Options& options) {
+  Dispatch dispatch(module, packet);
+  if (options.tracedWave && *options.tracedWave >= dispatch.waveCount())
+    fail("wave {} cannot be traced, because the launch has {}", *options.tracedWave, dispatch.waveCount());
+  Statistics statistics{.waveSize = dispatch.target.waveSize, .ldsBytes = dispatch.ldsBytes};
+  if (!tryInParallel(dispatch, options, statistics)) {
+    Scheduler scheduler(dispatch, options);
+    scheduler.run(0, packet.workgroupCount());
+    scheduler.finish(statistics);
+  }
+  dispatch.device.advanceClock(std::max(statistics.cycles.value_or(0), statistics.steps));
+  dispatch.hostcall.flushPrintfBuffer(dispatch.object.printfFormats, options.observer);
+  return statistics;
+}
+}  // namespace
+
+void checkRequest(const Packet& packet, const Options& options) {
+  if (packet.dimensions < 1 || packet.dimensions > 3)
+    fail("a launch has one to three dimensions, not {}", packet.dimensions);
   uint64_t workgroupSize = 1, workItems = 1;
   for (unsigned axis = 0; axis < 3; ++axis) {
-    const uint64_t extent = uint64_t{launch.grid[axis]} * launch.block[axis];
-    if (!extent) fail("the grid and the block must be at least 1 in each dimension");
-    if ((workgroupSize *= launch.block[axis]) > kMaxWorkgroupSize)
-      fail("a workgroup of {} x {} x {} has more than {} work-items", launch.block[0], launch.block[1], launch.block[2],
+    if (!packet.grid[axis] || !packet.block[axis]) fail("the grid and the block must be at least 1 in each dimension");
+    if ((workgroupSize *= packet.block[axis]) > kMaxWorkgroupSize)
+      fail("a workgroup of {} x {} x {} has more than {} work-items", packet.block[0], packet.block[1], packet.block[2],
            kMaxWorkgroupSize);
+    if (packet.remainder[axis] >= packet.block[axis]) fail("the last workgroup must be smaller than the others");
+    const uint64_t extent = packet.workItems(axis);
     if (extent > UINT32_MAX)
       fail("the launch has {} work-items in dimension {}, but the limit is {}", extent, axis, UINT32_MAX);
     if (extent > kMaxWorkItems / workItems) fail("the launch has more than {} work-items", kMaxWorkItems);
@@ -29,32 +45,11 @@ void checkRequest(const Launch& launch, const Options& options) {
     fail("the scale of the memory latency must be from 0 to 1000");
 }
 
-Statistics runOnGcn(const CodeObject& object, const Launch& launch, const Options& options) {
-  Dispatch dispatch(object, launch);
-  if (options.tracedWave && *options.tracedWave >= dispatch.waveCount())
-    fail("wave {} cannot be traced, because the launch has {}", *options.tracedWave, dispatch.waveCount());
-  Statistics statistics{.waveSize = dispatch.target.waveSize, .ldsBytes = dispatch.ldsBytes};
-  if (!tryInParallel(dispatch, options, statistics)) {
-    Scheduler scheduler(dispatch, options);
-    scheduler.run(0, launch.workgroupCount());
-    scheduler.addTo(statistics);
-  }
-  dispatch.hostcall.flushPrintfBuffer(object.printfFormats, options.observer);
-  return statistics;
-}
-}  // namespace
-
-Statistics simulate(std::string_view code, const Launch& launch, const Options& options) {
+Statistics simulate(Module& module, const Packet& packet, const Options& options) {
   const DefaultFloats floats;
-  const bool isR600 = isR600Object(code);
-  const CodeObject object = isR600 ? CodeObject{} : readCodeObject(code);
-  try {
-    checkRequest(launch, options);
-    return isR600 ? r600::simulate(code, launch, options) : runOnGcn(object, launch, options);
-  } catch (Error& error) {
-    if (error.function.empty())
-      error.function = format("{} '{}'", launch.isShader ? "shader" : "kernel", launch.kernel);
-    throw;
-  }
+  return blamingEntry(packet, [&] {
+    checkRequest(packet, options);
+    return run(module, packet, options);
+  });
 }
 }  // namespace swell::sim

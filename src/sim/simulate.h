@@ -6,9 +6,12 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/launch.h"
+#include "sim/packet.h"
+#include "support/error.h"
 
 namespace swell::sim {
+class Module;
+
 /// Why a wave does not issue, in the timing model.
 enum class Stall : uint8_t { VectorMemory, ScalarMemory, Lds, Barrier, Dependency, UnitBusy, Branch, Sleep };
 constexpr unsigned kStallCauses = 8;
@@ -27,6 +30,7 @@ struct InstructionProfile {
 
 struct Statistics {
   uint64_t instructions = 0;  ///< issued by all waves, less waits, s_nop, s_delay_alu and s_clause
+  uint64_t steps = 0;  ///< with those
   uint64_t waves = 0;
   uint32_t waveSize = 64;
   uint32_t ldsBytes = 0;           ///< of a workgroup, with what the launch adds
@@ -46,6 +50,8 @@ class Observer {
   virtual void trace(std::string_view /*line*/) {}
   /// Called now and then. Returning false ends the launch with an Error.
   virtual bool progress(uint64_t /*workgroupsDone*/, uint64_t /*workgroups*/) { return true; }
+  /// A wave has called for the host, as it does after it has changed a signal.
+  virtual void interrupt() {}
 };
 
 struct Options {
@@ -60,7 +66,30 @@ struct Options {
   Observer* observer = nullptr;
 };
 
-/// Runs one launch on the bytes of a code object. Throws an Error for bad code, a launch that does not fit the
-/// kernel, or a fault. It keeps no state, so any number of threads may call it at once.
-Statistics simulate(std::string_view code, const Launch& launch, const Options& options);
+/// What a running kernel did wrong, and where.
+struct KernelFault : Error {
+  enum class Kind : uint8_t { Other, Memory, Trap, Hang };
+  Kind kind = Kind::Other;
+  uint64_t codeAddress = 0;    ///< in the code object
+  uint64_t memoryAddress = 0;  ///< of the access that was refused
+  std::array<uint32_t, 3> workgroup = {}, workItem = {};
+};
+
+/// Throws an Error for a grid or for options that no kernel can run with.
+void checkRequest(const Packet& packet, const Options& options);
+
+/// Runs a kernel or a shader of the module to its end. Throws a KernelFault, or an Error for a packet that does not
+/// fit. Any number of threads may call it at once.
+Statistics simulate(Module& module, const Packet& packet, const Options& options);
+
+/// Runs `work`, and names the packet's kernel in an Error from it.
+template <class Work>
+decltype(auto) blamingEntry(const Packet& packet, Work&& work) {
+  try {
+    return work();
+  } catch (Error& error) {
+    if (error.function.empty()) error.function = packet.describeEntry();
+    throw;
+  }
+}
 }  // namespace swell::sim

@@ -13,7 +13,7 @@
 #include "sim/timing/tape.h"
 
 namespace swell::sim {
-struct Device;
+struct Engine;
 struct Workgroup;
 
 constexpr unsigned kMaxLanes = 64;
@@ -65,9 +65,9 @@ class Scratch {
 struct Wave {
   enum class State : uint8_t { Running, AtBarrier, AtGws, Ended };
 
-  Wave(Device& device, Workgroup& workgroup, unsigned index);
+  Wave(Engine& engine, Workgroup& workgroup, unsigned index);
 
-  Device& device;
+  Engine& engine;
   Workgroup& workgroup;
   const Target& target;
   const unsigned index;  ///< in its workgroup

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "sim/device.h"
+#include "sim/engine.h"
 
 namespace swell::sim {
 namespace {
@@ -13,7 +13,7 @@ void fillWithGarbage(std::span<T> items, uint64_t seed) {
 }
 
 void setSystemSgprs(Wave& wave) {
-  const Dispatch& dispatch = wave.device.dispatch;
+  const Dispatch& dispatch = wave.engine.dispatch;
   const KernelDescriptor& descriptor = dispatch.kernel->descriptor;
   const std::array<uint32_t, 3>& id = wave.workgroup.id;
   uint32_t* next = &wave.scalars[descriptor.userSgprs];
@@ -21,12 +21,12 @@ void setSystemSgprs(Wave& wave) {
   if (descriptor.workgroupIdY) *next++ = id[1];
   if (descriptor.workgroupIdZ) *next++ = id[2];
   if (descriptor.workgroupInfo)
-    *next++ = uint32_t{wave.index == 0} << 31 | wave.index << 20 | dispatch.wavesPerWorkgroup;
+    *next++ = uint32_t{wave.index == 0} << 31 | wave.index << 20 | wave.workgroup.startedWaves;
   if (descriptor.enablesScratch && !wave.target.hasArchitectedScratch) *next = dispatch.scratchOffsetOf(wave.index);
 }
 
 void setArchitectedIds(Wave& wave) {
-  const LoadedKernel* const kernel = wave.device.dispatch.kernel;
+  const LoadedKernel* const kernel = wave.engine.dispatch.kernel;
   const std::array<uint32_t, 3>& id = wave.workgroup.id;
   const bool hasZ = !kernel || kernel->descriptor.workgroupIdZ, hasY = hasZ || kernel->descriptor.workgroupIdY;
   if (hasY) wave.scalar(Reg::Ttmp0 + 7) = hasZ ? id[2] << 16 | (id[1] & 0xffff) : id[1];
@@ -35,8 +35,8 @@ void setArchitectedIds(Wave& wave) {
 }
 
 void setWorkItemIds(Wave& wave) {
-  const Dispatch& dispatch = wave.device.dispatch;
-  const std::array<uint32_t, 3>& block = dispatch.launch.block;
+  const Dispatch& dispatch = wave.engine.dispatch;
+  const std::array<uint32_t, 3>& block = wave.workgroup.size;
   const unsigned axes = std::min(dispatch.kernel->descriptor.workItemIds + 1, 3);
   const unsigned first = wave.index * wave.laneCount;
   uint32_t id[3] = {first % block[0], first / block[0] % block[1], first / block[0] / block[1]};
@@ -51,7 +51,7 @@ void setWorkItemIds(Wave& wave) {
 }
 
 void setShaderVgprs(Wave& wave) {
-  const ShaderSetup& shader = wave.device.dispatch.launch.shader;
+  const ShaderSetup& shader = wave.engine.dispatch.packet.shader;
   for (unsigned index = 0; index < shader.vgprs.size(); ++index) {
     const std::span<const uint8_t> bytes = shader.vgprs[index];
     uint64_t workItem = 0;
@@ -62,12 +62,12 @@ void setShaderVgprs(Wave& wave) {
 }
 
 void saveFinalRegisters(const Wave& wave) {
-  const Launch& launch = wave.device.dispatch.launch;
-  const ShaderSetup& shader = launch.shader;
-  if (!shader.finalSgprs.empty() && wave.workgroup.number + 1 == launch.workgroupCount() &&
+  const Packet& packet = wave.engine.dispatch.packet;
+  const ShaderSetup& shader = packet.shader;
+  if (!shader.finalSgprs.empty() && wave.workgroup.number + 1 == packet.workgroupCount() &&
       wave.index + 1 == wave.workgroup.waves.size())
     std::memcpy(shader.finalSgprs.data(), wave.scalars, shader.finalSgprs.size());
-  const uint64_t workItems = launch.workgroupCount() * launch.workgroupSize();
+  const uint64_t workItems = packet.workgroupCount() * packet.workgroupSize();
   for (unsigned index = 0; index < shader.finalVgprs.size() / 4 / workItems; ++index) {
     uint64_t workItem = 0;
     for (unsigned lane = 0; wave.findWorkItem(lane, workItem); ++lane)
@@ -76,7 +76,7 @@ void saveFinalRegisters(const Wave& wave) {
 }
 
 void startWave(Wave& wave) {
-  const Dispatch& dispatch = wave.device.dispatch;
+  const Dispatch& dispatch = wave.engine.dispatch;
   const uint64_t seed = scramble(wave.workgroup.number * 64 + wave.index);
   fillWithGarbage(std::span<uint32_t>(wave.scalars, number(Reg::FlatScratchHi) + 1), seed);
   fillWithGarbage(std::span(wave.vectors).first(dispatch.kernel ? dispatch.vgprs : 256), seed + 1);
@@ -95,7 +95,7 @@ void startWave(Wave& wave) {
   wave.waits.reset();
   wave.hazards.reset();
 
-  const auto workItemsLeft = static_cast<unsigned>(dispatch.launch.workgroupSize()) - wave.index * wave.laneCount;
+  const unsigned workItemsLeft = wave.workgroup.workItems() - wave.index * wave.laneCount;
   wave.setScalars(Reg::Exec, 2, lowBits(workItemsLeft) & wave.allLanes);
   std::ranges::copy(dispatch.userSgprs, wave.scalars);
   if (wave.target.hasArchitectedWorkgroupIds) setArchitectedIds(wave);
@@ -122,37 +122,42 @@ bool Scratch::fillFor(uint64_t offset, unsigned bytes) {
   return true;
 }
 
-Wave::Wave(Device& device, Workgroup& workgroup, unsigned index)
-    : device(device),
+Wave::Wave(Engine& engine, Workgroup& workgroup, unsigned index)
+    : engine(engine),
       workgroup(workgroup),
-      target(device.dispatch.target),
+      target(engine.dispatch.target),
       index(index),
       laneCount(target.waveSize),
       allLanes(lowBits(laneCount)),
-      vectors(device.dispatch.agprs || !device.dispatch.kernel ? 256 + device.dispatch.agprs : device.dispatch.vgprs),
+      vectors(engine.dispatch.agprs || !engine.dispatch.kernel ? 256 + engine.dispatch.agprs : engine.dispatch.vgprs),
       waits(target),
       hazards(target) {}
 
 bool Wave::findWorkItem(unsigned lane, uint64_t& workItem) const {
-  const uint64_t size = device.dispatch.launch.workgroupSize(), inWorkgroup = index * laneCount + lane;
+  const uint64_t size = engine.dispatch.packet.workgroupSize(), inWorkgroup = index * laneCount + lane;
   workItem = workgroup.number * size + inWorkgroup;
   return lane < laneCount && inWorkgroup < size;
 }
 
-Workgroup::Workgroup(Device& device) : device(device), lds(device.dispatch.ldsBytes) {
-  waves.reserve(device.dispatch.wavesPerWorkgroup);
-  for (unsigned index = 0; index < device.dispatch.wavesPerWorkgroup; ++index) waves.emplace_back(device, *this, index);
+Workgroup::Workgroup(Engine& engine) : engine(engine), lds(engine.dispatch.ldsBytes) {
+  waves.reserve(engine.dispatch.wavesPerWorkgroup);
+  for (unsigned index = 0; index < engine.dispatch.wavesPerWorkgroup; ++index) waves.emplace_back(engine, *this, index);
 }
 
 void Workgroup::start(uint64_t newNumber) {
-  const std::array<uint32_t, 3>& grid = device.dispatch.launch.grid;
+  const Packet& packet = engine.dispatch.packet;
+  const std::array<uint32_t, 3>& grid = packet.grid;
   number = newNumber;
   id = {uint32_t(number % grid[0]), uint32_t(number / grid[0] % grid[1]), uint32_t(number / grid[0] / grid[1])};
-  liveWaves = static_cast<unsigned>(waves.size());
+  for (unsigned axis = 0; axis < 3; ++axis)
+    size[axis] = id[axis] < packet.fullWorkgroups(axis) ? packet.block[axis] : packet.remainder[axis];
+  liveWaves = startedWaves = (workItems() - 1) / engine.dispatch.target.waveSize + 1;
   sim::fillWithGarbage(lds, ~number);
-  tapes.assign(device.options.modelsTime ? waves.size() : 0, {});
+  tapes.assign(engine.options.modelsTime ? waves.size() : 0, {});
   for (Wave& wave : waves) {
-    startWave(wave);
+    wave.state = Wave::State::Ended;
+    wave.hasSignalledBarrier = false;
+    if (wave.index < startedWaves) startWave(wave);
     wave.tape = tapes.empty() ? nullptr : &tapes[wave.index];
   }
 }
@@ -168,7 +173,7 @@ void Workgroup::settleBarrier() {
 }
 
 void Workgroup::endWave(Wave& wave) {
-  if (!device.dispatch.kernel) saveFinalRegisters(wave);
+  if (!engine.dispatch.kernel) saveFinalRegisters(wave);
   wave.state = Wave::State::Ended;
   --liveWaves;
   settleBarrier();

@@ -14,10 +14,10 @@ class Workgroup {
  public:
   Workgroup(const Dispatch& dispatch, const sim::Options& options, uint64_t number)
       : options_(options), lds_(dispatch.ldsBytes), random_(sim::scramble(options.shuffleSeed.value_or(0)) + number) {
-    const sim::Launch& launch = dispatch.launch;
-    id_ = {uint32_t(number % launch.grid[0]), uint32_t(number / launch.grid[0] % launch.grid[1]),
-           uint32_t(number / launch.grid[0] / launch.grid[1])};
-    const uint64_t count = (launch.workgroupSize() + kLanes - 1) / kLanes;
+    const sim::Packet& packet = dispatch.packet;
+    id_ = {uint32_t(number % packet.grid[0]), uint32_t(number / packet.grid[0] % packet.grid[1]),
+           uint32_t(number / packet.grid[0] / packet.grid[1])};
+    const uint64_t count = (packet.workgroupSize() + kLanes - 1) / kLanes;
     firstWave_ = number * count;
     sim::fillWithGarbage(lds_, ~number);
     waves_.reserve(count);
@@ -81,10 +81,9 @@ class Workgroup {
 };
 }  // namespace
 
-sim::Statistics simulate(std::string_view code, const sim::Launch& launch, const sim::Options& options) {
-  const Dispatch dispatch(readObjectFile(code), launch);
+sim::Statistics simulate(const Dispatch& dispatch, const sim::Options& options) {
   sim::Statistics statistics;
-  const uint64_t count = launch.workgroupCount();
+  const uint64_t count = dispatch.packet.workgroupCount();
   for (uint64_t number = 0; number < count; ++number) {
     if (options.observer && !options.observer->progress(number, count)) fail("the launch was stopped");
     Workgroup(dispatch, options, number).run(statistics);

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <string_view>
-
+#include "sim/r600/dispatch.h"
 #include "sim/simulate.h"
 
 namespace swell::r600 {
-/// Runs one launch on an R600 object file, as `sim::simulate` does. It counts a control-flow instruction, a group and
+/// Runs one launch of an R600 kernel, as `sim::simulate` does. It counts a control-flow instruction, a group and
 /// a fetch as one instruction each, and has no timing model.
-sim::Statistics simulate(std::string_view code, const sim::Launch& launch, const sim::Options& options);
+sim::Statistics simulate(const Dispatch& dispatch, const sim::Options& options);
 }  // namespace swell::r600

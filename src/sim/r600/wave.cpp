@@ -14,20 +14,20 @@ Wave::Wave(const Dispatch& dispatch, std::span<uint8_t> lds, const std::array<ui
            uint32_t firstItem, uint64_t seed)
     : dispatch_(dispatch),
       lds_(lds),
-      registers_(size_t{std::max(dispatch.config.registers, kWorkgroupIdRegister + 1)} * kChannels),
-      stack_(lowBits(dispatch.launch.workgroupSize() - firstItem), dispatch.config.stackEntries),
+      registers_(size_t{std::max(dispatch.kernel.config.registers, kWorkgroupIdRegister + 1)} * kChannels),
+      stack_(lowBits(dispatch.packet.workgroupSize() - firstItem), dispatch.kernel.config.stackEntries),
       numberOnChip_(uint32_t(sim::scramble(seed) % (uint64_t{kEngines} * kWavesInEngine))) {
   sim::fillWithGarbage({reinterpret_cast<uint8_t*>(oldValues_.data()), sizeof oldValues_}, ~seed);
   sim::fillWithGarbage({reinterpret_cast<uint8_t*>(registers_.data()), registers_.size() * sizeof(Lanes)}, seed);
   forEachLane(stack_.active, [&](unsigned lane) {
     uint32_t item = firstItem + lane;
     for (unsigned axis = 0; axis < 3; ++axis) {
-      registerAt(kWorkItemIdRegister, axis)[lane] = item % dispatch.launch.block[axis];
-      item /= dispatch.launch.block[axis];
+      registerAt(kWorkItemIdRegister, axis)[lane] = item % dispatch.packet.block[axis];
+      item /= dispatch.packet.block[axis];
       registerAt(kWorkgroupIdRegister, axis)[lane] = workgroup[axis];
     }
   });
-  if (dispatch.program.empty()) fail("the kernel has no code");
+  if (dispatch.kernel.program.empty()) fail("the kernel has no code");
 }
 
 void Wave::step() {
@@ -117,7 +117,7 @@ void Wave::goTo(const FlowInst& from, uint32_t address) {
   if (from.endsProgram) {
     if (!stack_.isEmpty()) fail("the program ends with masks on the branch stack");
     state = State::Ended;
-  } else if (address >= dispatch_.program.size()) {
+  } else if (address >= dispatch_.kernel.program.size()) {
     fail("control leaves the control-flow program, for address {}", address);
   } else {
     address_ = address;

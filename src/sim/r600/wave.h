@@ -28,7 +28,7 @@ class Wave {
 
  private:
   Lanes& registerAt(unsigned number, unsigned channel) { return registers_[number * kChannels + channel]; }
-  const Step& current() const { return dispatch_.program[address_]; }
+  const Step& current() const { return dispatch_.kernel.program[address_]; }
 
   void runFlow(const FlowInst& inst);
   void leaveClause(const FlowInst& inst);

@@ -79,19 +79,19 @@ uint32_t Wave::uniformValueOf(const Source& source, const Group& group) const {
   const size_t constant = size_t{current().inst.windows[isSecond].firstLine} * kConstantsInLine + source.select -
                           (isSecond ? Select::Cache1 : Select::Cache0);
   const size_t offset = 4 * (constant * kChannels + source.channel);
-  if (offset + 4 > dispatch_.arguments.size()) {
-    fail("it reads byte {} of the arguments, but the launch gives only {}", offset, dispatch_.arguments.size());
+  if (offset + 4 > dispatch_.packet.arguments.size()) {
+    fail("it reads byte {} of the arguments, but the launch gives only {}", offset, dispatch_.packet.arguments.size());
   }
   uint32_t dword = 0;
-  std::memcpy(&dword, dispatch_.arguments.data() + offset, sizeof dword);
+  std::memcpy(&dword, dispatch_.packet.arguments.data() + offset, sizeof dword);
   return dword;
 }
 
 uint32_t& Wave::relativeDword(unsigned base, unsigned channel, unsigned lane) {
   const int64_t number = int64_t{int32_t(index_[lane])} + base;
-  if (number < 0 || number >= dispatch_.config.registers) {
+  if (number < 0 || number >= dispatch_.kernel.config.registers) {
     fail("lane {} indexes T{}, outside the {} registers that .AMDGPU.config declares", lane, number,
-         dispatch_.config.registers);
+         dispatch_.kernel.config.registers);
   }
   return registerAt(unsigned(number), channel)[lane];
 }

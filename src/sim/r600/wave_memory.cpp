@@ -97,11 +97,14 @@ const uint8_t* Wave::bytesToFetch(Buffer buffer, uint32_t address, unsigned size
   checkAlignment(address, size, lane);
   if (buffer == Buffer::Global) {
     const uint8_t* const bytes = dispatch_.memory.translate(address, size, false);
-    if (!bytes) fail("lane {} {}", lane, dispatch_.memory.explain(address, size, false));
+    if (!bytes) fail("lane {} {}", lane, dispatch_.memory.refuse(address, size, false));
     return bytes;
   }
   if (buffer != Buffer::Code && buffer != Buffer::Arguments) fail("no launch binds buffer {}", unsigned(buffer));
-  const std::string& bytes = buffer == Buffer::Code ? dispatch_.text : dispatch_.arguments;
+  const std::vector<uint8_t>& arguments = dispatch_.packet.arguments;
+  const std::string_view bytes = buffer == Buffer::Code
+                                     ? dispatch_.kernel.text
+                                     : std::string_view(reinterpret_cast<const char*>(arguments.data()), arguments.size());
   if (size_t{address} + size > bytes.size()) {
     fail("lane {} reads {} bytes at 0x{:x}, out of bounds of the {}, which take {} bytes", lane, size, address,
          buffer == Buffer::Code ? "code and constants" : "arguments", bytes.size());
@@ -124,7 +127,7 @@ void Wave::fetch(const FetchInst& inst) {
 }
 
 void Wave::writeRat(const RatAccess& access) {
-  const bool deliversOldValues = isAtomic(access.op) && dispatch_.bindsOldValues;
+  const bool deliversOldValues = isAtomic(access.op) && dispatch_.kernel.bindsOldValues;
   if (deliversOldValues) oldValuesDelivery_ = access.isAcknowledged ? Delivery::Awaitable : Delivery::Unacknowledged;
   forEachLane(stack_.active, [&](unsigned lane) {
     const uint32_t index = registerAt(access.indexRegister, 0)[lane];
@@ -146,7 +149,7 @@ uint32_t Wave::updateGlobalDword(uint32_t index, RatOp op, uint32_t first, uint3
   if (!size) return 0;
   const uint64_t address = uint64_t{index} * 4;
   uint8_t* const bytes = dispatch_.memory.translate(address, size, true);
-  if (!bytes) fail("lane {} {}", lane, dispatch_.memory.explain(address, size, true));
+  if (!bytes) fail("lane {} {}", lane, dispatch_.memory.refuse(address, size, true));
   uint32_t old = 0;
   std::memcpy(&old, bytes, size);
   const uint32_t updated = combine(op, old, first, second);

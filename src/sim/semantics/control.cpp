@@ -4,7 +4,7 @@
 #include "isa/immediates.h"
 #include "isa/op_info.h"
 #include "sim/address_map.h"
-#include "sim/device.h"
+#include "sim/engine.h"
 #include "sim/semantics/handlers.h"
 #include "sim/workgroup.h"
 
@@ -35,7 +35,7 @@ void runBranch(Wave& wave, const Step& step) {
 
 /// The function after a shader may start just where the shader ends, so a jump there is not a return to the epilog.
 void trackShader(Wave& wave) {
-  const Dispatch& dispatch = wave.device.dispatch;
+  const Dispatch& dispatch = wave.engine.dispatch;
   const bool isInside = wave.pc >= dispatch.entryAddress && wave.pc < dispatch.shaderEndAddress;
   const bool isAtEpilog = wave.pc == dispatch.shaderEndAddress && !dispatch.object.functionAt(wave.pc);
   wave.epilogAddress = isInside || isAtEpilog ? dispatch.shaderEndAddress : 0;
@@ -43,32 +43,32 @@ void trackShader(Wave& wave) {
 
 /// s_getpc, s_setpc, s_swappc and s_call.
 void runJump(Wave& wave, const Step& step) {
-  const Dispatch& dispatch = wave.device.dispatch;
-  const uint64_t next = dispatch.imageBase + wave.pc;
+  const Dispatch& dispatch = wave.engine.dispatch;
+  const uint64_t next = dispatch.module.base() + wave.pc;
   if (step.is(Op::SCallB64)) {
     jumpBy(wave, step);
   } else if (!step.is(Op::SGetpcB64)) {
     const uint64_t destination = wave.scalarValue(step.inst.sources[0]);
-    if (destination - dispatch.imageBase > dispatch.image.size() || destination % 4)
+    if (destination - dispatch.module.base() > dispatch.module.image().size() || destination % 4)
       fault("jumps to 0x{:x}, which is not in the code", destination);
-    wave.pc = static_cast<uint32_t>(destination - dispatch.imageBase);
+    wave.pc = static_cast<uint32_t>(destination - dispatch.module.base());
   }
   if (step.inst.resultCount) wave.setScalars(step.inst.results[0].reg, 2, next);
   if (dispatch.shaderEndAddress) trackShader(wave);
 }
 
 void runEnd(Wave& wave, const Step&) {
-  const Launch& launch = wave.device.dispatch.launch;
+  const Packet& packet = wave.engine.dispatch.packet;
   // From gfx10 on, the hardware expects an export only of a shader that has outputs.
   const bool owesExport =
-      wave.target.needsPixelExport || !launch.shader.exports.empty() || !launch.shader.survivors.empty();
-  if (launch.isShader && launch.shader.isPixelShader && owesExport && !wave.hasFinalExport)
+      wave.target.needsPixelExport || !packet.shader.exports.empty() || !packet.shader.survivors.empty();
+  if (packet.isShader && packet.shader.isPixelShader && owesExport && !wave.hasFinalExport)
     fault("ends a pixel shader that has made no export with 'done', which hangs the hardware");
   wave.workgroup.endWave(wave);
 }
 
 void runTrap(Wave&, const Step& step) {
-  if ((step.immediate() & 0xff) != kDebugTrap) fault("traps");
+  if ((step.immediate() & 0xff) != kDebugTrap) throw Fault{.message = "traps", .isTrap = true};
 }
 
 void runHalt(Wave&, const Step& step) {
@@ -82,7 +82,7 @@ void runKill(Wave& wave, const Step& step) {
 void runTrapReturn(Wave&, const Step&) { fault("returns from a trap handler, but the wave is in none"); }
 void runCodeEnd(Wave&, const Step&) { fault("is the padding after the code, which no wave may reach"); }
 
-void runSleep(Wave& wave, const Step&) { wave.yields = wave.device.hasPolled = true; }
+void runSleep(Wave& wave, const Step&) { wave.yields = wave.engine.hasPolled = true; }
 
 void signalBarrier(Wave& wave) {
   if (wave.hasSignalledBarrier) fault("signals the barrier a second time before it has completed");
@@ -122,9 +122,7 @@ void runMessage(Wave& wave, const Step& step) {
   if (wave.target.canReleaseVgprs && message == Message::DeallocateVgprs) {
     wave.vgprLimit = 0;
   } else if (message == Message::Interrupt) {
-    wave.device.requireOrder();
-    wave.device.dispatch.hostcall.serve(wave.device.options.observer);
-    wave.device.hasChangedMemory = true;
+    wave.engine.interrupt();
   } else {
     fault("sends a message that the simulator does not know");
   }
@@ -135,11 +133,11 @@ void runMessageWithReply(Wave& wave, const Step& step) {
   if (message != Message::GetDoorbell && message != Message::GetRealTime)
     fault("sends a message that the simulator does not know");
   wave.setScalars(step.inst.results[0].reg, step.inst.results[0].dwords,
-                  message == Message::GetRealTime ? wave.clock : 0);
+                  message == Message::GetRealTime ? wave.engine.readClock(wave) : 0);
   wave.waits.issue(Counter::Scalar, Stream::Unordered, step, true);
 }
 
-/// All of a wave's registers are on unit 0 of one compute unit, and its clocks count its instructions.
+/// All of a wave's registers are on unit 0 of one compute unit.
 uint32_t readHardwareRegister(const Wave& wave, unsigned id) {
   const uint32_t status = uint32_t{!wave.exec()} << 9 | uint32_t{!wave.mask(Reg::Vcc)} << 10;
   switch (hardwareRegisterNumbered(id, wave.target)) {
@@ -152,8 +150,8 @@ uint32_t readHardwareRegister(const Wave& wave, unsigned id) {
     case HardwareRegister::MemoryBases: return kLdsAperture >> 48 << 16 | kScratchAperture >> 48;
     case HardwareRegister::FlatScratchLow: return wave.scalar(Reg::FlatScratch);
     case HardwareRegister::FlatScratchHigh: return wave.scalar(Reg::FlatScratchHi);
-    case HardwareRegister::CyclesLow: return static_cast<uint32_t>(wave.clock);
-    case HardwareRegister::CyclesHigh: return static_cast<uint32_t>(wave.clock >> 32);
+    case HardwareRegister::CyclesLow: return static_cast<uint32_t>(wave.engine.readClock(wave));
+    case HardwareRegister::CyclesHigh: return static_cast<uint32_t>(wave.engine.readClock(wave) >> 32);
     case HardwareRegister::Other: break;
   }
   fault("reads hardware register {}, which the simulator does not have", id);
@@ -198,12 +196,12 @@ void runGprIndex(Wave& wave, const Step& step) {
 }
 
 void runAllocVgpr(Wave& wave, const Step& step) {
-  Device& device = wave.device;
-  const uint32_t block = device.dispatch.launch.isShader ? device.dispatch.launch.shader.dynamicVgprBlock : 0;
+  Engine& engine = wave.engine;
+  const uint32_t block = engine.dispatch.packet.isShader ? engine.dispatch.packet.shader.dynamicVgprBlock : 0;
   if (!block) fault("needs a shader launched with 'dynamic_vgpr_block'");
   const uint64_t blocks = std::max<uint64_t>((wave.scalarValue(step.inst.sources[0]) + block - 1) / block, 1);
-  const bool isInjected = device.faultsLeft.allocVgprFailures > 0;
-  device.faultsLeft.allocVgprFailures -= isInjected;
+  const bool isInjected = engine.faultsLeft.allocVgprFailures > 0;
+  engine.faultsLeft.allocVgprFailures -= isInjected;
   wave.setScc(!isInjected && blocks <= kMostVgprBlocks);
   if (!wave.scc()) return;
   const auto limit = static_cast<uint32_t>(blocks * block);

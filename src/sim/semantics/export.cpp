@@ -1,6 +1,6 @@
 #include <cstring>
 
-#include "sim/device.h"
+#include "sim/engine.h"
 #include "sim/semantics/handlers.h"
 #include "sim/wave.h"
 
@@ -21,9 +21,9 @@ void writeChannels(const Wave& wave, const MachineInst& inst, std::span<uint8_t>
 }  // namespace
 
 void runExport(Wave& wave, const Step& step) {
-  const Launch& launch = wave.device.dispatch.launch;
-  if (!launch.isShader) fault("exports from a kernel, which has nowhere to export to");
-  const ShaderSetup& shader = launch.shader;
+  const Packet& packet = wave.engine.dispatch.packet;
+  if (!packet.isShader) fault("exports from a kernel, which has nowhere to export to");
+  const ShaderSetup& shader = packet.shader;
   const ExportControl control = step.inst.mods.exp;
   if (shader.isPixelShader && wave.hasFinalExport) fault("exports after the pixel shader's export with 'done'");
   for (const ExportBuffer& buffer : shader.exports)

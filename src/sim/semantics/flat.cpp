@@ -1,5 +1,5 @@
 #include "sim/address_map.h"
-#include "sim/device.h"
+#include "sim/engine.h"
 #include "sim/semantics/bits.h"
 #include "sim/semantics/handlers.h"
 #include "sim/semantics/lane_access.h"
@@ -68,7 +68,7 @@ void runBlockAccess(Wave& wave, const Step& step) {
 }
 
 void checkFlatScratchSetUp(const Wave& wave, unsigned lane, uint32_t offset) {
-  const uint32_t base = kFlatScratchOffset + wave.device.dispatch.scratchOffsetOf(wave.index);
+  const uint32_t base = kFlatScratchOffset + wave.engine.dispatch.scratchOffsetOf(wave.index);
   if (wave.scalar(Reg::FlatScratchHi) != base >> 8 || offset >= wave.scalar(Reg::FlatScratch))
     faultInLane(lane, "accesses scratch offset {}, out of the bounds that flat_scratch is set to", offset);
 }

@@ -1,5 +1,5 @@
 #include "isa/immediates.h"
-#include "sim/device.h"
+#include "sim/engine.h"
 #include "sim/semantics/handlers.h"
 #include "sim/wave.h"
 
@@ -34,19 +34,19 @@ void arriveAtBarrier(Wave& wave, GwsResource& resource, int64_t count) {
 }  // namespace
 
 void runGws(Wave& wave, const Step& step) {
-  Device& device = wave.device;
-  device.requireOrder();
+  Engine& engine = wave.engine;
+  engine.requireOrder();
   wave.waits.issue(Counter::Lds, Stream::Gws, step, false);
-  if (device.faultsLeft.gwsViolations) {
-    --device.faultsLeft.gwsViolations;
+  if (engine.faultsLeft.gwsViolations) {
+    --engine.faultsLeft.gwsViolations;
     if (!wave.target.replaysGws) {
       wave.trapStatus |= 1U << kMemoryViolationField.offset;
       return;
     }
   }
-  device.gws.resize(kResources);
+  engine.gws.resize(kResources);
   GwsResource& resource =
-      device.gws[((wave.scalar(Reg::M0) >> 16) + static_cast<uint32_t>(step.inst.mods.offset)) % kResources];
+      engine.gws[((wave.scalar(Reg::M0) >> 16) + static_cast<uint32_t>(step.inst.mods.offset)) % kResources];
   const auto count = static_cast<int32_t>(wave.laneValue(step.inst.sources[0], wave.firstActiveLane()));
   switch (step.inst.op) {
     case Op::DsGwsInit: resource.counter = count; break;
@@ -57,6 +57,6 @@ void runGws(Wave& wave, const Step& step) {
       resource.counter += step.is(Op::DsGwsSemaBr) ? count : step.is(Op::DsGwsSemaV);
       releaseWhileAvailable(resource);
   }
-  resource.isInitialised = device.hasChangedMemory = true;
+  resource.isInitialised = engine.hasChangedMemory = true;
 }
 }  // namespace swell::sim

@@ -5,7 +5,8 @@
 #include <utility>
 
 #include "sim/address_map.h"
-#include "sim/device.h"
+#include "sim/atomic_update.h"
+#include "sim/engine.h"
 #include "sim/footprint.h"
 #include "sim/semantics/bits.h"
 #include "sim/workgroup.h"
@@ -38,26 +39,25 @@ LaneAccess::LaneAccess(Wave& wave, const Step& step, unsigned bytes)
       bytes_(bytes),
       isAtomic_(step.info->has(Trait::Atomic)),
       isWrite_(step.info->has(Trait::Stores) && !step.info->has(Trait::LoadsToLds)),
-      isObserved_(wave.tape || wave.device.footprint || isAtomic_),
+      isObserved_(wave.tape || wave.engine.footprint || isAtomic_),
       tapeStart_(wave.tape ? wave.tape->size() : 0) {}
 
 void LaneAccess::enterRegion(unsigned lane, uint64_t address) {
-  Device& device = wave_.device;
-  const Memory& memory = device.dispatch.memory;
-  if (!memory.translate(address, bytes_, isWrite_)) faultInLane(lane, "{}", memory.explain(address, bytes_, isWrite_));
-  region_ = memory.find(address);
+  Engine& engine = wave_.engine;
+  region_ = engine.memory.findAllowing(address, bytes_, isWrite_);
+  if (!region_) faultInLane(lane, "{}", engine.memory.refuse(address, bytes_, isWrite_));
   regionData_ = region_->data;
   regionAddress_ = region_->address;
   regionLimit_ = region_->size - bytes_ + 1;
-  if (isAtomic_) device.requireOrder();
-  if (isAtomic_ || (!isWrite_ && step_.inst.mods.cache)) device.hasPolled = true;
-  if (isWrite_ && !isAtomic_) device.hasChangedMemory = true;
+  if (isAtomic_) engine.requireOrder();
+  if (isAtomic_ || (!isWrite_ && step_.inst.mods.cache)) engine.hasPolled = true;
+  if (isWrite_ && !isAtomic_) engine.hasChangedMemory = true;
 }
 
 void LaneAccess::observeGlobal(unsigned lane, uint64_t address) {
   if (isAtomic_ && address % bytes_)
     faultInLane(lane, "is an atomic of {} bytes at 0x{:x}, which is misaligned", bytes_, address);
-  if (Footprint* const footprint = wave_.device.footprint)
+  if (Footprint* const footprint = wave_.engine.footprint)
     footprint->mark(*region_, address - regionAddress_, bytes_, isWrite_);
   if (wave_.tape) recordLine(address);
 }
@@ -73,7 +73,7 @@ void LaneAccess::recordLine(uint64_t address) {
 
 bool LaneAccess::tryPlacingInOneBuffer(uint64_t lanes, const uint64_t* addresses) {
   const unsigned first = *LanesOf(lanes);
-  if (!lanes || !wave_.device.dispatch.memory.translate(addresses[first], bytes_, isWrite_)) return false;
+  if (!lanes || !wave_.engine.memory.findAllowing(addresses[first], bytes_, isWrite_)) return false;
   enterRegion(first, addresses[first]);
   const uint64_t start = regionAddress_, limit = regionLimit_;
   uint8_t* const data = regionData_;
@@ -82,7 +82,7 @@ bool LaneAccess::tryPlacingInOneBuffer(uint64_t lanes, const uint64_t* addresses
     places_[lane] = data + (addresses[lane] - start);
   }
   placed_ |= lanes;
-  if (isAtomic_ || wave_.device.footprint) {
+  if (isAtomic_ || wave_.engine.footprint) {
     for (const unsigned lane : LanesOf(lanes)) observeGlobal(lane, addresses[lane]);
   } else if (wave_.tape) {
     for (const unsigned lane : LanesOf(lanes)) recordLine(addresses[lane]);
@@ -160,7 +160,7 @@ void LaneAccess::placeActiveInScratch(uint64_t offset) {
 
 void LaneAccess::placeByDescriptor(unsigned lane, uint64_t address) {
   if (address >> 44 != kScratchBacking >> 44) return placeInGlobal(lane, address);
-  const uint64_t offset = address - kScratchBacking - wave_.device.dispatch.scratchOffsetOf(wave_.index);
+  const uint64_t offset = address - kScratchBacking - wave_.engine.dispatch.scratchOffsetOf(wave_.index);
   if (offset >> 63 || offset / 4 % kMaxLanes != lane)
     faultInLane(lane, "accesses scratch memory out of bounds, in another lane's or wave's part");
   placeInScratch(lane, offset / (4 * kMaxLanes) * 4 + offset % 4);
@@ -230,12 +230,12 @@ void LaneAccess::update(Reg data, Reg second, Reg result) {
     uint64_t old = 0;
     if (uint8_t* const at = place(lane)) {
       const bool isInLds = inLds_ & laneBit(lane);
-      std::memcpy(&old, at, bytes_);
-      const uint64_t updated =
-          applyAtomic(step_.inst.op, old, readRows(wave_, data, bytes_, lane), readRows(wave_, second, bytes_, lane),
-                      isInLds ? wave_.mode : Mode{Mode::kKeepsAllDenormals});
-      wave_.device.hasChangedMemory |= !isInLds && std::memcmp(at, &updated, bytes_) != 0;
-      std::memcpy(at, &updated, bytes_);
+      const uint64_t value = readRows(wave_, data, bytes_, lane), other = readRows(wave_, second, bytes_, lane);
+      const Mode mode = isInLds ? wave_.mode : Mode{Mode::kKeepsAllDenormals};
+      const auto apply = [&](uint64_t held) { return applyAtomic(step_.inst.op, held, value, other, mode); };
+      const Update update = isInLds ? updatePlainly(at, bytes_, apply) : updateAtomically(at, bytes_, apply);
+      old = update.old;
+      wave_.engine.hasChangedMemory |= !isInLds && update.hasChanged;
     }
     if (result == Reg::None) continue;
     for (unsigned dword = 0; dword < bytes_ / 4; ++dword)

@@ -2,7 +2,8 @@
 #include <cstring>
 
 #include "isa/buffer_descriptor.h"
-#include "sim/device.h"
+#include "sim/atomic_update.h"
+#include "sim/engine.h"
 #include "sim/footprint.h"
 #include "sim/semantics/bits.h"
 #include "sim/semantics/handlers.h"
@@ -31,28 +32,26 @@ Extent extentOf(const Wave& wave, const Step& step) {
 
 /// Compilers widen a load to a naturally aligned size, which is safe because that cannot cross a page. This gives how
 /// many of the bytes exist.
-unsigned bytesBeforeEnd(const Memory& memory, Extent extent) {
+unsigned bytesBeforeEnd(MemoryView& memory, Extent extent) {
   const Region* const region = memory.find(extent.address);
   if (!region || extent.address % std::bit_ceil(extent.bytes)) return extent.bytes;
   return static_cast<unsigned>(std::min<uint64_t>(extent.bytes, region->address + region->size - extent.address));
 }
 
 uint8_t* locate(Wave& wave, uint64_t address, unsigned bytes, bool isWrite) {
-  const Memory& memory = wave.device.dispatch.memory;
-  uint8_t* const place = memory.translate(address, bytes, isWrite);
-  if (!place) fault("{}", memory.explain(address, bytes, isWrite));
-  if (Footprint* const footprint = wave.device.footprint) {
-    const Region& region = *memory.find(address);
-    footprint->mark(region, address - region.address, bytes, isWrite);
-  }
+  MemoryView& memory = wave.engine.memory;
+  const Region* const region = memory.findAllowing(address, bytes, isWrite);
+  if (!region) fault("{}", memory.refuse(address, bytes, isWrite));
+  if (Footprint* const footprint = wave.engine.footprint)
+    footprint->mark(*region, address - region->address, bytes, isWrite);
   if (wave.tape) wave.tape->push_back(TapeWord::line(address));
-  return place;
+  return region->data + (address - region->address);
 }
 
 void load(Wave& wave, const Step& step, Extent extent) {
   uint32_t dwords[kMostDwords] = {};
   if (extent.bytes) {
-    const unsigned existing = bytesBeforeEnd(wave.device.dispatch.memory, extent);
+    const unsigned existing = bytesBeforeEnd(wave.engine.memory, extent);
     std::memcpy(dwords, locate(wave, extent.address, existing, false), existing);
     if (existing < extent.bytes)
       fillWithGarbage({reinterpret_cast<uint8_t*>(dwords) + existing, extent.bytes - existing}, extent.address);
@@ -60,7 +59,7 @@ void load(Wave& wave, const Step& step, Extent extent) {
   if (step.info->has(Trait::SignExtends))
     dwords[0] = static_cast<uint32_t>(signExtend(dwords[0], 8U * step.info->memoryBytes));
   std::copy_n(dwords, step.inst.results[0].dwords, &wave.scalar(step.inst.results[0].reg));
-  wave.device.hasPolled |= step.inst.mods.cache != 0;
+  wave.engine.hasPolled |= step.inst.mods.cache != 0;
 }
 
 void update(Wave& wave, const Step& step, Extent extent) {
@@ -69,15 +68,15 @@ void update(Wave& wave, const Step& step, Extent extent) {
   uint64_t old = 0, value = 0, comparand = 0;
   std::memcpy(&value, data, bytes);
   std::memcpy(&comparand, data + bytes / 4, bytes);
-  wave.device.requireOrder();
+  wave.engine.requireOrder();
   if (extent.bytes == bytes) {
     uint8_t* const place = locate(wave, extent.address, bytes, true);
-    std::memcpy(&old, place, bytes);
-    const uint64_t updated = applyAtomic(step.inst.op, old, value, comparand, wave.mode);
-    std::memcpy(place, &updated, bytes);
-    wave.device.hasChangedMemory |= updated != old;
+    const auto apply = [&](uint64_t held) { return applyAtomic(step.inst.op, held, value, comparand, wave.mode); };
+    const Update update = updateAtomically(place, bytes, apply);
+    old = update.old;
+    wave.engine.hasChangedMemory |= update.hasChanged;
   }
-  wave.device.hasPolled = true;
+  wave.engine.hasPolled = true;
   if (step.inst.resultCount) wave.setScalars(step.inst.results[0].reg, bytes / 4, old);
 }
 
@@ -90,13 +89,13 @@ void access(Wave& wave, const Step& step) {
   if (extent.bytes)
     std::memcpy(locate(wave, extent.address, extent.bytes, true), &wave.scalar(step.inst.sources[kData].reg),
                 extent.bytes);
-  wave.device.hasChangedMemory = true;
+  wave.engine.hasChangedMemory = true;
 }
 }  // namespace
 
 void runScalarMemory(Wave& wave, const Step& step) {
   if (step.is(Op::SMemtime) || step.is(Op::SMemrealtime)) {
-    wave.setScalars(step.inst.results[0].reg, 2, wave.clock);
+    wave.setScalars(step.inst.results[0].reg, 2, wave.engine.readClock(wave));
   } else if (!step.info->has(Trait::CacheControl)) {
     access(wave, step);
   }

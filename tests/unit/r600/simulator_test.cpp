@@ -3,7 +3,7 @@
 
 #include "isa/r600/encode.h"
 #include "object/r600/object_file.h"
-#include "sim/r600/simulate.h"
+#include "launch/launcher.h"
 #include "support/error.h"
 
 namespace swell::r600 {
@@ -50,10 +50,10 @@ std::string faultOf(const Clause& clause, std::vector<FlowInst> flow = {{FlowOp:
       {.name = "k", .sizeBytes = uint32_t(object.text.size()), .isKernel = true, .config = config});
   try {
     uint8_t buffer[4] = {};
-    sim::Launch launch{.kernel = "k"};
+    sim::Launch launch{.packet = {.kernel = "k"}};
     if (!fetches.empty() && fetches[0].buffer == Buffer::OldValues)
       launch.arguments.push_back({.kind = sim::Argument::Kind::Buffer, .bytes = buffer});
-    r600::simulate(writeObjectFile(object), launch, {.instructionLimit = 1000});
+    sim::Launcher(writeObjectFile(object)).run(launch, {.instructionLimit = 1000});
     return "";
   } catch (const Error& error) {
     return error.message;

@@ -20,10 +20,12 @@ std::string faultOf(const MachineInst& inst, const Target& target) {
                     .segments = {{.address = kStart, .sizeBytes = bytes, .isExecutable = true}},
                     .symbols = {{.name = "main", .address = kStart, .sizeBytes = bytes, .isFunction = true}}};
   object.image.append(reinterpret_cast<const char*>(encoded.words), bytes);
-  const Launch launch{.kernel = "main", .block = {8, 1, 1}, .isShader = true};
+  const Packet packet{.kernel = "main", .block = {8, 1, 1}, .isShader = true};
   const Options options{.instructionLimit = 10};
   try {
-    Dispatch dispatch(object, launch);
+    Device device(Addressing::Sparse48);
+    Module module(device, std::make_shared<const CodeObject>(object));
+    Dispatch dispatch(module, packet);
     Scheduler(dispatch, options).run(0, 1);
     return {};
   } catch (const Error& error) {

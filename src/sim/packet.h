@@ -7,24 +7,6 @@
 #include <vector>
 
 namespace swell::sim {
-/// One explicit argument. The caller owns `bytes`, and a buffer's change in place.
-struct Argument {
-  enum class Kind : uint8_t {
-    Null,
-    Value,
-    Buffer,
-    Local,             ///< an OpenCL `local` pointer
-    BufferDescriptor,  ///< for a shader: a raw buffer descriptor of `bytes`
-    Function,          ///< the address of `symbol`
-  };
-  Kind kind = Kind::Null;
-  std::span<uint8_t> bytes;
-  uint32_t elementBytes = 1;  ///< of a value, for code that has no metadata to lay its arguments out
-  uint32_t localBytes = 0;
-  std::string symbol;
-  uint64_t offsetBytes = 0;  ///< of a kernel's pointer into its buffer; arguments with the same `bytes` share one
-};
-
 /// Where a shader's exports to one target go: four dwords for each work-item.
 struct ExportBuffer {
   uint8_t target = 0;  ///< as the hardware numbers it
@@ -50,22 +32,38 @@ struct InjectedFaults {
   uint32_t allocVgprFailures = 0;  ///< the first N s_alloc_vgpr fail
 };
 
-struct Launch {
+/// What a runtime has put in device memory itself. Where an address is 0, the device makes the record.
+struct RuntimeRecords {
+  uint64_t kernarg = 0;  ///< with the hidden arguments; `Packet::arguments` then counts for nothing
+  uint64_t packet = 0;
+  uint64_t queue = 0;
+  uint64_t dispatchId = 0;
+};
+
+/// One request to run a kernel or a shader.
+struct Packet {
   std::string kernel;
   uint8_t dimensions = 1;
   std::array<uint32_t, 3> grid = {1, 1, 1};   ///< workgroups
   std::array<uint32_t, 3> block = {1, 1, 1};  ///< work-items in a workgroup
+  std::array<uint32_t, 3> remainder = {};     ///< work-items in the last workgroup of a dimension; 0 if it is full
   std::array<uint64_t, 3> offset = {};
-  uint32_t dynamicLdsBytes = 0;
-  uint32_t stackBytes = 16384;      ///< of each lane, beyond the fixed size, where the stack's size is not known
-  std::vector<Argument> arguments;  ///< a shader's fill the SGPRs from s0
-  /// Memory that the device sees at its host address, so that buffers can hold pointers to it.
-  std::vector<std::span<uint8_t>> hostMemory;
+  uint64_t dynamicLdsBytes = 0;
+  uint32_t stackBytes = 16384;  ///< of each lane, beyond the fixed size, where the stack's size is not known
+  /// How many waves run at once where workgroups wait for each other: about what the largest of the chips holds.
+  uint32_t maxResidentWaves = 8192;
+  /// A kernel's explicit arguments, each at its offset; the device adds the hidden ones. A shader's SGPRs from s0.
+  std::vector<uint8_t> arguments;
+  RuntimeRecords records;
   bool isShader = false;
   ShaderSetup shader;
   InjectedFaults faults;
 
   uint64_t workgroupCount() const { return uint64_t{grid[0]} * grid[1] * grid[2]; }
   uint64_t workgroupSize() const { return uint64_t{block[0]} * block[1] * block[2]; }
+  uint32_t fullWorkgroups(unsigned axis) const { return grid[axis] - (remainder[axis] ? 1 : 0); }
+  uint64_t workItems(unsigned axis) const { return uint64_t{fullWorkgroups(axis)} * block[axis] + remainder[axis]; }
+  /// "kernel 'blur'".
+  std::string describeEntry() const { return (isShader ? "shader '" : "kernel '") + kernel + "'"; }
 };
 }  // namespace swell::sim

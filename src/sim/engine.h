@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "sim/dispatch.h"
+#include "sim/simulate.h"
+
+namespace swell::sim {
+class Footprint;
+
+/// What the workgroups that one thread runs have in common.
+struct Engine {
+  Engine(Dispatch& dispatch, const Options& options);
+
+  Dispatch& dispatch;
+  const Options& options;
+  MemoryView memory;
+  InjectedFaults faultsLeft;
+  std::vector<GwsResource> gws;
+  Footprint* footprint = nullptr;  ///< set while other threads run other workgroups
+
+  // Together these tell a workgroup that waits for another from one that is merely slow.
+  bool hasPolled = false;
+  bool hasChangedMemory = false;
+
+  /// For an operation whose effect depends on the order of the workgroups. Beside other threads, it does not return.
+  void requireOrder() const;
+  /// What the wave's clocks show.
+  uint64_t readClock(const Wave& wave);
+  /// Answers a wave that calls for the host.
+  void interrupt();
+};
+}  // namespace swell::sim
