@@ -7,7 +7,7 @@ target_link_libraries(swell_unit_tests PRIVATE swell_driver swell_launch GTest::
 target_compile_options(swell_unit_tests PRIVATE -O0)
 add_test(NAME unit COMMAND swell_unit_tests)
 
-add_executable(swell_api_tests api/api_test.cpp)
+add_executable(swell_api_tests api/api_test.cpp api/device_test.cpp)
 target_link_libraries(swell_api_tests PRIVATE swell_shared GTest::gtest_main)
 target_compile_options(swell_api_tests PRIVATE -O0)
 add_test(NAME api COMMAND swell_api_tests)

@@ -111,7 +111,7 @@ typedef struct swell_launch {
   size_t host_memory_count;
 } swell_launch;
 
-/* Hears from a run, on the thread that started it. Either function may be NULL. */
+/* Hears from a run, on the thread that started it. Any function may be NULL. */
 typedef struct swell_listener {
   size_t struct_size; /* sizeof(swell_listener) */
   void* context;
@@ -119,6 +119,8 @@ typedef struct swell_listener {
   void (*print)(void* context, uint32_t part, const char* text, size_t size);
   /* Called now and then. Returning 0 ends the run with an error. */
   int (*progress)(void* context, uint64_t workgroups_done, uint64_t workgroups);
+  /* A wave has called for the host, as it does after it has changed a signal of a runtime's. */
+  void (*interrupt)(void* context);
 } swell_listener;
 
 /* Runs one launch on the simulator. The input is a code object, or anything that swell_compile takes; the flags are

@@ -8,26 +8,31 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from ._compiler import Compilation, Target, assemble, compile, compile_with_assembly, disassemble, targets, version
-from ._errors import Diagnostic, Error
+from ._errors import Diagnostic, Error, Fault
 from ._info import ArgumentInfo, CodeInfo, KernelInfo, Occupancy, info
 
 if TYPE_CHECKING:
     from ._arguments import Local, Pointer, Value
+    from ._device import Device, Module, Variable
     from ._simulator import Statistics, run
 
 __all__ = [
     "ArgumentInfo",
     "CodeInfo",
     "Compilation",
+    "Device",
     "Diagnostic",
     "Error",
+    "Fault",
     "KernelInfo",
     "Local",
+    "Module",
     "Occupancy",
     "Pointer",
     "Statistics",
     "Target",
     "Value",
+    "Variable",
     "assemble",
     "compile",
     "compile_with_assembly",
@@ -39,9 +44,11 @@ __all__ = [
 ]
 
 # These need NumPy, whose import takes longer than most compilations.
-_LATE_NAMES = dict.fromkeys(["Local", "Pointer", "Value"], "._arguments") | dict.fromkeys(
-    ["Statistics", "run"], "._simulator"
-)
+_LATE_NAMES = {
+    **dict.fromkeys(["Local", "Pointer", "Value"], "._arguments"),
+    **dict.fromkeys(["Device", "Module", "Variable"], "._device"),
+    **dict.fromkeys(["Statistics", "run"], "._simulator"),
+}
 
 if not TYPE_CHECKING:
 

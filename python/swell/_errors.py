@@ -22,3 +22,12 @@ class Error(Exception):
     def __init__(self, text: str, diagnostics: Sequence[Diagnostic] = ()) -> None:
         super().__init__(text)
         self.diagnostics = tuple(diagnostics)
+
+
+class Fault(Error):
+    """A kernel that ran on a `Device` did something wrong."""
+
+    kind: str  # "memory", "trap", "hang" or "other"
+    address: int | None  # of the access, for a fault of memory
+    workgroup: tuple[int, ...]
+    work_item: tuple[int, ...]

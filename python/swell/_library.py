@@ -5,7 +5,7 @@ import functools
 import os
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from ctypes import POINTER, c_char_p, c_int, c_size_t, c_uint32, c_uint64, c_void_p
 from enum import IntEnum
 from pathlib import Path
@@ -122,14 +122,18 @@ def library_path() -> Path:
     raise Error(f"{SONAME} is not in {package}: install Swell with pip, or name the library in SWELL_LIBRARY")
 
 
+def declare(loaded: ctypes.CDLL, prototypes: Mapping[str, tuple[Any, list[Any]]]) -> None:
+    for name, (result, parameters) in prototypes.items():
+        function = getattr(loaded, name)
+        function.restype, function.argtypes = result, parameters
+
+
 @functools.cache
 def library() -> ctypes.CDLL:
     try:
         # Local, because the process may hold another LLVM, such as Triton's.
         loaded = ctypes.CDLL(str(library_path()), mode=os.RTLD_LOCAL)
-        for name, (result, parameters) in _PROTOTYPES.items():
-            function = getattr(loaded, name)
-            function.restype, function.argtypes = result, parameters
+        declare(loaded, _PROTOTYPES)
     except (OSError, AttributeError) as error:
         raise Error(f"cannot load Swell's library: {error}") from None
     return loaded
@@ -162,8 +166,16 @@ def read_source(source: Source, name: str | None) -> tuple[bytes, str | None]:
 def call(function: str, source: Source, name: str | None, flags: Sequence[str], *rest: object) -> dict[Part, bytes]:
     """Runs a command of the C API, without the interpreter's lock, and returns the parts of its result."""
     data, name = read_source(source, name)
-    words = (c_char_p * (len(flags) + 1))(*map(c_string, flags), None)
-    result = getattr(library(), function)(data, len(data), c_string(name) if name else None, words, *rest)
+    command = getattr(library(), function)
+    return take_result(command(data, len(data), c_string(name) if name else None, c_words(flags), *rest))
+
+
+def c_words(flags: Sequence[str]) -> Any:
+    return (c_char_p * (len(flags) + 1))(*map(c_string, flags), None)
+
+
+def take_result(result: int) -> dict[Part, bytes]:
+    """Frees the result, and returns its parts or raises its error."""
     try:
         parts = {part: _read_part(result, part) for part in Part}
         if parts[Part.LOG]:
@@ -172,7 +184,7 @@ def call(function: str, source: Source, name: str | None, flags: Sequence[str], 
         if not library().swell_result_ok(result):
             raise Error(messages, _read_diagnostics(result))
         if messages:
-            warnings.warn(messages, stacklevel=3)
+            warnings.warn(messages, stacklevel=4)
         return parts
     finally:
         library().swell_result_free(result)

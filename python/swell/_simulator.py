@@ -40,7 +40,7 @@ class Statistics:
     report: str | None  # a page of HTML
 
 
-class _Listener:
+class Listener:
     """Passes on what the kernel prints, and ends the run once something has gone wrong on Python's side."""
 
     def __init__(self) -> None:
@@ -71,7 +71,7 @@ class _Listener:
         return outcome.result()
 
 
-def _axes(extent: Extent, what: str, bits: int = 32) -> list[int]:
+def axes(extent: Extent, what: str, bits: int = 32) -> list[int]:
     sizes = list(extent) if isinstance(extent, Sequence | np.ndarray) else [extent]
     if not 1 <= len(sizes) <= 3:
         raise ValueError(f"{what} has one to three dimensions, not {len(sizes)}")
@@ -119,7 +119,7 @@ def run(
             raise ValueError(f"host_memory[{at}] is read-only")
     shared = [CMemory(address_of(array), array.nbytes) for array in host_memory]
 
-    grids, blocks, offsets = _axes(grid, "grid"), _axes(block, "block"), _axes(offset, "offset", 64)
+    grids, blocks, offsets = axes(grid, "grid"), axes(block, "block"), axes(offset, "offset", 64)
     launch = CLaunch(
         struct_size=ctypes.sizeof(CLaunch),
         kernel=c_string(kernel),
@@ -133,9 +133,13 @@ def run(
         host_memory=(CMemory * len(shared))(*shared),
         host_memory_count=len(shared),
     )
-    listener = _Listener()
+    listener = Listener()
     parts = listener.watch(lambda: call("swell_run", code, name, words, launch, listener.callbacks))
     arguments.check_read_only(kernel)
+    return read_statistics(parts)
+
+
+def read_statistics(parts: dict[Part, bytes]) -> Statistics:
     (counts,) = json.loads(parts[Part.OUTPUT])
     page = decode(parts[Part.REPORT]) or None
     return Statistics(counts["instructions"], counts["waves"], counts.get("cycles"), counts.get("stalls", {}), page)

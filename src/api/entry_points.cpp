@@ -1,4 +1,5 @@
 #include "api/build.h"
+#include "api/c_arguments.h"
 #include "api/info.h"
 #include "api/run.h"
 #include "driver/run_on_mir.h"
@@ -21,11 +22,8 @@ struct Call {
   Result* operator()(Command command, Work work) const {
     return collectResult([&](Result& result) {
       const DefaultFloats floats;
-      std::vector<std::string> words;
-      for (const char* const* flag = flags; flag && *flag; ++flag) words.emplace_back(*flag);
-      const Request request = parseRequest(command, words, Caller::Library);
-      if (!input && size) fail("the input is NULL, but its size is {}", size);
-      const Input given{{input ? static_cast<const char*>(input) : "", size}, name && *name ? name : "<input>"};
+      const Request request = parseRequest(command, readFlags(flags), Caller::Library);
+      const Input given = readInput(input, size, name);
       try {
         blamingFile(given.name, [&] { work(given, request, result); });
       } catch (const std::bad_alloc&) {

@@ -1,12 +1,10 @@
 #include "api/run.h"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <cstring>
-#include <utility>
 
 #include "api/build.h"
+#include "api/c_arguments.h"
+#include "api/relay.h"
 #include "frontend/front_end.h"
 #include "launch/launch_file.h"
 #include "launch/launcher.h"
@@ -17,19 +15,6 @@
 
 namespace swell {
 namespace {
-/// A caller built against another release passes a shorter or a longer struct. What it lacks is zero.
-template <class Struct>
-Struct readVersioned(const Struct& given, std::string_view name, size_t firstSize) {
-  if (given.struct_size < firstSize) fail("set struct_size of the {} to sizeof({})", name, name);
-  const auto* const bytes = reinterpret_cast<const char*>(&given);
-  const size_t known = std::min(given.struct_size, sizeof(Struct));
-  if (std::any_of(bytes + known, bytes + given.struct_size, [](char byte) { return byte != 0; }))
-    fail("the {} sets a field that Swell {} does not know", name, swell_version());
-  Struct copy{};
-  std::memcpy(&copy, bytes, known);
-  return copy;
-}
-
 std::span<uint8_t> bytesAt(void* data, size_t size, std::string_view what) {
   if (!data && size) fail("{} has {} bytes, but its data is NULL", what, size);
   return {static_cast<uint8_t*>(data), size};
@@ -75,20 +60,18 @@ sim::Launch convertLaunch(const swell_launch* pointer) {
 }
 
 /// The launches of one call, on one code object.
-class Runner : sim::Observer {
+class Runner {
  public:
   Runner(const Input& input, const Request& request, const swell_listener* listener, Result& result)
-      : input_(input), request_(request), options_(request.simulator), result_(result) {
-    if (listener)
-      listener_ = readVersioned(*listener, "swell_listener", offsetof(swell_listener, progress) + sizeof(void*));
-    options_.observer = this;
-    Request compiling = request;
-    if (request.makesReport) {
-      options_.profiles = options_.modelsTime = true;
-      compiling.source.clangFlags.insert(compiling.source.clangFlags.begin(), "-gline-tables-only");
-    }
-    code_ = codeObjectFrom(input, compiling, result);
-    if (listener_.print) print(std::exchange(result.parts[SWELL_LOG], {}), true);
+      : input_(input),
+        request_(request),
+        options_(request.simulator),
+        relay_(listener, result),
+        result_(result),
+        code_(codeToRunFrom(input, request, result)) {
+    options_.observer = &relay_;
+    if (request.makesReport) options_.profiles = options_.modelsTime = true;
+    relay_.flushLog();
   }
 
   void run(const sim::Launch& launch) {
@@ -108,11 +91,13 @@ class Runner : sim::Observer {
   }
 
   void finish() {
-    if (request_.makesReport)
-      result_.parts[SWELL_REPORT] = report::renderReport(code_, input_.name, launches_,
-                                                         [&](const std::string& path) { return readSource(path); });
+    if (request_.makesReport) {
+      const report::ProfiledCode profiled{code_, launches_};
+      result_.parts[SWELL_REPORT] =
+          report::renderReport({&profiled, 1}, input_.name, [&](const std::string& path) { return readSource(path); });
+    }
     std::vector<sim::Statistics> statistics;
-    for (report::ProfiledLaunch& launch : launches_) {
+    for (sim::LaunchRecord& launch : launches_) {
       if (!request_.simulator.profiles) launch.statistics.profile.clear();
       statistics.push_back(std::move(launch.statistics));
     }
@@ -125,29 +110,18 @@ class Runner : sim::Observer {
     const std::string_view name = std::string_view(input_.name).substr(input_.name.starts_with("./") ? 2 : 0);
     if (languageOf(name, request_.source) != "ir" && (path == name || path.ends_with(format("/{}", name))))
       return std::string(input_.bytes);
-    for (const std::string& place : {path, folderOf(input_.name) + path.substr(path.rfind('/') + 1)})
-      if (isRegularFile(place) && ::access(place.c_str(), R_OK) == 0) return readFile(place);
-    return std::nullopt;
-  }
-
-  void print(std::string_view text, bool isError) override {
-    const uint32_t part = isError ? SWELL_LOG : SWELL_PRINTED;
-    if (!listener_.print) return void(result_.parts[part] += text);
-    if (!text.empty()) listener_.print(listener_.context, part, text.data(), text.size());
-  }
-  void trace(std::string_view line) override { print(format("{}\n", line), false); }
-  bool progress(uint64_t done, uint64_t all) override {
-    return !listener_.progress || listener_.progress(listener_.context, done, all);
+    if (std::optional<std::string> text = report::readSourceFile(path)) return text;
+    return report::readSourceFile(folderOf(input_.name) + path.substr(path.rfind('/') + 1));
   }
 
   const Input& input_;
   const Request& request_;
   sim::Options options_;
-  swell_listener listener_{};
+  Relay relay_;
   Result& result_;
   std::string code_;
   std::optional<sim::Launcher> launcher_;
-  std::vector<report::ProfiledLaunch> launches_;
+  std::vector<sim::LaunchRecord> launches_;
 };
 
 class FilesBeside : public sim::FileSource {
@@ -179,6 +153,13 @@ std::string saveAndCompare(const sim::LoadedLaunch& loaded, const Error& place, 
   return checked ? format("; {} of {} array{} as expected", right, checked, checked == 1 ? "" : "s") : "";
 }
 }  // namespace
+
+std::string codeToRunFrom(const Input& input, const Request& request, Result& result) {
+  Request compiling = request;
+  std::vector<std::string>& flags = compiling.source.clangFlags;
+  if (request.makesReport) flags.insert(flags.begin(), "-gline-tables-only");
+  return codeObjectFrom(input, compiling, result);
+}
 
 void runLaunch(const Input& input, const Request& request, const swell_launch* launch, const swell_listener* listener,
                Result& result) {

@@ -96,7 +96,8 @@ class Loader {
     readOptional(json, "stack", packet_.stackBytes);
     if (const Json* const arguments = json.find("args"))
       for (const Json& argument : readList(*arguments))
-        loaded_.launch.arguments.push_back(loadArgument(argument, format("argument {}", loaded_.launch.arguments.size())));
+        loaded_.launch.arguments.push_back(
+            loadArgument(argument, format("argument {}", loaded_.launch.arguments.size())));
     if (const Json* const faults = json.find("faults")) {
       expectObject(*faults, "'faults'", "gws_violations, alloc_vgpr_failures");
       readOptional(*faults, "gws_violations", packet_.faults.gwsViolations);

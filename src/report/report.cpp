@@ -1,12 +1,16 @@
 // Gathers the facts as JSON, which page/report.js lays out. Nothing from the input is ever part of the markup.
 #include "report/report.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <map>
 
 #include "report/listing.h"
 #include "report/pressure.h"
 #include "support/error.h"
+#include "support/files.h"
+#include "support/folders.h"
 
 namespace swell::report {
 /// page/report.html with its style and scripts, which the build turns into a string.
@@ -58,32 +62,38 @@ std::string_view nameOf(Unit unit) {
 
 class ReportData {
  public:
-  ReportData(const CodeObject& object, std::span<const ProfiledLaunch> launches)
-      : object_(object), launches_(launches) {
+  void add(const ProfiledCode& profiled) {
+    object_ = readCodeObject(profiled.code);
     std::map<uint64_t, unsigned> waveSizes;
-    for (const ProfiledLaunch& launch : launches)
+    for (const sim::LaunchRecord& launch : profiled.launches) {
+      launches_.push_back(describe(launch));
       for (const sim::InstructionProfile& row : launch.statistics.profile)
         waveSizes.emplace(row.address, launch.statistics.waveSize);
+    }
     std::vector<uint64_t> executed;
     for (const auto& entry : waveSizes) executed.push_back(entry.first);
-    for (const auto& [address, waveSize] : waveSizes)
-      if (listings_.empty() || address >= listings_.back().endAddress)
-        listings_.push_back(listFunctionAt(object, withWaveSize(object.target, waveSize), address, executed));
+    uint64_t listedUpTo = 0;
+    for (const auto& [address, waveSize] : waveSizes) {
+      if (address < listedUpTo) continue;
+      const Listing listing = listFunctionAt(object_, withWaveSize(object_.target, waveSize), address, executed);
+      functions_.push_back(describe(listing));
+      listedUpTo = listing.endAddress;
+    }
+    files_.insert(files_.end(), object_.lines.files.begin(), object_.lines.files.end());
+    ++codeIndex_;
   }
 
-  std::string toJson(std::string_view title, const SourceReader& readSource) {
+  std::string toJson(std::string_view title, const SourceReader& readSource) const {
     std::vector<std::string_view> causes;
     for (unsigned cause = 0; cause < sim::kStallCauses; ++cause)
       causes.push_back(nameOf(static_cast<sim::Stall>(cause)));
-    const std::string functions = listOf(listings_, [&](const Listing& listing) { return describe(listing); });
     return format(R"({{"title":{},"target":{},"causes":{},"launches":{},"functions":{},"files":{}}})", quoted(title),
-                  quoted(object_.target.name), listOf(causes, quoted),
-                  listOf(launches_, [&](const ProfiledLaunch& launch) { return describe(launch); }), functions,
+                  quoted(object_.target.name), listOf(causes, quoted), listOf(launches_), listOf(functions_),
                   listOf(usedLines_, [&](auto& file) { return describeFile(file.first, file.second, readSource); }));
   }
 
  private:
-  std::string describe(const ProfiledLaunch& launch) const {
+  std::string describe(const sim::LaunchRecord& launch) const {
     const sim::Statistics& counts = launch.statistics;
     std::string out = format(R"({{"kernel":{},"grid":{},"block":{},"instructions":{},"waves":{},"waveSize":{})",
                              quoted(launch.kernel), listOf(launch.grid), listOf(launch.block), counts.instructions,
@@ -98,7 +108,7 @@ class ReportData {
       while (!stalls.empty() && !stalls.back()) stalls = stalls.first(stalls.size() - 1);
       return format("[{},{},{},{},{}]", row.address, row.executions, row.activeLanes, row.jumps, listOf(stalls));
     });
-    append(out, R"(,"ldsBytes":{},"profile":{}}})", counts.ldsBytes, profile);
+    append(out, R"(,"code":{},"ldsBytes":{},"profile":{}}})", codeIndex_, counts.ldsBytes, profile);
     return out;
   }
 
@@ -106,20 +116,21 @@ class ReportData {
     const std::vector<Pressure> pressure = measurePressure(listing);
     const std::string insts = listOf(listing.insts, [&](const ListedInst& inst) {
       const LineRow* const place = object_.lines.find(inst.address);
-      if (place) usedLines_[place->file].push_back(place->line);
+      const size_t file = place ? files_.size() + place->file : 0;
+      if (place) usedLines_[file].push_back(place->line);
       const Pressure live = pressure[static_cast<size_t>(&inst - listing.insts.data())];
-      return format("\n[{},{},{},{},{},{},{}]", inst.address, quoted(inst.text), quoted(nameOf(inst.unit)),
-                    place ? place->file : 0, place ? place->line : 0, live.vector, live.scalar);
+      return format("\n[{},{},{},{},{},{},{}]", inst.address, quoted(inst.text), quoted(nameOf(inst.unit)), file,
+                    place ? place->line : 0, live.vector, live.scalar);
     });
     const std::string blocks = listOf(listing.blocks, [](const ListedBlock& block) {
       return format("[{},{},{},{}]", block.first, block.end, block.branchTarget, unsigned{block.fallsThrough});
     });
-    return format(R"({{"name":{},"insts":{},"blocks":{}}})", quoted(listing.name), insts, blocks);
+    return format(R"({{"code":{},"name":{},"insts":{},"blocks":{}}})", codeIndex_, quoted(listing.name), insts, blocks);
   }
 
   /// The page holds only the lines near those that have code, not the whole of each header.
-  std::string describeFile(uint32_t file, std::vector<uint32_t> used, const SourceReader& readSource) const {
-    const std::string& path = object_.lines.files[file];
+  std::string describeFile(size_t file, std::vector<uint32_t> used, const SourceReader& readSource) const {
+    const std::string& path = files_[file];
     const std::optional<std::string> text = readSource ? readSource(path) : std::nullopt;
     std::ranges::sort(used);
     std::string_view rest = text ? std::string_view(*text) : std::string_view();
@@ -136,21 +147,31 @@ class ReportData {
     return format(R"({{"id":{},"path":{},"lines":[{}]}})", file, quoted(path), lines);
   }
 
-  const CodeObject& object_;
-  std::span<const ProfiledLaunch> launches_;
-  std::vector<Listing> listings_;
-  std::map<uint32_t, std::vector<uint32_t>> usedLines_;  ///< by file
+  // The code that is being added.
+  CodeObject object_;
+  size_t codeIndex_ = 0;
+
+  std::vector<std::string> launches_, functions_;      ///< as JSON
+  std::vector<std::string> files_;                     ///< of the code that has been added, one table after another
+  std::map<size_t, std::vector<uint32_t>> usedLines_;  ///< by file
 };
 }  // namespace
 
-std::string renderReport(std::string_view code, std::string_view title, std::span<const ProfiledLaunch> launches,
-                         const SourceReader& readSource) {
-  if (isR600Object(code)) fail("there are no reports for the R600 family; --trace shows what a wave does");
-  if (launches.empty() || std::ranges::any_of(launches, [](auto& launch) { return launch.statistics.profile.empty(); }))
-    fail("a report needs launches that have run with a profile");
-  const CodeObject object = readCodeObject(code);
+std::optional<std::string> readSourceFile(const std::string& path) {
+  if (!isRegularFile(path) || ::access(path.c_str(), R_OK) != 0) return std::nullopt;
+  return readFile(path);
+}
+
+std::string renderReport(std::span<const ProfiledCode> codes, std::string_view title, const SourceReader& readSource) {
+  const auto lacksProfile = [](const sim::LaunchRecord& launch) { return launch.statistics.profile.empty(); };
+  ReportData data;
+  for (const ProfiledCode& profiled : codes) {
+    if (isR600Object(profiled.code)) fail("there are no reports for the R600 family; --trace shows what a wave does");
+    if (profiled.launches.empty() || std::ranges::any_of(profiled.launches, lacksProfile))
+      fail("a report needs launches that have run with a profile");
+    data.add(profiled);
+  }
   std::string page(kPage);
-  return page.replace(page.find(kDataMarker), kDataMarker.size(),
-                      ReportData(object, launches).toJson(title, readSource));
+  return page.replace(page.find(kDataMarker), kDataMarker.size(), data.toJson(title, readSource));
 }
 }  // namespace swell::report

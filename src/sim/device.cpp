@@ -23,7 +23,8 @@ struct QueueHeader {
 uint64_t Device::allocate(uint64_t size, uint64_t alignment, std::string name) {
   const auto pages = std::make_shared<HostPages>(size, alignment);
   const uint64_t address = memory_.place(pages->bytes(), Placement::Heap);
-  memory_.map({.address = address, .size = size, .data = pages->bytes().data(), .name = std::move(name), .owner = pages});
+  memory_.map(
+      {.address = address, .size = size, .data = pages->bytes().data(), .name = std::move(name), .owner = pages});
   const std::lock_guard lock(mutex_);
   allocations_.emplace(address, pages);
   return address;

@@ -9,7 +9,6 @@
 
 namespace swell::sim {
 namespace {
-constexpr uint32_t kMaxScratchBytes = 256 * 1024;
 constexpr size_t kMaxUserSgprs = 32;
 
 /// HSA's kernel dispatch packet.

@@ -55,7 +55,8 @@ bool Footprint::mergeDisjoint(const Footprint& other) {
 
 bool Footprint::hasAliases() const {
   std::vector<std::pair<uintptr_t, uint64_t>> spans;
-  for (const auto& entry : regions_) spans.emplace_back(reinterpret_cast<uintptr_t>(entry.first->data), entry.first->size);
+  for (const auto& entry : regions_)
+    spans.emplace_back(reinterpret_cast<uintptr_t>(entry.first->data), entry.first->size);
   std::ranges::sort(spans);
   return std::ranges::adjacent_find(spans, [](auto a, auto b) { return a.first + a.second > b.first; }) != spans.end();
 }

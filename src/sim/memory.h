@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <deque>
 #include <map>
@@ -34,6 +35,9 @@ enum class Addressing : uint8_t {
   Sparse48,  ///< addresses that are the same on every run, with gaps so wide that a stray access hits nothing
   Sparse32,  ///< the same for the R600 family
 };
+
+/// What an address is to the host, under Addressing::Host.
+inline void* hostPointer(uint64_t address) { return std::bit_cast<void*>(address); }
 
 /// Which sparse address a region gets.
 enum class Placement : uint8_t {

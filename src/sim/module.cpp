@@ -17,7 +17,8 @@ const char* nameOf(const LoadedSegment& segment) {
 }
 }  // namespace
 
-Module::Module(Device& device, std::shared_ptr<const CodeObject> object) : device_(device), object_(std::move(object)) {
+Module::Module(Device& device, std::shared_ptr<const CodeObject> object, Constants constants)
+    : device_(device), object_(std::move(object)) {
   if (object_->image.size() >> 30) fail("the code object is larger than 1 GiB");
   const auto pages = std::make_shared<HostPages>(object_->image.size(), kImageAlignment);
   const std::span<uint8_t> bytes = pages->bytes();
@@ -28,7 +29,8 @@ Module::Module(Device& device, std::shared_ptr<const CodeObject> object) : devic
 
   for (const LoadedSegment& segment : object_->segments) {
     SWELL_CHECK(segment.address + segment.sizeBytes <= bytes.size());
-    device.memory().map({base_ + segment.address, segment.sizeBytes, bytes.data() + segment.address, segment.isWritable,
+    const bool isWritable = segment.isWritable || (!segment.isExecutable && constants == Constants::Writable);
+    device.memory().map({base_ + segment.address, segment.sizeBytes, bytes.data() + segment.address, isWritable,
                          nameOf(segment), pages});
   }
   pages_ = pages;

@@ -14,8 +14,9 @@ class Program;
 /// A code object loaded on a device, with variables of its own. The device must outlive it.
 class Module {
  public:
+  enum class Constants : uint8_t { ReadOnly, Writable };
   /// Throws an Error if the object cannot be loaded.
-  Module(Device& device, std::shared_ptr<const CodeObject> object);
+  Module(Device& device, std::shared_ptr<const CodeObject> object, Constants constants = Constants::ReadOnly);
   Module(const Module&) = delete;
   ~Module();
 

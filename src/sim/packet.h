@@ -7,6 +7,9 @@
 #include <vector>
 
 namespace swell::sim {
+constexpr uint32_t kMaxWorkgroupSize = 1024;
+constexpr uint32_t kMaxScratchBytes = 256 * 1024;  ///< of each lane
+
 /// Where a shader's exports to one target go: four dwords for each work-item.
 struct ExportBuffer {
   uint8_t target = 0;  ///< as the hardware numbers it

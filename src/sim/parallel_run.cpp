@@ -33,7 +33,8 @@ class Coordinator : public Observer {
 };
 
 struct Worker {
-  Worker(Dispatch& dispatch, const Options& options, UndoLog& undoLog) : footprint(undoLog), scheduler(dispatch, options) {
+  Worker(Dispatch& dispatch, const Options& options, UndoLog& undoLog)
+      : footprint(undoLog), scheduler(dispatch, options) {
     scheduler.engine().footprint = &footprint;
   }
 

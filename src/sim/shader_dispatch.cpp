@@ -6,8 +6,6 @@
 
 namespace swell::sim {
 namespace {
-constexpr uint32_t kMaxStackBytes = 256 * 1024;
-
 void checkArrays(const Dispatch& dispatch) {
   const ShaderSetup& shader = dispatch.packet.shader;
   const uint64_t workItems = dispatch.packet.workgroupCount() * dispatch.packet.workgroupSize();
@@ -55,8 +53,8 @@ void takeResources(Dispatch& dispatch, const LoadedShader* metadata) {
     fail("needs {} bytes of LDS, but {} has {}", ldsBytes, dispatch.target.name, dispatch.target.maxLdsBytes);
   dispatch.ldsBytes = static_cast<uint32_t>(ldsBytes);
   const uint64_t scratchBytes = uint64_t{metadata ? metadata->scratchBytes : 0} + packet.stackBytes;
-  if (scratchBytes > kMaxStackBytes)
-    fail("needs {} bytes of scratch for each lane, but the limit is {}", scratchBytes, kMaxStackBytes);
+  if (scratchBytes > kMaxScratchBytes)
+    fail("needs {} bytes of scratch for each lane, but the limit is {}", scratchBytes, kMaxScratchBytes);
   dispatch.scratchBytes = static_cast<uint32_t>(scratchBytes + 3) / 4 * 4;
   dispatch.mode = Mode::kKeepsAllDenormals | (dispatch.target.hasIeeeModeBit ? Mode::kDx10Clamp : 0);
 }

@@ -6,7 +6,7 @@
 
 namespace swell::sim {
 namespace {
-constexpr uint64_t kMaxWorkgroupSize = 1024, kMaxWorkItems = uint64_t{1} << 48;
+constexpr uint64_t kMaxWorkItems = uint64_t{1} << 48;
 
 Statistics run(Module& module, const Packet& packet, const Options& options) {
   Dispatch dispatch(module, packet);

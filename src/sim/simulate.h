@@ -30,7 +30,7 @@ struct InstructionProfile {
 
 struct Statistics {
   uint64_t instructions = 0;  ///< issued by all waves, less waits, s_nop, s_delay_alu and s_clause
-  uint64_t steps = 0;  ///< with those
+  uint64_t steps = 0;         ///< with those
   uint64_t waves = 0;
   uint32_t waveSize = 64;
   uint32_t ldsBytes = 0;           ///< of a workgroup, with what the launch adds
@@ -38,6 +38,13 @@ struct Statistics {
   Stalls stalls = {};
   uint32_t residentWaves = 0;               ///< how many the modelled compute unit holds at once
   std::vector<InstructionProfile> profile;  ///< by address; only with Options::profiles
+};
+
+/// A launch that has run.
+struct LaunchRecord {
+  std::string kernel;
+  std::array<uint32_t, 3> grid = {1, 1, 1}, block = {1, 1, 1};
+  Statistics statistics;
 };
 
 /// Hears from a running launch, always on the thread that called `simulate`.

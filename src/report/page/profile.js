@@ -62,7 +62,9 @@ function addSourceRows(profile, files) {
 function buildProfile(data, launch) {
   const profile = { launch, insts: [], rows: [], blocks: [], edges: [], sourceRows: [] };
   const counts = new Map(launch.profile.map((row) => [row[0], row]));
-  const reached = data.functions.filter((listing) => listing.insts.some(([address]) => counts.has(address)));
+  const reached = data.functions
+    .filter((listing) => listing.code === launch.code)
+    .filter((listing) => listing.insts.some(([address]) => counts.has(address)));
   reached.sort((a, b) => (b.name === launch.kernel) - (a.name === launch.kernel));
   for (const listing of reached) addFunction(profile, listing, counts);
   addSourceRows(profile, data.files);

@@ -102,9 +102,9 @@ const uint8_t* Wave::bytesToFetch(Buffer buffer, uint32_t address, unsigned size
   }
   if (buffer != Buffer::Code && buffer != Buffer::Arguments) fail("no launch binds buffer {}", unsigned(buffer));
   const std::vector<uint8_t>& arguments = dispatch_.packet.arguments;
-  const std::string_view bytes = buffer == Buffer::Code
-                                     ? dispatch_.kernel.text
-                                     : std::string_view(reinterpret_cast<const char*>(arguments.data()), arguments.size());
+  const std::string_view bytes =
+      buffer == Buffer::Code ? dispatch_.kernel.text
+                             : std::string_view(reinterpret_cast<const char*>(arguments.data()), arguments.size());
   if (size_t{address} + size > bytes.size()) {
     fail("lane {} reads {} bytes at 0x{:x}, out of bounds of the {}, which take {} bytes", lane, size, address,
          buffer == Buffer::Code ? "code and constants" : "arguments", bytes.size());

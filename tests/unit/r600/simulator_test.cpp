@@ -2,8 +2,8 @@
 #include <gtest/gtest.h>
 
 #include "isa/r600/encode.h"
-#include "object/r600/object_file.h"
 #include "launch/launcher.h"
+#include "object/r600/object_file.h"
 #include "support/error.h"
 
 namespace swell::r600 {
