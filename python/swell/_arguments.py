@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -43,6 +44,12 @@ Argument = Array | np.generic | Value | Pointer | Local | bytes | int | float | 
 def address_of(array: Array) -> int:
     address: int = array.__array_interface__["data"][0]
     return address
+
+
+def memory_at(address: int, size_bytes: int) -> Array:
+    """An array over memory that its owner keeps alive."""
+    interface = {"version": 3, "data": (address, False), "shape": (size_bytes,), "typestr": "|u1"}
+    return np.asarray(SimpleNamespace(__array_interface__=interface))
 
 
 def checked_count(value: int, what: str, bits: int = 32) -> int:

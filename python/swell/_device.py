@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ._arguments import Argument, ArgumentList, Array, address_of, checked_count
+from ._compiler import Target
 from ._device_library import (
     FAULT_KINDS,
     MAKE_REPORT,
@@ -71,8 +72,10 @@ class Device:
         handle = ctypes.c_void_p()
         take_result(self._c.swell_device_create(c_words([f"-mcpu={target}", *flag_list(flags)]), 0, handle))
         self._handle = _Handle(handle.value, self._c.swell_device_destroy, "device")
-        self.target: str = decode(self._c.swell_device_describe(handle).contents.target_id)
-        self._mapped: list[Array] = []
+        described = self._c.swell_device_describe(handle).contents
+        self.chip = Target(decode(described.chip), described.wave_size, described.max_lds_bytes)
+        self.work_items_per_unit: int = described.simds_per_unit * described.max_waves_per_simd * described.wave_size
+        self._mapped: dict[int, list[Array]] = {}  # by `id`, once for each time that it is mapped
 
     def __enter__(self) -> "Device":
         return self
@@ -117,15 +120,16 @@ class Device:
         if not array.flags.forc or array.dtype.hasobject:
             raise ValueError("only a contiguous array of numbers can be mapped")
         self._map(address_of(array), array.nbytes, name, READ_WRITE if array.flags.writeable else READ_ONLY)
-        self._mapped.append(array)
+        self._mapped.setdefault(id(array), []).append(array)
         return address_of(array)
 
     def unmap(self, array: Array) -> None:
-        places = [at for at, mapped in enumerate(self._mapped) if mapped is array]
-        if not places:
+        if id(array) not in self._mapped:
             raise ValueError("the array is not mapped")
         self._unmap(address_of(array), array.nbytes)
-        del self._mapped[places[0]]
+        self._mapped[id(array)].pop()
+        if not self._mapped[id(array)]:
+            del self._mapped[id(array)]
 
     def load(self, code: Source, *, flags: Sequence[str] = (), name: str | None = None) -> "Module":
         """Loads a code object, or compiles anything that `compile` takes with `flags`, and runs its constructors."""
@@ -252,6 +256,7 @@ class Module:
         block: Extent = 1,
         lds: int = 0,
         offset: Extent = 0,
+        host_memory: Sequence[Array] = (),
         cycles: bool = False,
         report: bool = False,
     ) -> Statistics:
@@ -262,19 +267,27 @@ class Module:
         packet = _packet_for(kernel, axes(grid, "grid"), axes(block, "block"), axes(offset, "offset", 64))
         packet.options = MODEL_TIME * cycles | MAKE_REPORT * report
         packet.lds_bytes = checked_count(lds, "lds")
-        if isinstance(args, bytes | bytearray):
-            return self._dispatch(packet, bytes(args))
+        with contextlib.ExitStack() as mappings:
+            for array in host_memory:
+                self.device.map(array)
+                mappings.callback(self.device.unmap, array)
+            if isinstance(args, bytes | bytearray):
+                return self._dispatch(packet, bytes(args))
+            return self._dispatch_typed(packet, kernel, args, mappings)
+
+    def _dispatch_typed(
+        self, packet: CPacket, kernel: str, args: Sequence[Argument], mappings: contextlib.ExitStack
+    ) -> Statistics:
         if kernel not in self._kernels:
             return self._dispatch(packet, b"")  # which suggests other names
         layout = self._kernels[kernel]
         if len(layout.parameters) != len(args):
             raise Error(f"kernel '{kernel}' takes {len(layout.parameters)} arguments, but the launch gives {len(args)}")
-        with contextlib.ExitStack() as mappings:
-            arguments = _ArgumentBlock(self.device, layout, packet.lds_bytes, mappings)
-            for argument, parameter in zip(args, layout.parameters, strict=True):
-                arguments.append(argument, parameter)
-            packet.lds_bytes = checked_count(arguments.lds_bytes, "the LDS")
-            statistics = self._dispatch(packet, bytes(arguments.bytes))
+        arguments = _ArgumentBlock(self.device, layout, packet.lds_bytes, mappings)
+        for argument, parameter in zip(args, layout.parameters, strict=True):
+            arguments.append(argument, parameter)
+        packet.lds_bytes = checked_count(arguments.lds_bytes, "the LDS")
+        statistics = self._dispatch(packet, bytes(arguments.bytes))
         arguments.converted.check_read_only(kernel)
         return statistics
 

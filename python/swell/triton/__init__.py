@@ -21,7 +21,8 @@ def _apply_environment() -> None:
             raise ValueError(f"SWELL_TRITON is 0, 1 or strict, not '{mode}'")
         enable(strict=mode == "strict", flags=shlex.split(os.environ.get("SWELL_TRITON_FLAGS", "")))
     if chip := os.environ.get("SWELL_TRITON_SIMULATOR"):
-        simulate(chip)
+        flags = shlex.split(os.environ.get("SWELL_TRITON_SIMULATOR_FLAGS", ""))
+        simulate(chip, flags=flags, cuda=os.environ.get("SWELL_TRITON_CUDA") == "1")
 
 
 _apply_environment()

@@ -52,7 +52,15 @@ class Tensor:
         self.dtype = ElementType(dtype or array.dtype.name, array.itemsize)
         self.shape = array.shape
         self._allocation = _allocation_of(array)
+        self._is_exposed = True
         _living.add(self)
+
+    @classmethod
+    def for_argument(cls, array: Array) -> "Tensor":
+        """Nobody else knows the address, so no other launch needs to reach it."""
+        tensor = cls(array)
+        tensor._is_exposed = False
+        return tensor
 
     def data_ptr(self) -> int:
         return address_of(self.data)
@@ -89,7 +97,7 @@ _living: "weakref.WeakSet[Tensor]" = weakref.WeakSet()
 
 def memory_of_tensors() -> list[Array]:
     """What kernels can reach by its address: no range twice, and none that lies in another."""
-    arrays = [tensor.pointer().array for tensor in list(_living)]
+    arrays = [tensor.pointer().array for tensor in list(_living) if tensor._is_exposed]
     ranges: list[Array] = []
     for array in sorted(arrays, key=lambda each: (address_of(each), -each.nbytes)):
         if array.flags.writeable and (not ranges or address_of(array) >= address_of(ranges[-1]) + ranges[-1].nbytes):
