@@ -33,3 +33,6 @@ folder_library(driver USES frontend import opt lower gcn/flow gcn/select gcn/com
                gcn/regalloc gcn/finish r600 sim)
 folder_library(api OBJECT USES driver launch report)
 folder_library(cli OBJECT USES api)
+
+# These reach the rest through the public C API alone; see Runtimes.cmake.
+folder_library(runtime/hsa OBJECT)

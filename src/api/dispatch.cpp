@@ -1,4 +1,8 @@
 // The C API's dispatches.
+#include <cxxabi.h>
+
+#include <cstdlib>
+
 #include "api/c_arguments.h"
 #include "api/module.h"
 #include "api/relay.h"
@@ -43,6 +47,13 @@ uint32_t statusOf(sim::KernelFault::Kind kind) {
   return SWELL_OTHER_FAULT;
 }
 
+void noteSourceName(const std::string& kernel, Error& error) {
+  if (!kernel.starts_with("_Z")) return;
+  const std::unique_ptr<char, void (*)(void*)> name(abi::__cxa_demangle(kernel.c_str(), nullptr, nullptr, nullptr),
+                                                    std::free);
+  if (name) error.notes.push_back(format("the kernel is {}", name.get()));
+}
+
 sim::Statistics simulate(swell_module& module, const sim::Packet& packet, const sim::Options& options,
                          swell_outcome& outcome) {
   ConfiguredDevice& device = *module.device;
@@ -55,7 +66,8 @@ sim::Statistics simulate(swell_module& module, const sim::Packet& packet, const 
     outcome.waves = statistics.waves;
     outcome.cycles = statistics.cycles.value_or(0);
     return statistics;
-  } catch (const sim::KernelFault& fault) {
+  } catch (sim::KernelFault& fault) {
+    noteSourceName(packet.kernel, fault);
     outcome.status = statusOf(fault.kind);
     outcome.code_address = fault.codeAddress;
     outcome.memory_address = fault.memoryAddress;
@@ -85,7 +97,7 @@ void dispatchPacket(swell_module& module, const swell_packet& given, Relay& rela
     result.parts[SWELL_REPORT] = report::renderReport({&code, 1}, module.name, report::readSourceFile);
   }
   if (!request.simulator.profiles) launch.statistics.profile.clear();
-  result.parts[SWELL_OUTPUT] = sim::toJson({&launch.statistics, 1});
+  result.parts[SWELL_OUTPUT] = sim::toJson(std::span<const sim::Statistics>(&launch.statistics, 1));
 }
 }  // namespace
 

@@ -1,5 +1,6 @@
 #include "launch/statistics_file.h"
 
+#include "support/json_text.h"
 #include "support/text.h"
 
 namespace swell::sim {
@@ -22,6 +23,33 @@ void appendProfile(std::string& out, const Statistics& launch) {
   }
   out += ']';
 }
+
+void appendFields(std::string& out, const Statistics& launch) {
+  append(out, R"("instructions": {}, "waves": {}, "wave_size": {})", launch.instructions, launch.waves,
+         launch.waveSize);
+  if (launch.cycles) {
+    append(out, R"(, "cycles": {}, "resident_waves": {})", *launch.cycles, launch.residentWaves);
+    appendStalls(out, launch.stalls);
+  }
+  if (!launch.profile.empty()) appendProfile(out, launch);
+}
+
+void appendFields(std::string& out, const LaunchRecord& launch) {
+  append(out, R"("kernel": {}, "grid": [{}, {}, {}], "block": [{}, {}, {}], )", jsonString(launch.kernel),
+         launch.grid[0], launch.grid[1], launch.grid[2], launch.block[0], launch.block[1], launch.block[2]);
+  appendFields(out, launch.statistics);
+}
+
+template <class Launch>
+std::string listOf(std::span<const Launch> launches) {
+  std::string out = "[";
+  for (const Launch& launch : launches) {
+    out += &launch == launches.data() ? "\n  {" : ",\n  {";
+    appendFields(out, launch);
+    out += '}';
+  }
+  return out + "\n]\n";
+}
 }  // namespace
 
 std::string_view nameOf(Stall cause) {
@@ -30,19 +58,6 @@ std::string_view nameOf(Stall cause) {
   return kNames[static_cast<unsigned>(cause)];
 }
 
-std::string toJson(std::span<const Statistics> launches) {
-  std::string out = "[";
-  for (const Statistics& launch : launches) {
-    out += &launch == launches.data() ? "\n  {" : ",\n  {";
-    append(out, R"("instructions": {}, "waves": {}, "wave_size": {})", launch.instructions, launch.waves,
-           launch.waveSize);
-    if (launch.cycles) {
-      append(out, R"(, "cycles": {}, "resident_waves": {})", *launch.cycles, launch.residentWaves);
-      appendStalls(out, launch.stalls);
-    }
-    if (!launch.profile.empty()) appendProfile(out, launch);
-    out += '}';
-  }
-  return out + "\n]\n";
-}
+std::string toJson(std::span<const Statistics> launches) { return listOf(launches); }
+std::string toJson(std::span<const LaunchRecord> launches) { return listOf(launches); }
 }  // namespace swell::sim

@@ -108,7 +108,8 @@ class ReportData {
       while (!stalls.empty() && !stalls.back()) stalls = stalls.first(stalls.size() - 1);
       return format("[{},{},{},{},{}]", row.address, row.executions, row.activeLanes, row.jumps, listOf(stalls));
     });
-    append(out, R"(,"code":{},"ldsBytes":{},"profile":{}}})", codeIndex_, counts.ldsBytes, profile);
+    append(out, R"(,"code":{},"repeats":{},"ldsBytes":{},"profile":{}}})", codeIndex_, launch.repeats, counts.ldsBytes,
+           profile);
     return out;
   }
 

@@ -116,7 +116,8 @@ void prepareKernel(Dispatch& dispatch) {
     fail("the metadata gives waves of {} lanes, but the descriptor {}", kernel.waveSize, dispatch.target.waveSize);
   if (kernel.descriptor.preloadedDwords && !dispatch.target.hasKernargPreload)
     fail("the descriptor preloads arguments, which {} cannot do", dispatch.target.name);
-  checkShape(dispatch.packet, kernel);
+  // Hardware does not read the metadata, and AMD's runtime goes beyond it for kernels of its own.
+  if (!dispatch.packet.records.kernarg) checkShape(dispatch.packet, kernel);
   takeResources(dispatch);
   dispatch.entryAddress =
       static_cast<uint32_t>(kernel.entryAddress + (kernel.descriptor.preloadedDwords ? kPreloadPrologueBytes : 0));

@@ -117,7 +117,7 @@ const Region* Memory::nearestTo(uint64_t address) const {
   const Region* nearest = nullptr;
   uint64_t least = gapBytes() / 2;
   const auto consider = [&](const Region& region) {
-    if (distanceTo(region, address) >= least) return;
+    if (distanceTo(region, address) > least) return;  // of two that are as near, the later has the better name
     least = distanceTo(region, address);
     nearest = &region;
   };

@@ -165,12 +165,10 @@ void Scheduler::finish(Statistics& statistics) {
     if (!step->executions) continue;
     if (step->isCounted) statistics.instructions += step->executions;
     if (!engine_.options.profiles) continue;
-    auto row = std::ranges::lower_bound(statistics.profile, step->address, {}, &InstructionProfile::address);
-    if (row == statistics.profile.end() || row->address != step->address)
-      row = statistics.profile.insert(row, {.address = step->address});
-    row->executions += step->executions;
-    row->activeLanes += step->activeLanes;
-    row->jumps += step->jumps;
+    InstructionProfile& row = statistics.profileAt(step->address);
+    row.executions += step->executions;
+    row.activeLanes += step->activeLanes;
+    row.jumps += step->jumps;
   }
   if (timing_) timing_->finish(statistics);
   if (!engine_.gws.empty() && !engine_.footprint) engine_.dispatch.device.keepGws(std::move(engine_.gws));

@@ -1,5 +1,7 @@
 #include "sim/simulate.h"
 
+#include <algorithm>
+
 #include "sim/parallel_run.h"
 #include "sim/scheduler.h"
 #include "support/default_floats.h"
@@ -23,6 +25,11 @@ Statistics run(Module& module, const Packet& packet, const Options& options) {
   return statistics;
 }
 }  // namespace
+
+InstructionProfile& Statistics::profileAt(uint64_t address) {
+  const auto row = std::ranges::lower_bound(profile, address, {}, &InstructionProfile::address);
+  return row != profile.end() && row->address == address ? *row : *profile.insert(row, {.address = address});
+}
 
 void checkRequest(const Packet& packet, const Options& options) {
   if (packet.dimensions < 1 || packet.dimensions > 3)

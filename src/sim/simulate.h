@@ -38,6 +38,9 @@ struct Statistics {
   Stalls stalls = {};
   uint32_t residentWaves = 0;               ///< how many the modelled compute unit holds at once
   std::vector<InstructionProfile> profile;  ///< by address; only with Options::profiles
+
+  /// The row of the profile for an address, which is added if there is none.
+  InstructionProfile& profileAt(uint64_t address);
 };
 
 /// A launch that has run.
@@ -45,6 +48,7 @@ struct LaunchRecord {
   std::string kernel;
   std::array<uint32_t, 3> grid = {1, 1, 1}, block = {1, 1, 1};
   Statistics statistics;
+  uint64_t repeats = 0;  ///< further launches of the kernel, which the statistics include
 };
 
 /// Hears from a running launch, always on the thread that called `simulate`.

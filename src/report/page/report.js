@@ -217,6 +217,9 @@ for (const type of ["pointerdown", "pointermove"]) {
 }
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => code.render());
 byId("launches").addEventListener("change", (event) => showLaunch(data.launches[event.target.selectedIndex]));
-data.launches.forEach((launch, index) => byId("launches").append(new Option(`Launch ${index + 1}: ${launch.kernel}`)));
-byId("launches").hidden = data.launches.length < 2;
+data.launches.forEach((launch, index) => {
+  const which = launch.repeats ? `${launch.repeats + 1} launches together` : `Launch ${index + 1}`;
+  byId("launches").append(new Option(`${which}: ${launch.kernel}`));
+});
+byId("launches").hidden = data.launches.length < 2 && !data.launches[0].repeats;
 showLaunch(data.launches[0]);
