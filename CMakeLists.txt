@@ -13,6 +13,7 @@ if(NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang)
 endif()
 
 option(SWELL_BUILD_TESTS "Build the unit tests" ON)
+option(SWELL_ALWAYS_VERIFY "Compile all IR as with -verify-machineinstrs" OFF)
 include(cmake/BuildSettings.cmake)
 include(cmake/LlvmReader.cmake)
 include(cmake/ReportPage.cmake)
@@ -30,13 +31,17 @@ target_precompile_headers(swell_import PRIVATE ${SWELL_COMMON_HEADERS} <llvm/IR/
                           <llvm/IR/Module.h>)
 target_sources(swell_report PRIVATE ${SWELL_REPORT_PAGE_SOURCE})
 set_source_files_properties(src/api/entry_points.cpp PROPERTIES COMPILE_DEFINITIONS SWELL_VERSION="${PROJECT_VERSION}")
+if(SWELL_ALWAYS_VERIFY)
+  set_source_files_properties(src/driver/compile.cpp PROPERTIES COMPILE_DEFINITIONS SWELL_ALWAYS_VERIFY)
+endif()
 if(SWELL_SANITIZE MATCHES address)
-  # The readers report their coverage, so that this build serves the fuzz targets too.
+  # The code reports its coverage, and the readers their comparisons too, so that this build serves the fuzz targets.
   set(SWELL_BUILD_FUZZERS ON)
-  file(GLOB_RECURSE reader_sources src/ir/mir/*.cpp src/*/verify*.cpp src/isa/*.cpp src/object/*.cpp
-       src/launch/*.cpp)
-  set_source_files_properties(${reader_sources} PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link
-                                                           SKIP_PRECOMPILE_HEADERS ON)
+  file(GLOB_RECURSE covered_sources src/import/*.cpp src/opt/*.cpp src/lower/*.cpp src/gcn/*.cpp src/r600/*.cpp)
+  set_source_files_properties(${covered_sources} PROPERTIES COMPILE_OPTIONS -fsanitize-coverage=inline-8bit-counters)
+  file(GLOB_RECURSE reader_sources src/ir/mir/*.cpp src/*/verify*.cpp src/isa/*.cpp src/object/*.cpp src/launch/*.cpp)
+  set_source_files_properties(${reader_sources} PROPERTIES COMPILE_OPTIONS
+                                                           -fsanitize-coverage=inline-8bit-counters,trace-cmp)
 endif()
 
 # The library binds to its own LLVM and C++ runtime and hides both, so that it can share a process with others.

@@ -22,12 +22,11 @@ from corners import handover, kernel, statements  # noqa: E402
 from irtext import module  # noqa: E402
 
 KERNELS_IN_MODULE = 40
-NOT_ON_R600 = frozenset({"generic", "waves", "wrapping_index"})
 
 
 def write_case(seeds: range, target: str, without: frozenset[str], folder: Path) -> casekit.Case:
     if target in casekit.R600_TARGETS:
-        without |= NOT_ON_R600
+        without |= statements.NOT_ON_R600
     folder.mkdir(parents=True, exist_ok=True)
     np.save(folder / "input.npy", kernel.INPUT)
     texts, launches = [], []

@@ -13,11 +13,19 @@ target_compile_options(swell_api_tests PRIVATE -O0)
 add_test(NAME api COMMAND swell_api_tests)
 
 if(SWELL_BUILD_FUZZERS)
-  foreach(reader assembly elf launch mir)
+  foreach(reader assembly elf ir launch mir)
     add_executable(fuzz_${reader} fuzz/fuzz_${reader}.cpp)
     target_link_libraries(fuzz_${reader} PRIVATE swell_driver swell_launch)
     target_link_options(fuzz_${reader} PRIVATE -fsanitize=fuzzer)
   endforeach()
+  execute_process(COMMAND ${SWELL_LLVM_CONFIG} --link-static --libfiles fuzzmutate OUTPUT_VARIABLE mutator_archives
+                  OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  separate_arguments(mutator_archives UNIX_COMMAND "${mutator_archives}")
+  target_sources(fuzz_ir PRIVATE fuzz/mutate_ir.cpp)
+  # LLVM's libraries are built without the sanitizers, and this file only calls them.
+  set_source_files_properties(fuzz/mutate_ir.cpp PROPERTIES COMPILE_OPTIONS "-fno-rtti;-fno-sanitize=all")
+  target_include_directories(fuzz_ir SYSTEM PRIVATE ${SWELL_LLVM_INCLUDE_DIR})
+  target_link_libraries(fuzz_ir PRIVATE ${mutator_archives})
 endif()
 
 # Each Python file test_*.py is one test, and so is each folder of files with RUN lines.
@@ -38,6 +46,13 @@ foreach(script ${scripts})
   add_test(NAME ${script} COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/${script})
   set_tests_properties(${script} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77)
 endforeach()
+if(SWELL_BUILD_FUZZERS)
+  add_test(NAME sample/corner-kernels COMMAND ${SWELL_TEST_PYTHON} run/test_corner_kernels.py -k test_sample
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  add_test(NAME sample/fuzz-ir COMMAND ${SWELL_TEST_PYTHON} fuzz/sample_ir.py $<TARGET_FILE:fuzz_ir>
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(sample/corner-kernels sample/fuzz-ir PROPERTIES ENVIRONMENT "${environment}")
+endif()
 file(GLOB folders CONFIGURE_DEPENDS LIST_DIRECTORIES true RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} passes/*)
 foreach(folder ${folders})
   add_test(NAME ${folder} COMMAND ${SWELL_TEST_PYTHON} run_text_tests.py ${folder}

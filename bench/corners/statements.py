@@ -7,6 +7,7 @@ from corners.kernel import GENERIC, MOST_TRIPS, WIDTHS, Kernel, Statement
 from corners.model import I32, Value, choose, integer
 
 FEATURES = frozenset({"generic", "waves", "calls"})
+NOT_ON_R600 = frozenset({"generic", "waves", "wrapping_index"})
 STATEMENTS: dict[str, Statement] = {
     statement.__name__: statement
     for statement in (

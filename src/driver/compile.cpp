@@ -26,6 +26,9 @@ class Compilation {
   Compilation(const Options& options, std::string& log, std::string* assembly)
       : log_(log), assembly_(assembly), stopwatch_(options.timesPasses) {
     module_.options = options;
+#ifdef SWELL_ALWAYS_VERIFY
+    module_.options.verifies = true;
+#endif
   }
 
   /// `source` is the input's bytes, or its TextParts.

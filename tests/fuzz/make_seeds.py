@@ -1,4 +1,4 @@
-"""Fills FOLDER/{assembly,elf,launch,mir} with inputs for the fuzz targets to start from."""
+"""Fills FOLDER/{assembly,elf,ir,launch,mir} with inputs for the fuzz targets to start from."""
 
 import io
 import json
@@ -9,6 +9,7 @@ sys.dont_write_bytecode = True
 sys.path.insert(0, str(TESTS := Path(__file__).resolve().parents[1]))
 import numpy as np  # noqa: E402
 
+from fuzz.sample_ir import ir_seeds  # noqa: E402
 from harness import GCN_TARGETS, compile_ir, llc_assembly  # noqa: E402
 from witness.test_final_code import own_modules  # noqa: E402
 
@@ -40,6 +41,7 @@ def seeds():
             for stage in ("amdgpu-isel", "regalloc", "branch-relaxation"):
                 yield "mir", compile_ir(ir, target, "swell", [*flags, f"-stop-after={stage}"])
     yield from (("mir", path.read_bytes()) for path in sorted(TESTS.glob("passes/**/*.mir")))
+    yield from (("ir", text) for text in ir_seeds(200))
     for launch in LAUNCHES:
         for array in ARRAYS:
             np.save(saved := io.BytesIO(), array)
