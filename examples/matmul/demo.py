@@ -33,7 +33,9 @@ def main(swell: str, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     source, module, code = HERE / "matmul.cl", folder / "matmul.bc", folder / "matmul.co"
     machine = ["--target=amdgcn-amd-amdhsa", f"-mcpu={CHIP}", "-nogpulib"]
-    run("clang-22", *machine, "-O3", "-emit-llvm", "-c", source, "-o", module)
+    # Without this, clang leaves a callable copy of the kernel, whose use of LDS llc warns of.
+    only_kernels = ["-mllvm", "-amdgpu-internalize-symbols"]
+    run("clang-22", *machine, *only_kernels, "-O3", "-emit-llvm", "-c", source, "-o", module)
     run(swell, "compile", module, f"-mcpu={CHIP}", "-o", code)
     run(swell, "run", code, HERE / "launch.json", "--out", folder)
 

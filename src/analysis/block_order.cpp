@@ -30,7 +30,7 @@ LoopRuns::LoopRuns(const Function& function) : blocks_(function.blockCount()) {
   }
 }
 
-std::vector<Approach> findApproaches(const Function& function, bool onLogicalGraph) {
+std::vector<Approach> findApproaches(const Function& function, Graph graph) {
   std::vector<Approach> approaches(function.blockCount());
   // Marking what a join has climbed keeps a join of many arms linear.
   std::vector<uint32_t> climbedFor(function.blockCount(), kNoBlock);
@@ -40,7 +40,8 @@ std::vector<Approach> findApproaches(const Function& function, bool onLogicalGra
       first = std::min(first, approaches[from].firstBetween);
       return approaches[from].dominator;
     };
-    for (const BlockId pred : onLogicalGraph ? function.blocks[block].logicalPreds : function.blocks[block].preds) {
+    const Block& join = function.blocks[block];
+    for (const BlockId pred : graph == Graph::Logical ? join.logicalPreds : join.preds) {
       uint32_t at = index(pred);
       if (at >= block) continue;
       if (top == kNoBlock) top = at;

@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <vector>
 
-namespace swell {
-class Function;
+#include "analysis/dominators.h"
 
+namespace swell {
 constexpr uint32_t kNoBlock = 0xffffffff;
 
 /// The loops of a function, read off its backward edges: each is a run of blocks, and they nest.
@@ -34,5 +34,5 @@ struct Approach {
   /// The highest dominator, or the block itself, from which the way here leaves no block out.
   uint32_t unbrokenFrom = 0;
 };
-std::vector<Approach> findApproaches(const Function& function, bool onLogicalGraph);
+std::vector<Approach> findApproaches(const Function& function, Graph graph);
 }  // namespace swell

@@ -1,3 +1,18 @@
+// Every value starts as uniform, and only ever turns divergent, for one of three reasons:
+//
+//   data   it reads a divergent value, or is one by nature, as a work-item's id is;
+//   flow   it is a Phi of a block that gathers parked lanes, which have come by different edges;
+//   time   it is read after a loop that leaks, so that each lane wants the value of its own last iteration.
+//
+// One sweep marks what is plainly divergent, and files every other instruction under the values that it reads. A worklist
+// then follows the three reasons. A branch that turns divergent is handed to LaneFlow, which answers with the blocks
+// that now gather and the loops that now leak. For the third reason, a read outside its value's loop is also filed
+// under the defining block, and a ReachTree finds those of a loop's blocks that are read beyond its end.
+//
+//   loop: %i = phi 0, %next            uniform: the lanes that are still here have run equally often
+//         %next = add %i, 1            uniform
+//         br (%next < %id), loop, end  parts the lanes, so the loop leaks
+//   end:  %twice = shl %next, 1        divergent, by time
 #include "analysis/divergence.h"
 
 #include "analysis/lane_flow.h"
@@ -26,13 +41,7 @@ class DivergenceAnalysis {
     for (uint32_t at = 0; at < function_.blockCount(); ++at)
       for (Inst* const inst : function_.blocks[at].insts) visit(*inst, BlockId(at));
     propagate();
-    for (uint32_t at = 0; at < function_.blockCount(); ++at) {
-      const Block& block = function_.blocks[at];
-      Inst& last = *block.insts.back();
-      if (last.is(Generic::Branch)) last.variant = flow_.partsLanes(BlockId(at)) ? DivergenceMark::PartsLanes : 0;
-      if (last.is(Generic::Jump))
-        last.variant = index(block.succs[0]) > at && flow_.leaks(block.succs[0]) ? DivergenceMark::LoopLeaks : 0;
-    }
+    for (uint32_t at = 0; at < function_.blockCount(); ++at) markTerminator(BlockId(at));
   }
 
  private:
@@ -46,6 +55,21 @@ class DivergenceAnalysis {
     uint32_t firstReader = kNone;
     BlockId block = BlockId::None;
   };
+
+  /// A read of a value that is defined further down, and so comes round a back edge.
+  struct CarriedRead {
+    uint32_t value;
+    Reader reader;
+  };
+
+  void markTerminator(BlockId block) {
+    Inst& last = *function_[block].insts.back();
+    if (last.is(Generic::Branch)) last.setVariant(flow_.partsLanes(block) ? DivergenceMark::PartsLanes : 0);
+    if (!last.is(Generic::Jump)) return;
+    const BlockId target = function_[block].succs[0];
+    const bool entersLeakingLoop = target > block && flow_.leaks(target);
+    last.setVariant(entersLeakingLoop ? DivergenceMark::LoopLeaks : 0);
+  }
 
   void visit(Inst& inst, BlockId block) {
     if (inst.resultCount == 0 && !inst.is(Generic::Branch)) return;
@@ -70,8 +94,8 @@ class DivergenceAnalysis {
   void watch(uint32_t id, Inst& inst, BlockId block, BlockId readsIn) {
     ValueState& value = values_[id];
     link(value.firstReader, {&inst, block, readsIn});
-    if (value.block == BlockId::None) {  // it comes round a back edge, and may be from an inner loop
-      carried_.push_back({&inst, block, readsIn, id});
+    if (value.block == BlockId::None) {  // it may turn out to be from an inner loop
+      carried_.push_back({id, {&inst, block, readsIn}});
     } else {
       watchEscape(value.block, {&inst, block, readsIn});
     }
@@ -100,7 +124,8 @@ class DivergenceAnalysis {
 
   void divergeEscapesOf(BlockId header) {
     const uint32_t last = index(function_[header].loopEnd);
-    for (uint32_t at = index(header); (at = escapeReach_.findBeyond(at, last + 1, last)) <= last;) {
+    const auto nextWithEscape = [&](uint32_t from) { return escapeReach_.findBeyond(from, last + 1, last); };
+    for (uint32_t at = nextWithEscape(index(header)); at <= last; at = nextWithEscape(at)) {
       uint32_t reach = 0;
       for (uint32_t next = firstEscape_[at]; next != kNone; next = readers_[next].next) {
         const Reader& reader = readers_[next];
@@ -115,7 +140,7 @@ class DivergenceAnalysis {
   }
 
   void propagate() {
-    for (const Reader& reader : carried_) watchEscape(values_[reader.next].block, reader);
+    for (const CarriedRead& read : carried_) watchEscape(values_[read.value].block, read.reader);
     const auto take = [](auto& list) {
       const auto last = list.back();
       list.pop_back();
@@ -139,11 +164,11 @@ class DivergenceAnalysis {
   Function& function_;
   const Dominators dominators_;
   LaneFlow flow_;
-  ReachTree escapeReach_;
+  ReachTree escapeReach_;  ///< for each block, the last in which a reader that looks uniform reads one of its values
   std::vector<uint32_t> firstEscape_;
   std::vector<ValueState> values_;
   std::vector<Reader> readers_;
-  std::vector<Reader> carried_;  ///< `next` holds the value
+  std::vector<CarriedRead> carried_;
   std::vector<uint32_t> changed_;
 };
 }  // namespace

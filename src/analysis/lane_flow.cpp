@@ -18,10 +18,15 @@ LaneFlow::LaneFlow(const Function& function, const Dominators& dominators)
 
 void LaneFlow::parkFarthestEdge(BlockId from) {
   BlockState& state = blocks_[index(from)];
-  const bool isFar = state.far != BlockId::None && !state.parksFar;
-  (isFar ? state.parksFar : state.parksNear) = true;
-  plainJumps_.set(index(from), isFar ? index(state.near) : 0);
-  parked_.push_back({from, isFar ? state.far : state.near});
+  if (state.far != BlockId::None && !state.parksFar) {
+    state.parksFar = true;
+    plainJumps_.set(index(from), index(state.near));
+    parked_.push_back({from, state.far});
+  } else {
+    state.parksNear = true;
+    plainJumps_.set(index(from), 0);
+    parked_.push_back({from, state.near});
+  }
 }
 
 /// Marks the loops between the two as leaking, and returns the outermost one's header, or else `from`.
@@ -49,7 +54,8 @@ void LaneFlow::partLanesAt(BlockId block) {
     const uint32_t first = index(leaveLoops(from, to)), end = index(parkedFrom(to));
     if (first >= end) continue;
     blocks_[index(to)].parkedFrom = BlockId(first);
-    for (uint32_t at = first; (at = plainJumps_.findBeyond(at, end, index(to))) != end;) parkFarthestEdge(BlockId(at));
+    const auto nextJumpOver = [&](uint32_t start) { return plainJumps_.findBeyond(start, end, index(to)); };
+    for (uint32_t at = nextJumpOver(first); at != end; at = nextJumpOver(at)) parkFarthestEdge(BlockId(at));
   }
 }
 }  // namespace swell

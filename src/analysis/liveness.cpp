@@ -184,8 +184,8 @@ class LivenessBuilder {
 };
 
 Liveness::Liveness(const Function& function)
-    : function_(function), loops_(function), linear_(findApproaches(function, false)) {
-  if (function.hasLogicalGraph) logical_ = findApproaches(function, true);
+    : function_(function), loops_(function), linear_(findApproaches(function, Graph::Linear)) {
+  if (function.hasLogicalGraph) logical_ = findApproaches(function, Graph::Logical);
   blockStart_.resize(function.blockCount() + 1);
   for (uint32_t block = 0; block < function.blockCount(); ++block)
     blockStart_[block + 1] = blockStart_[block] + uint32_t(function.blocks[block].insts.size()) + 2;

@@ -5,6 +5,7 @@
 
 #include "ir/edit_blocks.h"
 #include "ir/generic.h"
+#include "r600/operands.h"
 #include "r600/private_frame.h"
 
 namespace swell::r600 {
@@ -20,10 +21,10 @@ unsigned dataChannelsOf(const Inst& write) {
 }
 }  // namespace
 
-Allocator::Allocator(const Function& function, ValueTable& values, bool usesHeading)
+Allocator::Allocator(const Function& function, ValueTable& values, Place reserved)
     : function_(function), values_(values) {
   std::fill_n(owners_, kPlaces, ValueId::None);
-  if (usesHeading) registers_.take(kHeadingPlace);
+  if (reserved != Place::None) registers_.take(reserved);
   reserveFrame(function);
   if (!values.isFrugal()) return;
   lives_ = findBlockLives(function);
@@ -50,7 +51,7 @@ void Allocator::startBlock(BlockId block) {
   }
   if (block == BlockId(0)) {
     for (const Inst* const inst : function_[block].insts) {
-      if (inst->is(Generic::Input)) assign(inst->result(), placeAt(unsigned(inst->mods.offset), inst->mods.control));
+      if (inst->is(Generic::Input)) assign(inst->result(), placeAt(namedRegisterOf(*inst), namedChannelOf(*inst)));
     }
   }
   const std::span<Inst* const> phis = phisOf(function_[block]);
@@ -60,7 +61,7 @@ void Allocator::startBlock(BlockId block) {
   for (const Inst* const phi : phis) {
     const ValueState& state = values_[phi->result()];
     if (state.place == Place::None) {
-      const Place place = registers_.findPlace(state.channelMask(), false);
+      const Place place = registers_.findPlace(state.channelMask(), Reserve::Spare);
       if (place == Place::None) throw OutOfRegisters();
       assign(phi->result(), place);
     }
@@ -129,15 +130,16 @@ Place Allocator::choose(const Operand& value, unsigned channels, unsigned bestCh
   if (!channels) return Place::None;
   if (state.place != Place::None) return state.place;
   if (state.sharedWrite) {
-    const unsigned number = registers_.findRegister(dataChannelsOf(*state.sharedWrite), 0, true);
+    const unsigned number = registers_.findRegister(dataChannelsOf(*state.sharedWrite), 0, Reserve::Use);
     return number < kRegisters ? placeAt(number, state.channel) : Place::None;
   }
   // A later group is cheaper than a move.
   if (const Place hint = hintFor(value); isFreeFor(state, hint))
     return channels >> channelOf(hint) & 1 ? hint : Place::None;
   bestChannels &= channels;
-  const Place best = bestChannels ? registers_.findPlace(bestChannels, state.isBound()) : Place::None;
-  return best != Place::None ? best : registers_.findPlace(channels, state.isBound());
+  const Reserve reserve = state.isBound() ? Reserve::Use : Reserve::Spare;
+  const Place best = bestChannels ? registers_.findPlace(bestChannels, reserve) : Place::None;
+  return best != Place::None ? best : registers_.findPlace(channels, reserve);
 }
 
 void Allocator::assign(const Operand& value, Place place) {
@@ -176,7 +178,7 @@ bool Allocator::assignTogether(std::span<const Operand> results) {
     if (place != Place::None) assign(some, place);
     return place != Place::None;
   }
-  const unsigned number = registers_.findRegister(boundChannels, count, false);
+  const unsigned number = registers_.findRegister(boundChannels, count, Reserve::Spare);
   if (number == kRegisters) return false;
   unsigned spareChannels = 0;
   for (unsigned channel = 0; channel < kChannels; ++channel) {

@@ -10,9 +10,9 @@ namespace swell::r600 {
 /// result's channel is also its slot, so the two cannot be chosen apart.
 class Allocator {
  public:
-  /// Sets the private frame aside, and the heading's place if the structure has one. With a frugal table, a value
+  /// Sets the private frame aside, and `reserved` unless it is None. With a frugal table, a value
   /// has its place only in the blocks that need it, so the arms of a branch share more.
-  Allocator(const Function& function, ValueTable& values, bool usesHeading);
+  Allocator(const Function& function, ValueTable& values, Place reserved);
 
   const RegisterFile& registers() const { return registers_; }
 

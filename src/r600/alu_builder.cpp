@@ -85,7 +85,8 @@ Operand AluBuilder::share(R600Op op, std::span<const Operand> sources) {
   return (*place)->result();
 }
 
-Operand AluBuilder::extract(Operand x, Operand first, unsigned width, bool isSigned) {
+Operand AluBuilder::extract(Operand x, Operand first, unsigned width, Extension extension) {
+  const bool isSigned = extension == Extension::Sign;
   if (first.isConstant()) {
     first = c32(first.bits & 31);
     if (first.bits + width >= 32) return isSigned ? ashr(x, first) : lshr(x, first);

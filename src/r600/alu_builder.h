@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "analysis/dominators.h"
+#include "ir/generic.h"
 #include "r600/operands.h"
 
 namespace swell::r600 {
@@ -43,7 +44,7 @@ class AluBuilder {
   Operand lshr(Operand a, Operand by) { return emit(R600Op::Lshr, a, by); }
   Operand ashr(Operand a, Operand by) { return emit(R600Op::Ashr, a, by); }
   /// `width` bits from bit `first`, which the hardware takes modulo 32.
-  Operand extract(Operand x, Operand first, unsigned width, bool isSigned);
+  Operand extract(Operand x, Operand first, unsigned width, Extension extension);
   /// By a boolean.
   Operand select(Operand condition, Operand ifTrue, Operand ifFalse);
 

@@ -45,7 +45,9 @@ Operand AluBuilder::fold(R600Op op, Operand a, Operand b, Operand c) {
   using enum R600Op;
   switch (op) {
     case AddInt: return foldAddition(a, b);
-    case SubInt: return b.isConstant() ? add(a, c32(-uint32_t(b.bits))) : a == b ? kZero : Operand::off();
+    case SubInt:
+      if (b.isConstant()) return add(a, c32(-uint32_t(b.bits)));
+      return a == b ? kZero : Operand::off();
     case MulloInt:
     case MulUint24:
       if (b.isConstant() && std::has_single_bit(b.bits)) return shl(a, c32(unsigned(std::countr_zero(b.bits))));
@@ -53,9 +55,16 @@ Operand AluBuilder::fold(R600Op op, Operand a, Operand b, Operand c) {
     case MulhiUint:
     case AddcUint:
     case SubbUint: return b == kZero ? kZero : Operand::off();
-    case AndInt: return b == kZero ? kZero : b == kAllOnes || a == b ? a : Operand::off();
-    case OrInt: return b == kAllOnes ? kAllOnes : b == kZero || a == b ? a : Operand::off();
-    case XorInt: return b == kZero ? a : b == kAllOnes ? bitNot(a) : a == b ? kZero : Operand::off();
+    case AndInt:
+      if (b == kZero) return kZero;
+      return b == kAllOnes || a == b ? a : Operand::off();
+    case OrInt:
+      if (b == kAllOnes) return kAllOnes;
+      return b == kZero || a == b ? a : Operand::off();
+    case XorInt:
+      if (b == kZero) return a;
+      if (b == kAllOnes) return bitNot(a);
+      return a == b ? kZero : Operand::off();
     case NotInt: return foldNot(a);
     case Lshl:
     case Lshr:
@@ -63,11 +72,14 @@ Operand AluBuilder::fold(R600Op op, Operand a, Operand b, Operand c) {
     case BitAlignInt:
       if (a == kZero) return lshr(b, c);
       if (!c.isConstant()) return {};
-      return c.bits % 32 == 0 ? b : b == kZero ? shl(a, c32(32 - c.bits % 32)) : Operand::off();
+      if (c.bits % 32 == 0) return b;
+      return b == kZero ? shl(a, c32(32 - c.bits % 32)) : Operand::off();
     case BfiInt: return a.isConstant() && c == kZero ? bitAnd(a, b) : Operand::off();
     case SetgtUint: return a == kZero ? kZero : Operand::off();
     case SetgeUint: return b == kZero ? kAllOnes : Operand::off();
-    case CndeInt: return b == c || a == kZero ? b : a.isConstant() ? c : Operand::off();
+    case CndeInt:
+      if (b == c || a == kZero) return b;
+      return a.isConstant() ? c : Operand::off();
     case CndgtInt:
     case CndgeInt: return b == c ? b : Operand::off();
     default: return {};

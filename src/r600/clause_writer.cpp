@@ -135,9 +135,8 @@ void ClauseWriter::finish(Symbol& symbol) {
     symbol.bytes.append(reinterpret_cast<const char*>(words.data()), words.size_bytes());
   };
   for (FlowInst inst : flow_) {
-    inst.address += uint32_t(runsAluClause(inst.op)           ? firstAluWord
-                             : inst.op == FlowOp::FetchClause ? firstFetchWord
-                                                              : 0);
+    if (runsAluClause(inst.op)) inst.address += uint32_t(firstAluWord);
+    if (inst.op == FlowOp::FetchClause) inst.address += uint32_t(firstFetchWord);
     const uint64_t word = encode(inst);
     append({&word, 1});
   }

@@ -134,7 +134,7 @@ class FlowLowering {
   /// The setter that holds for the lanes which go from the piece's block to its successor.
   Candidate testOfBranch(const Piece& piece) const {
     const Inst& branch = *function_[piece.block].insts.back();
-    Candidate setter(static_cast<R600Op>(branch.variant));
+    Candidate setter(predicateSetterOf(branch));
     for (unsigned at = 0; at < 2; ++at) setter.setSource(at, branch.source(at), values_);
     return piece.successor ? opposite(setter) : setter;
   }
@@ -256,17 +256,17 @@ class FlowLowering {
   uint32_t pushes_ = 0, stackEntries_ = 0;
 };
 
-void scheduleAndWrite(Function& function, const Structure& structure, bool isFrugal) {
-  ValueTable values(function, isFrugal);
-  const Schedule schedule = scheduleBlocks(function, values, structure.usesHeading);
+void scheduleAndWrite(Function& function, const Structure& structure, RegisterUse use) {
+  ValueTable values(function, use);
+  const Schedule schedule = scheduleBlocks(function, values, structure.usesHeading ? kHeadingPlace : Place::None);
   Symbol& symbol = function.module->symbols[index(function.symbol)];
   function.resources.branchStackEntries = FlowLowering(function, structure, values, schedule).writeTo(symbol);
   function.resources.vgprs = schedule.registerCount;
 }
 
-bool tryScheduleAndWrite(Function& function, const Structure& structure, bool isFrugal) {
+bool tryScheduleAndWrite(Function& function, const Structure& structure, RegisterUse use) {
   try {
-    scheduleAndWrite(function, structure, isFrugal);
+    scheduleAndWrite(function, structure, use);
     return true;
   } catch (const OutOfRegisters&) {
     return false;
@@ -276,10 +276,9 @@ bool tryScheduleAndWrite(Function& function, const Structure& structure, bool is
 
 void formClauses(Function& function, const Target& /*target*/) {
   const Structure structure = findStructure(function);
-  if (tryScheduleAndWrite(function, structure, false) && !getenv("FRUGAL")) return;
-  function.module->symbols[index(function.symbol)].bytes.clear();  // TEMP
+  if (tryScheduleAndWrite(function, structure, RegisterUse::Generous)) return;
   shortenLives(function);
-  if (tryScheduleAndWrite(function, structure, true)) return;
+  if (tryScheduleAndWrite(function, structure, RegisterUse::Frugal)) return;
   const uint32_t frameBytes = function.resources.scratchBytes;
   fail("needs more than the {} registers of R600, which has no memory to spill to{}", kRegisters,
        frameBytes ? format("; private memory takes {} of their {} bytes", frameBytes, 4 * kPlaces) : "");

@@ -1,3 +1,7 @@
+// A group reads its registers in three cycles, and in each cycle one register for each channel. An instruction's *bank
+// swizzle* says which of its sources is read in which cycle. To add an instruction, its sources are first turned into PV
+// or PS where the group before has just computed them, since those need no port. Then each swizzle is tried against the
+// ports as they are. If none fits, a bounded search tries other swizzles for the whole group.
 #include "r600/group_builder.h"
 
 #include <algorithm>
@@ -27,7 +31,8 @@ uint16_t selectFor(uint32_t bits) {
 uint16_t keyOf(const Source& source) { return uint16_t(1 + 2 * source.select + source.isRelative); }
 
 unsigned swizzleCountOf(const AluInst& inst, unsigned slot) {
-  return slot == kTransSlot ? kTransSwizzles : info(inst.op).format == AluFormat::Lds ? 1 : kVectorSwizzles;
+  if (slot == kTransSlot) return kTransSwizzles;
+  return info(inst.op).format == AluFormat::Lds ? 1 : kVectorSwizzles;
 }
 }  // namespace
 

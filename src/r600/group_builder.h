@@ -59,9 +59,8 @@ class GroupBuilder {
   unsigned freeVectorSlots() const { return ~packed_.group.usedSlots & kAllChannels; }
   unsigned channelsFor(Unit unit) const {
     const unsigned throughTrans = packed_.group.uses(kTransSlot) ? 0 : kAllChannels;
-    return unit == Unit::Trans ? throughTrans
-           : unit == Unit::Any ? throughTrans | freeVectorSlots()
-                               : freeVectorSlots();
+    if (unit == Unit::Trans) return throughTrans;
+    return unit == Unit::Any ? throughTrans | freeVectorSlots() : freeVectorSlots();
   }
 
   /// Changes nothing if it does not fit. One instruction always fits an empty group.

@@ -7,39 +7,39 @@
 namespace swell::r600 {
 PointerOrigins::PointerOrigins(const Function& function) : function_(function), origins_(function.valueCount()) {
   std::vector<const Inst*> phis;
-  const auto update = [&](const Inst& inst, bool areAllKnown) {
+  const auto update = [&](const Inst& inst, Seen seen) {
     uint8_t& origin = origins_[inst.result().id()];
     const uint8_t before = origin;
-    origin |= derive(inst, areAllKnown);
+    origin |= derive(inst, seen);
     return origin != before;
   };
   for (bool isFirst = true, hasChanged = true; hasChanged; isFirst = false) {
     for (const Block& block : function.blocks) {
       for (const Inst* const inst : block.insts) {
         if (inst->resultCount != 1) continue;
-        update(*inst, !isFirst);
+        update(*inst, isFirst ? Seen::Some : Seen::All);
         if (isFirst && (inst->is(Pseudo::Phi) || inst->is(Generic::Select))) phis.push_back(inst);
       }
     }
     hasChanged = false;
-    for (const Inst* const phi : phis) hasChanged |= update(*phi, true);
+    for (const Inst* const phi : phis) hasChanged |= update(*phi, Seen::All);
   }
 }
 
 /// Until every choice has been seen, one without an origin proves nothing.
-uint8_t PointerOrigins::merge(std::span<const Operand> choices, bool areAllKnown) const {
+uint8_t PointerOrigins::merge(std::span<const Operand> choices, Seen seen) const {
   uint8_t origin = 0;
   bool hasOther = false;
   for (const Operand& choice : choices) {
     origin |= originOf(choice);
     hasOther |= choice.isValue() && !originOf(choice);
   }
-  return origin && hasOther && areAllKnown ? origin | Elsewhere : origin;
+  return origin && hasOther && seen == Seen::All ? origin | Elsewhere : origin;
 }
 
-uint8_t PointerOrigins::derive(const Inst& inst, bool areAllKnown) const {
-  if (inst.is(Pseudo::Phi)) return merge(inst.sources(), areAllKnown);
-  if (inst.is(Pseudo::Copy) || inst.is(Pseudo::Pack)) return merge(inst.sources(), false);
+uint8_t PointerOrigins::derive(const Inst& inst, Seen seen) const {
+  if (inst.is(Pseudo::Phi)) return merge(inst.sources(), seen);
+  if (inst.is(Pseudo::Copy) || inst.is(Pseudo::Pack)) return merge(inst.sources(), Seen::Some);
   switch (inst.generic()) {
     case Generic::Input: {
       const auto input = inputOf(inst);
@@ -48,7 +48,7 @@ uint8_t PointerOrigins::derive(const Inst& inst, bool areAllKnown) const {
     case Generic::SymbolAddress:
       return function_.module->symbols[inst.source(0).id()].relocations.empty() ? Code : Code | TableOfPointers;
     case Generic::Load: return originOf(inst.source(0)) & TableOfPointers ? Code | TableOfPointers : 0;
-    case Generic::Select: return merge(inst.sources().subspan(1), areAllKnown);
+    case Generic::Select: return merge(inst.sources().subspan(1), seen);
     case Generic::ExtractDynamic: return originOf(inst.source(0));
     case Generic::InsertDynamic: return originOf(inst.source(0)) | originOf(inst.source(3));
     case Generic::Add:

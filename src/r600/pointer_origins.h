@@ -20,10 +20,12 @@ class PointerOrigins {
 
  private:
   enum Origin : uint8_t { Arguments = 1, Code = 2, Elsewhere = 4, TableOfPointers = 8 };
+  /// Whether the origins of all sources have been derived, those that come round a loop too.
+  enum class Seen : uint8_t { Some, All };
 
   uint8_t originOf(const Operand& operand) const { return operand.isValue() ? origins_[operand.id()] : 0; }
-  uint8_t derive(const Inst& inst, bool areAllKnown) const;
-  uint8_t merge(std::span<const Operand> choices, bool areAllKnown) const;
+  uint8_t derive(const Inst& inst, Seen seen) const;
+  uint8_t merge(std::span<const Operand> choices, Seen seen) const;
 
   const Function& function_;
   std::vector<uint8_t> origins_;  ///< Origin bits, by value

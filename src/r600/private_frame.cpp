@@ -68,8 +68,7 @@ PrivateFrame::Place PrivateFrame::placeOf(Operand address, int32_t offsetBytes) 
 Operand PrivateFrame::access(Operand index, int32_t firstRegister, unsigned channel, Operand dword) {
   Inst* const inst = dword.isOff() ? builder_.append(R600Op::FrameRead, 1, {index})
                                    : builder_.append(R600Op::FrameWrite, 0, {index, dword});
-  inst->mods.offset = firstRegister;
-  inst->setVariant(channel);
+  nameRegister(*inst, unsigned(firstRegister), channel);
   inst->memory.space = AddressSpace::Private;
   return dword.isOff() ? inst->result() : dword;
 }
@@ -108,8 +107,9 @@ std::array<unsigned, kChannels> frameEndsOf(const Function& function) {
   // Each register of a row is written directly.
   for (const Block& block : function.blocks) {
     for (const Inst* const inst : block.insts) {
-      if (inst->is(R600Op::FrameWrite))
-        ends[inst->variant] = std::max(ends[inst->variant], unsigned(inst->mods.offset) + 1);
+      if (!inst->is(R600Op::FrameWrite)) continue;
+      unsigned& channelEnd = ends[namedChannelOf(*inst)];
+      channelEnd = std::max(channelEnd, namedRegisterOf(*inst) + 1);
     }
   }
   return ends;

@@ -25,13 +25,13 @@ void RegisterFile::startBlock(uint32_t block) {
   }
 }
 
-Place RegisterFile::findPlace(unsigned channels, bool mayUseReserve) const {
-  for (const bool sparesEarmarked : {true, false}) {
+Place RegisterFile::findPlace(unsigned channels, Reserve reserve) const {
+  for (const Earmarks earmarks : {Earmarks::Spare, Earmarks::Ignore}) {
     unsigned best = kPlaces;
     // From w down, since stores need x.
     for (unsigned channel = kChannels; channel-- > 0;) {
       if (!(channels >> channel & 1)) continue;
-      const unsigned number = lowestOf(available(channel, sparesEarmarked, mayUseReserve));
+      const unsigned number = lowestOf(available(channel, earmarks, reserve));
       if (number < best / kChannels) best = unsigned(placeAt(number, channel));
     }
     if (best < kPlaces) return Place(best);
@@ -39,12 +39,12 @@ Place RegisterFile::findPlace(unsigned channels, bool mayUseReserve) const {
   return Place::None;
 }
 
-unsigned RegisterFile::findRegister(unsigned channels, unsigned count, bool mayUseReserve) const {
-  for (const bool sparesEarmarked : {true, false}) {
+unsigned RegisterFile::findRegister(unsigned channels, unsigned count, Reserve reserve) const {
+  for (const Earmarks earmarks : {Earmarks::Spare, Earmarks::Ignore}) {
     // atLeast[n] has the registers with n or more free channels.
     RegisterMask atLeast[kChannels + 1] = {~RegisterMask{0}}, fitting = ~RegisterMask{0};
     for (unsigned channel = 0; channel < kChannels; ++channel) {
-      const RegisterMask free = available(channel, sparesEarmarked, mayUseReserve);
+      const RegisterMask free = available(channel, earmarks, reserve);
       if (channels >> channel & 1) fitting &= free;
       for (unsigned n = channel + 1; n > 0; --n) atLeast[n] |= atLeast[n - 1] & free;
     }

@@ -29,6 +29,9 @@ struct PlaceSet {
   void remove(Place place) { byChannel[channelOf(place)] &= ~(RegisterMask{1} << registerOf(place)); }
 };
 
+/// Whether a search may take the registers that `setReserveAside` keeps.
+enum class Reserve : uint8_t { Spare, Use };
+
 /// Which places hold a value now, and which are best left for a phi and the values that reach it.
 class RegisterFile {
  public:
@@ -55,17 +58,18 @@ class RegisterFile {
   void setReserveAside() { reserve_ = ~RegisterMask{0} << (kRegisters - 2); }
 
   /// The free place in the lowest register among `channels`, which is a mask; or None.
-  Place findPlace(unsigned channels, bool mayUseReserve) const;
+  Place findPlace(unsigned channels, Reserve reserve) const;
   /// The lowest register with `count` free channels, all of `channels` among them; or kRegisters.
-  unsigned findRegister(unsigned channels, unsigned count, bool mayUseReserve) const;
+  unsigned findRegister(unsigned channels, unsigned count, Reserve reserve) const;
 
  private:
+  enum class Earmarks : uint8_t { Spare, Ignore };
   /// No earmark pushes a value into these, so that they stay whole for fetches and stores.
   static constexpr RegisterMask kLastRegisters = ~RegisterMask{0} << (kRegisters - 16);
 
-  RegisterMask available(unsigned channel, bool sparesEarmarked, bool mayUseReserve) const {
-    if (sparesEarmarked) return ~(taken_.byChannel[channel] | earmarked_.byChannel[channel] | kLastRegisters);
-    return ~(taken_.byChannel[channel] | (mayUseReserve ? 0 : reserve_));
+  RegisterMask available(unsigned channel, Earmarks earmarks, Reserve reserve) const {
+    if (earmarks == Earmarks::Spare) return ~(taken_.byChannel[channel] | earmarked_.byChannel[channel] | kLastRegisters);
+    return ~(taken_.byChannel[channel] | (reserve == Reserve::Use ? 0 : reserve_));
   }
 
   PlaceSet taken_, earmarked_;

@@ -1,3 +1,15 @@
+// The bundler. An ALU *group* has the slots x, y, z, w and t, and a result's channel is its slot, so this one walk both
+// orders a block and gives its values their places. Each round opens a group and offers it the ready instructions of a
+// window, oldest first. For each, the Allocator proposes a place in a channel whose slot is free, and the GroupBuilder
+// accepts it if the literals, constants and read ports still fit. What a group computes is ready for the next.
+//
+// A change of clause is dear, so writes and fetches are issued only when no group can be. In a first attempt a value
+// waits for the place of the phi that it feeds, which saves a move; only if nothing else can go does it take another.
+//
+//   a = mul x, y                  group 1:  x: MUL T2.X, T0.X, T0.Y    y: ADD T2.Y, T0.X, 1.0    t: RECIP T2.Z, T0.Y
+//   b = add x, 1.0       ->       group 2:  x: MULADD T2.X, PV.X, PV.Y, PS
+//   c = recip y
+//   d = muladd a, b, c
 #include "r600/schedule.h"
 
 #include <algorithm>
@@ -17,7 +29,9 @@ constexpr unsigned kMisfitsInGroup = 8;
 
 uint32_t windowFor(unsigned takenRegisters) {
   const unsigned free = kRegisters - takenRegisters;
-  return free > 56 ? kWidestWindow : free > 32 ? 24 : free > 12 ? 8 : 1;
+  if (free > 56) return kWidestWindow;
+  if (free > 32) return 24;
+  return free > 12 ? 8 : 1;
 }
 
 /// An LDS read and its pop, or MOVA and the access that it indexes, take two groups in a row.
@@ -26,10 +40,13 @@ bool takesTwoSteps(const Inst& inst) {
   return info(opOf(inst)).has(AluInfo::Queues);
 }
 
+/// Whether the first instruction of a group may wait for its phi's place. The later ones always may.
+enum class Patience : uint8_t { Wait, TakeAnyPlace };
+
 class Scheduler {
  public:
-  Scheduler(const Function& function, ValueTable& values, bool usesHeading)
-      : function_(function), values_(values), allocator_(function, values, usesHeading) {}
+  Scheduler(const Function& function, ValueTable& values, Place reserved)
+      : function_(function), values_(values), allocator_(function, values, reserved) {}
 
   Schedule run() {
     size_t instructions = 0;
@@ -50,9 +67,9 @@ class Scheduler {
     while (nodes_.oldest() != kNone || secondStep_ != kNone) {
       const uint32_t window = std::min(windowFor(allocator_.registers().takenInFullestChannel()),
                                        values_.isFrugal() ? kFrugalWindow : kWidestWindow);
-      if (issueGroup(window, true) || issueEffects(window) || issueFetches(window) || issueGroup(window, false))
-        continue;
-      if (!issueEffects(kWidestWindow) && !issueGroup(kWidestWindow, false)) throw OutOfRegisters();
+      if (issueGroup(window, Patience::Wait) || issueEffects(window) || issueFetches(window)) continue;
+      if (issueGroup(window, Patience::TakeAnyPlace)) continue;
+      if (!issueEffects(kWidestWindow) && !issueGroup(kWidestWindow, Patience::TakeAnyPlace)) throw OutOfRegisters();
     }
     schedule_.blocks.push_back(
         {firstRun_, uint32_t(schedule_.runs.size()) - firstRun_, allocator_.registers().taken()});
@@ -64,7 +81,8 @@ class Scheduler {
   void forEachReady(NodeKind kind, uint32_t window, Visit&& visit) {
     const uint32_t first = nodes_.oldest();
     if (first == kNone) return;
-    for (uint32_t node = first; (node = nodes_.nextReady(kind, node, first + window)) != kNone && visit(node);) ++node;
+    uint32_t node = nodes_.nextReady(kind, first, first + window);
+    while (node != kNone && visit(node)) node = nodes_.nextReady(kind, node + 1, first + window);
   }
 
   void completeIssued() {
@@ -72,7 +90,7 @@ class Scheduler {
     issued_.clear();
   }
 
-  bool issueGroup(uint32_t window, bool isPatient) {
+  bool issueGroup(uint32_t window, Patience patience) {
     const bool continuesRun = schedule_.runs.size() > firstRun_ && schedule_.runs.back().kind == Run::Kind::Groups;
     PackedGroup& packed = schedule_.groups.emplace_back();
     GroupBuilder builder(packed, continuesRun ? &packed - 1 : nullptr);
@@ -83,7 +101,7 @@ class Scheduler {
     }
     unsigned misfits = 0;
     forEachReady(NodeKind::Alu, window, [&](uint32_t node) {
-      isPatient_ = isPatient || !builder.isEmpty();
+      isPatient_ = patience == Patience::Wait || !builder.isEmpty();
       if (tryIssue(builder, node)) {
         nodes_.issue(node);
         if (node != secondStep_) issued_.push_back(node);
@@ -148,7 +166,7 @@ class Scheduler {
   }
 
   bool addFrameAccess(GroupBuilder& builder, const Inst& inst) {
-    const Place place = placeAt(unsigned(inst.mods.offset), inst.variant);
+    const Place place = placeAt(namedRegisterOf(inst), namedChannelOf(inst));
     const bool isRelative = !inst.source(0).isOff();
     Candidate move(R600Op::Mov);
     if (inst.is(R600Op::FrameRead)) {
@@ -210,8 +228,8 @@ class Scheduler {
 
   RatAccess ratAccessOf(const Inst& write) const {
     const auto registerOfSource = [&](unsigned at) { return uint8_t(registerOf(values_[write.source(at)].place)); };
-    RatAccess access{RatOp(write.variant), registerOfSource(1), registerOfSource(0)};
-    access.isAcknowledged = write.mods.control;
+    RatAccess access{ratOpOf(write), registerOfSource(1), registerOfSource(0)};
+    access.isAcknowledged = isAcknowledged(write);
     for (unsigned channel = 0; channel < kChannels; ++channel) {
       if (access.op != RatOp::StoreRaw || write.source(1 + channel).isValue())
         access.channelMask |= uint8_t(1U << channel);
@@ -253,8 +271,8 @@ class Scheduler {
 
   void appendFetch(const Inst& inst, unsigned firstComponent, unsigned endComponent) {
     const Place address = values_[inst.source(0)].place;
-    FetchInst fetch{.format = FetchFormat(inst.variant),
-                    .buffer = Buffer(inst.mods.control),
+    FetchInst fetch{.format = formatOf(inst),
+                    .buffer = bufferOf(inst),
                     .addressRegister = uint8_t(registerOf(address)),
                     .addressChannel = uint8_t(channelOf(address)),
                     .offsetBytes = uint16_t(inst.mods.offset)};
@@ -280,7 +298,7 @@ class Scheduler {
 };
 }  // namespace
 
-Schedule scheduleBlocks(const Function& function, ValueTable& values, bool usesHeading) {
-  return Scheduler(function, values, usesHeading).run();
+Schedule scheduleBlocks(const Function& function, ValueTable& values, Place reserved) {
+  return Scheduler(function, values, reserved).run();
 }
 }  // namespace swell::r600

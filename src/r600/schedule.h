@@ -35,6 +35,6 @@ struct Schedule {
 
 /// Packs each block into groups and batches of fetches, and gives every value its place on the way. It takes the
 /// oldest instructions that are ready within a window, which narrows as the registers fill.
-/// Cost: linear. Throws OutOfRegisters if they run out.
-Schedule scheduleBlocks(const Function& function, ValueTable& values, bool usesHeading);
+/// No value gets `reserved`, which may be None. Cost: linear. Throws OutOfRegisters if they run out.
+Schedule scheduleBlocks(const Function& function, ValueTable& values, Place reserved);
 }  // namespace swell::r600

@@ -86,7 +86,9 @@ void Selector::run() {
 Operand Selector::dwordOrUndef(const Operand& operand, unsigned at) const {
   switch (operand.kind) {
     case Operand::Kind::Value: return dwords_[census_.firstDword[operand.id()] + operand.first + at];
-    case Operand::Kind::Constant: return operand.dwords ? operand.part(at) : operand.bits ? kAllOnes : kZero;
+    case Operand::Kind::Constant:
+      if (operand.dwords) return operand.part(at);
+      return operand.bits ? kAllOnes : kZero;
     case Operand::Kind::Undef: return Operand::undef(1);
     case Operand::Kind::Frame: return frame_.addressOf(operand);
     default: SWELL_UNREACHABLE("a generic source that is data");
@@ -200,9 +202,8 @@ Operand Selector::readId(unsigned idRegister, unsigned axis) {
   if (id.isOff()) {
     const KernelInput first = idRegister == kWorkItemIdRegister ? KernelInput::WorkItemIdX : KernelInput::WorkgroupIdX;
     Inst* const selected = alu_.append(Generic::Input, 1, {});
-    selected->variant = uint16_t(unsigned(first) + axis);
-    selected->mods.offset = int32_t(idRegister);
-    selected->mods.control = axis;
+    selected->setVariant(KernelInput(unsigned(first) + axis));
+    nameRegister(*selected, idRegister, axis);
     id = selected->result();
   }
   return id;
@@ -243,7 +244,7 @@ void Selector::selectBranch(const Inst& inst) {
       }
     }
   }
-  alu_.append(R600Op::Branch, 0, {a, b})->setVariant(setter);
+  describeBranch(*alu_.append(R600Op::Branch, 0, {a, b}), setter);
 }
 
 /// Returns the index, which is held inside the row because a wrong one gives only poison.

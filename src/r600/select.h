@@ -7,8 +7,8 @@ struct Target;
 namespace r600 {
 /// Replaces generic instructions by R600 ones on single dwords: see r600/operands.h.
 /// Needs: ordered blocks, and no calls.
-/// Leaves: SSA form and the flow graph unchanged; of the other families only Phi, Input, Jump and Return. An Input's
-///   `mods.offset` is its register, and `mods.control` its channel. Dead instructions may be left.
+/// Leaves: SSA form and the flow graph unchanged; of the other families only Phi, Input, Jump and Return. An Input
+///   names its register. Dead instructions may be left.
 /// Cost: linear.
 void selectInstructions(Function& function, const Target& target);
 }  // namespace r600

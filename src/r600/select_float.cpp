@@ -39,7 +39,7 @@ void Selector::selectFloat(const Inst& inst) {
     case Generic::FAbs:
     case Generic::CopySign: return define(inst, changeSign(inst));
     case Generic::FClass: return define(inst, classify(inst));
-    case Generic::FrexpExponent: return define(inst, splitExponent(floatSource(inst, 0), true));
+    case Generic::FrexpExponent: return define(inst, exponentOf(floatSource(inst, 0)));
     case Generic::FCmp: {
       auto predicate = floatPredicateOf(inst);
       if (inst.has(InstFlag::NoNans)) {
@@ -76,7 +76,7 @@ Operand Selector::arithmetic(const Inst& inst) {
     // MIN yields its second source if that is a NaN.
     case Generic::Fract: return alu_.emit(R600Op::Min, kLargestFraction, alu_.emit(R600Op::Fract, a));
     case Generic::Ldexp: return scaleByPowerOfTwo(a, source(inst, 1));
-    case Generic::FrexpMantissa: return splitExponent(a, false);
+    case Generic::FrexpMantissa: return mantissaOf(a);
     case Generic::Sin:
     case Generic::Cos: {
       // The hardware wants at most half a turn either way.
@@ -144,7 +144,7 @@ Operand Selector::classify(const Inst& inst) {
   const Operand ifPositive = alu_.sub(c32(6), minusRank), ifNegative = alu_.add(c32(5), minusRank);
   const Operand ifNumber = alu_.emit(R600Op::CndgeInt, x, ifPositive, ifNegative);
   const Operand ifNan = alu_.bitAnd(reaches(infinity + smallestNormal / 2), c32(1));
-  return alu_.extract(source(inst, 1), alu_.select(reaches(infinity + 1), ifNan, ifNumber), 1, true);
+  return alu_.extract(source(inst, 1), alu_.select(reaches(infinity + 1), ifNan, ifNumber), 1, Extension::Sign);
 }
 
 /// Three normal factors span the range of floats, and all scale the same way, so none overflows too early.
@@ -157,12 +157,21 @@ Operand Selector::scaleByPowerOfTwo(Operand x, Operand exponent) {
   return x;
 }
 
-/// Zeros, denormals, infinities and NaNs stay as they are, with an exponent of 0.
-Operand Selector::splitExponent(Operand x, bool wantsExponent) {
-  const Operand biased = alu_.extract(x, c32(23), 8, false);
-  const Operand isNormal = compare(IntPredicate::Ult, alu_.sub(biased, c32(1)), c32(254));
-  if (wantsExponent) return alu_.select(isNormal, alu_.sub(biased, c32(126)), kZero);
-  return alu_.select(isNormal, alu_.emit(R600Op::BfiInt, c32(0x7f800000), c32(0x3f000000), x), x);
+Operand Selector::biasedExponentOf(Operand x) { return alu_.extract(x, c32(23), 8, Extension::Zero); }
+
+Operand Selector::isNormal(Operand biasedExponent) {
+  return compare(IntPredicate::Ult, alu_.sub(biasedExponent, c32(1)), c32(254));
+}
+
+/// Zeros, denormals, infinities and NaNs have an exponent of 0, and are their own mantissa.
+Operand Selector::exponentOf(Operand x) {
+  const Operand biased = biasedExponentOf(x), splits = isNormal(biased);
+  return alu_.select(splits, alu_.sub(biased, c32(126)), kZero);
+}
+
+Operand Selector::mantissaOf(Operand x) {
+  const Operand splits = isNormal(biasedExponentOf(x));
+  return alu_.select(splits, alu_.emit(R600Op::BfiInt, c32(0x7f800000), c32(0x3f000000), x), x);
 }
 
 Operand Selector::convert(const Inst& inst) {

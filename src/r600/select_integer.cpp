@@ -63,7 +63,8 @@ Operand Selector::integer(const Inst& inst) {
     case Generic::SAddSat:
     case Generic::SSubSat: return saturating(inst.generic(), a, b);
     case Generic::ExtractU:
-    case Generic::ExtractS: return alu_.extract(a, b, unsigned(c.bits), inst.is(Generic::ExtractS));
+    case Generic::ExtractS:
+      return alu_.extract(a, b, unsigned(c.bits), inst.is(Generic::ExtractS) ? Extension::Sign : Extension::Zero);
     case Generic::PackHalves: return alu_.emit(R600Op::BfiInt, c32(0xffff), a, alu_.shl(b, c32(16)));
     case Generic::Permute: return permute(inst);
     case Generic::UDiv:
@@ -143,7 +144,7 @@ Operand Selector::permute(const Inst& inst) {
     const unsigned choice = selector.bits >> bit & 0xff;
     if (choice == kZeroByte) continue;
     if (choice >= 8) refuse(inst);
-    const Operand byte = alu_.extract(source(inst, choice < 4), c32(8 * choice), 8, false);
+    const Operand byte = alu_.extract(source(inst, choice < 4), c32(8 * choice), 8, Extension::Zero);
     result = alu_.bitOr(result, alu_.shl(byte, c32(bit)));
   }
   return result;
@@ -227,6 +228,7 @@ Operand Selector::wideCount(Generic opcode, Wide x) {
   if (opcode == Generic::PopCount) return alu_.add(ofLow, ofHigh);
   // A search that fails gives all ones, which the OR keeps and the minimum passes over.
   const bool startsHigh = opcode == Generic::LeadingZeros;
-  return alu_.emit(R600Op::MinUint, startsHigh ? ofHigh : ofLow, alu_.bitOr(startsHigh ? ofLow : ofHigh, c32(32)));
+  const Operand inFirst = startsHigh ? ofHigh : ofLow, inSecond = startsHigh ? ofLow : ofHigh;
+  return alu_.emit(R600Op::MinUint, inFirst, alu_.bitOr(inSecond, c32(32)));
 }
 }  // namespace swell::r600

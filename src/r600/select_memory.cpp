@@ -12,8 +12,24 @@ Operand lowBytesMask(unsigned bytes) { return c32((1U << 8 * bytes) - 1); }
 int32_t wrappingSum(int32_t a, uint64_t b) { return int32_t(uint32_t(a) + uint32_t(b)); }
 
 FetchFormat formatFor(unsigned bytes) {
-  using enum FetchFormat;
-  return bytes == 1 ? Byte : bytes == 2 ? Short : bytes == 4 ? Dword : bytes == 8 ? Dwordx2 : Dwordx4;
+  switch (bytes) {
+    case 1: return FetchFormat::Byte;
+    case 2: return FetchFormat::Short;
+    case 4: return FetchFormat::Dword;
+    case 8: return FetchFormat::Dwordx2;
+    default: return FetchFormat::Dwordx4;
+  }
+}
+
+R600Op ldsReadFor(unsigned bytes, Extension extension) {
+  if (bytes == 1) return extension == Extension::Sign ? R600Op::LdsByteReadRet : R600Op::LdsUbyteReadRet;
+  if (bytes == 2) return extension == Extension::Sign ? R600Op::LdsShortReadRet : R600Op::LdsUshortReadRet;
+  return R600Op::LdsReadRet;
+}
+
+R600Op ldsWriteFor(unsigned bytes) {
+  if (bytes == 1) return R600Op::LdsByteWrite;
+  return bytes == 2 ? R600Op::LdsShortWrite : R600Op::LdsWrite;
 }
 
 /// How many bytes of the `left` one instruction moves: there is no form for three dwords.
@@ -49,7 +65,9 @@ Selector::Access Selector::wholeAccess(const Inst& inst, unsigned dwords) const 
   if (space == AddressSpace::Region || space >= AddressSpace::BufferPointer) {
     fail("address space {} is not supported on R600", unsigned(space));
   }
-  const unsigned bytes = inst.type == Type::I8 ? 1 : inst.type == Type::I16 ? 2 : 4 * dwords;
+  unsigned bytes = 4 * dwords;
+  if (inst.type == Type::I8) bytes = 1;
+  if (inst.type == Type::I16) bytes = 2;
   return {inst, source(inst, 0), inst.mods.offset, bytes, 1U << inst.memory.alignLog2};
 }
 
@@ -65,15 +83,15 @@ Operand Selector::bitPositionOf(const Access& access) {
 
 void Selector::selectLoad(const Inst& inst) {
   const Access whole = wholeAccess(inst, inst.result().dwords);
-  const bool signExtends = whole.bytes < 4 && isSignedLoad(inst);
+  const Extension extension = whole.bytes < 4 && isSignedLoad(inst) ? Extension::Sign : Extension::Zero;
   for (unsigned done = 0; done < whole.bytes;) {
     const Access piece = partOf(whole, done, nextPieceBytes(inst.memory.space, whole.bytes - done, whole.alignBytes));
     Operand dwords[kChannels];
     if (piece.alignBytes >= std::min(piece.bytes, 4U)) {
-      load(piece, signExtends, dwords);
+      load(piece, extension, dwords);
     } else {
       dwords[0] = loadMisaligned(piece);
-      if (signExtends) dwords[0] = alu_.extract(dwords[0], kZero, 8 * piece.bytes, true);
+      if (extension == Extension::Sign) dwords[0] = alu_.extract(dwords[0], kZero, 8 * piece.bytes, extension);
     }
     for (unsigned at = 0; 4 * at < piece.bytes; ++at) define(inst, dwords[at], done / 4 + at);
     done += piece.bytes;
@@ -84,17 +102,17 @@ Operand Selector::loadMisaligned(const Access& access) {
   Operand assembled = kZero;
   for (unsigned done = 0; done < access.bytes; done += access.alignBytes) {
     Operand unit;
-    load(partOf(access, done, access.alignBytes), false, &unit);
+    load(partOf(access, done, access.alignBytes), Extension::Zero, &unit);
     assembled = alu_.bitOr(assembled, alu_.shl(unit, c32(8 * done)));
   }
   return assembled;
 }
 
-void Selector::load(const Access& access, bool signExtends, Operand* dwords) {
+void Selector::load(const Access& access, Extension extension, Operand* dwords) {
   const MemoryAccess& memory = access.inst.memory;
   const bool isNarrow = access.bytes < 4;
   const auto narrowed = [&](Operand dword) {
-    return isNarrow ? alu_.extract(dword, bitPositionOf(access), 8 * access.bytes, signExtends) : dword;
+    return isNarrow ? alu_.extract(dword, bitPositionOf(access), 8 * access.bytes, extension) : dword;
   };
   if (memory.space == AddressSpace::Private) {
     dwords[0] = narrowed(access.alignBytes < 4 ? frame_.read(addressOf(access), 0)
@@ -102,10 +120,7 @@ void Selector::load(const Access& access, bool signExtends, Operand* dwords) {
     return;
   }
   if (memory.space == AddressSpace::Local) {
-    const R600Op op = !isNarrow           ? R600Op::LdsReadRet
-                      : access.bytes == 1 ? (signExtends ? R600Op::LdsByteReadRet : R600Op::LdsUbyteReadRet)
-                                          : (signExtends ? R600Op::LdsShortReadRet : R600Op::LdsUshortReadRet);
-    Inst* const read = alu_.appendLds(op, addressOf(access));
+    Inst* const read = alu_.appendLds(ldsReadFor(access.bytes, extension), addressOf(access));
     read->memory = memory;
     dwords[0] = read->result();
     return;
@@ -120,15 +135,14 @@ void Selector::load(const Access& access, bool signExtends, Operand* dwords) {
     }
   }
   fetch(access, buffer, dwords);
-  if (signExtends) dwords[0] = alu_.extract(dwords[0], kZero, 8 * access.bytes, true);
+  if (extension == Extension::Sign) dwords[0] = alu_.extract(dwords[0], kZero, 8 * access.bytes, extension);
 }
 
 Inst* Selector::fetch(const Access& access, Buffer buffer, Operand* dwords) {
   const bool offsetFits = access.offsetBytes >= 0 && access.offsetBytes <= kMaxFetchOffset;
   const Operand address = alu_.inRegister(offsetFits ? access.address : addressOf(access));
   Inst* const inst = alu_.append(R600Op::Fetch, (access.bytes + 3) / 4, {address});
-  inst->setVariant(formatFor(access.bytes));
-  inst->mods.control = unsigned(buffer);
+  describeFetch(*inst, formatFor(access.bytes), buffer);
   inst->mods.offset = offsetFits ? access.offsetBytes : 0;
   inst->memory = access.inst.memory;
   inst->memory.isInvariant |= buffer != Buffer::Global || inst->memory.space == AddressSpace::Constant;
@@ -159,10 +173,7 @@ void Selector::selectStore(const Inst& inst) {
 void Selector::store(const Access& access, const Operand* dwords) {
   const MemoryAccess& memory = access.inst.memory;
   if (memory.space == AddressSpace::Local) {
-    const R600Op op = access.bytes == 1   ? R600Op::LdsByteWrite
-                      : access.bytes == 2 ? R600Op::LdsShortWrite
-                                          : R600Op::LdsWrite;
-    alu_.appendLds(op, addressOf(access), dwords[0])->memory = memory;
+    alu_.appendLds(ldsWriteFor(access.bytes), addressOf(access), dwords[0])->memory = memory;
     return;
   }
   const bool isPrivate = memory.space == AddressSpace::Private;
@@ -187,7 +198,7 @@ Inst* Selector::writeRat(const Access& access, RatOp op, std::array<Operand, kCh
   const Operand base = alu_.ashr(splits ? access.address : addressOf(access), c32(2));
   const Operand index = alu_.add(base, c32(splits ? uint32_t(access.offsetBytes / 4) : 0));
   Inst* const inst = alu_.append(R600Op::RatWrite, 0, {index, channels[0], channels[1], channels[2], channels[3]});
-  inst->setVariant(op);
+  describeRatWrite(*inst, op);
   inst->memory = access.inst.memory;
   return inst;
 }
@@ -206,10 +217,12 @@ Operand Selector::findOldValueSlot() {
 }
 
 /// An atomic whose old value is not wanted names the slot too, or it might overwrite one that another wave waits for.
-Operand Selector::updateGlobal(const Access& access, RatOp op, Operand data, Operand expected, bool isResultUsed) {
-  writeRat(access, op, {data, oldValueSlot_, {}, expected})->mods.control = isResultUsed;
+Operand Selector::updateGlobal(const Access& access, RatOp op, Operand data, Operand expected) {
+  Inst* const write = writeRat(access, op, {data, oldValueSlot_, {}, expected});
   Operand old = Operand::undef(1);
-  if (isResultUsed) fetch({access.inst, oldValueSlot_, 0, 4, 4}, Buffer::OldValues, &old)->memory.isVolatile = true;
+  if (census_.uses[access.inst.result().id()] == 0) return old;
+  askForAcknowledgement(*write);
+  fetch({access.inst, oldValueSlot_, 0, 4, 4}, Buffer::OldValues, &old)->memory.isVolatile = true;
   return old;
 }
 
@@ -225,7 +238,7 @@ void Selector::selectAtomic(const Inst& inst) {
   if (inst.memory.space == AddressSpace::Private) refuse(inst);
   if (inst.memory.space != AddressSpace::Local) {
     const Operand expected = swaps ? first : Operand::off();
-    return define(inst, updateGlobal(access, forms.global, swaps ? second : first, expected, isResultUsed));
+    return define(inst, updateGlobal(access, forms.global, swaps ? second : first, expected));
   }
   Inst* const atomic =
       alu_.appendLds(isResultUsed ? forms.localWithResult : forms.local, addressOf(access), first, second);

@@ -90,19 +90,22 @@ class Selector {
   Operand compare(FloatPredicate predicate, Operand a, Operand b);
   Operand classify(const Inst& inst);
   Operand scaleByPowerOfTwo(Operand x, Operand exponent);
-  Operand splitExponent(Operand x, bool wantsExponent);
+  Operand biasedExponentOf(Operand x);
+  Operand isNormal(Operand biasedExponent);
+  Operand exponentOf(Operand x);
+  Operand mantissaOf(Operand x);
   Operand convert(const Inst& inst);
 
   void selectLoad(const Inst& inst);
   void selectStore(const Inst& inst);
   void selectAtomic(const Inst& inst);
   Operand findOldValueSlot();
-  Operand updateGlobal(const Access& access, RatOp op, Operand data, Operand expected, bool isResultUsed);
+  Operand updateGlobal(const Access& access, RatOp op, Operand data, Operand expected);
   Access wholeAccess(const Inst& inst, unsigned dwords) const;
   static Access partOf(const Access& whole, unsigned offsetBytes, unsigned bytes);
   Operand addressOf(const Access& access) { return alu_.add(access.address, c32(uint32_t(access.offsetBytes))); }
   Operand bitPositionOf(const Access& access);
-  void load(const Access& access, bool signExtends, Operand* dwords);
+  void load(const Access& access, Extension extension, Operand* dwords);
   Inst* fetch(const Access& access, Buffer buffer, Operand* dwords);
   Operand loadMisaligned(const Access& access);
   void store(const Access& access, const Operand* dwords);

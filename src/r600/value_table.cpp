@@ -26,10 +26,10 @@ uint32_t firstValueOf(const Function& function) {
 }
 }  // namespace
 
-ValueTable::ValueTable(Function& function, bool isFrugal)
+ValueTable::ValueTable(Function& function, RegisterUse use)
     : function_(function),
-      isFrugal_(isFrugal),
-      firstValue_(isFrugal ? 0 : firstValueOf(function)),
+      isFrugal_(use == RegisterUse::Frugal),
+      firstValue_(isFrugal_ ? 0 : firstValueOf(function)),
       firstToEnd_(function.blockCount(), ValueId::None) {
   const size_t count = function.valueCount() - firstValue_;
   states_.reserve(count + count / 2);
@@ -55,7 +55,7 @@ void ValueTable::bindChannels(BlockId block) {
       state.home = block;
       state.node = uint32_t(rewritten_.size());
       if (inst->is(R600Op::Cube)) state.channel = uint8_t(at);
-      if (inst->is(Generic::Input)) state.channel = uint8_t(inst->mods.control);
+      if (inst->is(Generic::Input)) state.channel = uint8_t(namedChannelOf(*inst));
     }
   }
   if (rewritten_.size() != insts.size()) insts = rewritten_;
@@ -113,16 +113,16 @@ void ValueTable::findEnds() {
     for (const Inst* const inst : block.insts) {
       const bool isPhi = inst->is(Pseudo::Phi), isAtEnd = isPhi || inst->is(R600Op::Branch);
       for (unsigned source = 0; source < inst->sourceCount; ++source) {
-        if (inst->source(source).isValue())
-          noteUse(inst->source(source), isPhi ? block.preds[source] : BlockId(at), isAtEnd);
+        if (!inst->source(source).isValue()) continue;
+        const BlockId readsIn = isPhi ? block.preds[source] : BlockId(at);
+        noteUse(inst->source(source), readsIn, 2 * index(readsIn) + isAtEnd);
       }
     }
   }
 }
 
-void ValueTable::noteUse(const Operand& source, BlockId block, bool isAtEnd) {
+void ValueTable::noteUse(const Operand& source, BlockId block, uint32_t end) {
   ValueState& state = (*this)[source];
-  uint32_t end = 2 * index(block) + isAtEnd;
   if (end < state.end) return;
   // A loop needs a value from before it in every round.
   for (BlockId loop = function_[block].loop; loop != BlockId::None && loop > state.home;

@@ -29,13 +29,16 @@ struct ValueState {
   unsigned channelMask() const { return channel == kAnyChannel ? kAllChannels : 1U << channel; }
 };
 
+/// Frugal code is slower, and is the second try, once the registers have run out.
+enum class RegisterUse : uint8_t { Generous, Frugal };
+
 /// The live ranges of selected code, and the channels that its instructions demand.
 class ValueTable {
  public:
   /// Adds a MOV wherever a source cannot be computed in the channel or the register that its user needs.
   /// A frugal table always does, so that no long-lived value crowds a channel.
   /// Cost: linear, times the depth of loops for a use inside them.
-  ValueTable(Function& function, bool isFrugal);
+  ValueTable(Function& function, RegisterUse use);
 
   bool isFrugal() const { return isFrugal_; }
   /// Replaces the live ranges of the values that `block` reads by their parts in it.
@@ -53,7 +56,8 @@ class ValueTable {
   void bind(Operand& source, unsigned channel, const Inst* sharedWrite, BlockId block);
   bool canBind(const Operand& source, unsigned channel, const Inst* sharedWrite, BlockId block) const;
   void findEnds();
-  void noteUse(const Operand& source, BlockId block, bool isAtEnd);
+  /// `end` is the place of the use, counted as ValueState::end is.
+  void noteUse(const Operand& source, BlockId block, uint32_t end);
   void linkPhis();
   void traceChains(const Block& block);
   void steerChain(Operand last, ValueId phi);

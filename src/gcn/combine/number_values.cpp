@@ -1,3 +1,7 @@
+// One walk down the blocks. Each source is first followed through copies and Packs to the dwords that it really reads.
+// A pure instruction is then looked up in a small table: if an equal one is available here, that takes its place. If
+// not, it enters the table, and moves out of the loops that leave its sources alone. Writes to SCC and M0 are no values,
+// so they are only compared with the last writer in the block.
 #include "gcn/combine/number_values.h"
 
 #include <algorithm>
@@ -48,7 +52,7 @@ class ValueNumbering {
     for (uint32_t at = 0; at < function_.blockCount(); ++at) {
       std::vector<Inst*>& insts = function_.blocks[at].insts;
       for (Inst* const phi : phisOf(function_.blocks[at]))
-        for (Operand& source : phi->sources()) forward(source, true);
+        for (Operand& source : phi->sources()) forward(source, Reader::Move);
       insts.insert(insts.end() - 1, hoisted_[at].begin(), hoisted_[at].end());
     }
   }
@@ -62,6 +66,9 @@ class ValueNumbering {
     BlockId block = BlockId::None;
     uint32_t hash = 0;
   };
+
+  /// A copy, a Pack or a Phi takes a constant wherever it takes a value.
+  enum class Reader : uint8_t { Move, Other };
 
   bool inSameBank(const Operand& a, const Operand& b) const {
     return function_[a.value()].bank == function_[b.value()].bank;
@@ -77,7 +84,7 @@ class ValueNumbering {
     return (whole.first + first) % std::min(std::bit_ceil(dwords), function_.isVector(whole) ? 2U : 4U) == 0;
   }
 
-  void forward(Operand& source, bool takesConstants = false) const {
+  void forward(Operand& source, Reader reader) const {
     if (!source.isValue()) return;
     if (const Operand& other = replacements_[source.id()]; other.isValue()) redirect(source, other, source.first);
     const Inst* const pack = function_.definitionOf(source);
@@ -88,7 +95,7 @@ class ValueNumbering {
       if (source.first >= start && inside + source.dwords <= piece.dwords) {
         if (piece.isValue() && inSameBank(source, piece) && canRead(piece, inside, source.dwords))
           redirect(source, piece, inside);
-        if (piece.isConstant() && takesConstants) source = piece.part(inside, source.dwords);
+        if (piece.isConstant() && reader == Reader::Move) source = piece.part(inside, source.dwords);
         return;
       }
       start += piece.dwords;
@@ -200,7 +207,7 @@ class ValueNumbering {
   bool visit(Inst& inst) {
     const bool moves = inst.is(Pseudo::Copy) || inst.is(Pseudo::Pack);
     if (!inst.is(Pseudo::Phi))
-      for (Operand& source : inst.sources()) forward(source, moves);
+      for (Operand& source : inst.sources()) forward(source, moves ? Reader::Move : Reader::Other);
     if (moves && !inst.has(InstFlag::Pinned | InstFlag::WholeWave)) {
       if (const Operand run = repeatedRun(inst); run.isValue()) {
         replacements_[inst.result().id()] = run;

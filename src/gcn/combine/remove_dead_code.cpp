@@ -29,10 +29,9 @@ class DeadCodeRemover {
     if (source.isValue()) isNeeded_[source.id()] = true;
   }
 
-  bool stays(Inst& inst, bool sccIsRead) const {
+  bool stays(const Inst& inst) const {
     for (const Operand& result : inst.results())
       if (result.isValue() && isNeeded_[result.id()]) return true;
-    if (!sccIsRead && writesLiveScc(inst)) inst.results().back().flags |= OperandFlag::Dead;
     return inst.is(Pseudo::Entry) || inst.has(InstFlag::Pinned | InstFlag::ExecSetup) || isMeta(inst) ||
            !isRemovable(inst);
   }
@@ -43,11 +42,11 @@ class DeadCodeRemover {
     bool sccIsRead = false;
     for (size_t at = insts.size(); at-- > 0;) {
       Inst* const inst = insts[at];
-      if (!stays(*inst, sccIsRead)) continue;
       if (writesLiveScc(*inst)) {
         if (!sccIsRead) inst->results().back().flags |= OperandFlag::Dead;
         sccIsRead = false;
       }
+      if (!stays(*inst)) continue;
       for (const Operand& source : inst->sources()) {
         need(source);
         sccIsRead |= source.isReg(Reg::Scc);

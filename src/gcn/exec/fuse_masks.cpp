@@ -47,7 +47,8 @@ class Fuser {
   /// For `inst` = `op` of `known` and another source, that other source.
   const Operand* otherSource(const Inst* inst, MaskOp op, const Operand& known) const {
     if (!inst || !build_.isMaskOp(*inst, op)) return nullptr;
-    return inst->source(0) == known ? &inst->source(1) : inst->source(1) == known ? &inst->source(0) : nullptr;
+    if (inst->source(0) == known) return &inst->source(1);
+    return inst->source(1) == known ? &inst->source(0) : nullptr;
   }
 
   bool isLastUse(const Operand& source) {

@@ -1,3 +1,9 @@
+// Each flow pseudo becomes a few scalar instructions on exec, as docs/control-flow.md shows. First a walk over the uses
+// finds the masks that can be *whole*: an SI_IF whose mask only reaches its SI_END_CF, with no kill in between, saves
+// all of exec, and the end moves it back. Any other saves just the lanes that wait, and the end adds them.
+//
+// Swell's own code still has its logical graph here. MIR from llc has none, and its phis are copies already, so there
+// the writes of exec are marked as terminators, and restores go to the top of their block, above those copies.
 #include "gcn/exec/lower_control_flow.h"
 
 #include <algorithm>
@@ -71,8 +77,8 @@ class Lowering {
   const MaskFacts* soleLaterUse(const Inst& inst, uint32_t block, Pseudo kind) const {
     if (!inst.result().isValue()) return nullptr;
     const MaskFacts& facts = facts_[inst.result().id()];
-    return facts.uses == 1 && facts.definitions == 1 && facts.user->is(kind) && facts.userBlock > block ? &facts
-                                                                                                        : nullptr;
+    if (facts.uses != 1 || facts.definitions != 1) return nullptr;
+    return facts.user->is(kind) && facts.userBlock > block ? &facts : nullptr;
   }
 
   void findWholeMasks(const std::vector<BlockId>& blocks) {
@@ -134,7 +140,7 @@ class Lowering {
         case Pseudo::SiElse: lowerElse(*inst); break;
         case Pseudo::SiIfBreak: lowerBreak(*inst); break;
         case Pseudo::SiLoop: lowerLoop(*inst); break;
-        case Pseudo::SiEndCf: lowerEnd(*inst, at + 1 == insts.size()); break;
+        case Pseudo::SiEndCf: lowerEnd(*inst, insts.size() - at - 1); break;
         default: pendingBranches_.push_back(build_.branch(Op::SCbranchExecnz, branchTarget(*inst))); break;
       }
     }
@@ -148,25 +154,28 @@ class Lowering {
     pendingBranches_.clear();
   }
 
-  Inst* addAtStart(Inst* inst) {
+  void addAtStart(Inst* inst) {
     Block& block = function_[blocks_.current()];
-    return *block.insts.insert(block.insts.begin() + static_cast<ptrdiff_t>(endOfPhis(block)), inst);
+    block.insts.insert(block.insts.begin() + static_cast<ptrdiff_t>(endOfPhis(block)), inst);
   }
 
-  /// The last instruction so far in this block that writes `operand`. The search is bounded; `isKnown` tells whether
-  /// it saw the whole block.
-  const Inst* findWriter(const Operand& operand, bool stopsAtExec, bool& isKnown) const {
+  struct Writer {
+    const Inst* inst = nullptr;
+    bool isKnown = false;  ///< whether the search, which is bounded, found it or saw the whole block
+  };
+
+  /// The last instruction so far in this block that writes any of the operands.
+  Writer findWriter(std::initializer_list<Operand> operands) const {
     constexpr size_t kWindow = 256;
     const std::vector<Inst*>& insts = function_[blocks_.current()].insts;
     size_t seen = 0;
     for (size_t at = insts.size(); at-- > 0 && seen < kWindow;) {
       seen += !insts[at]->is(Pseudo::DebugValue);
       for (const Operand& result : insts[at]->results())
-        if (mayOverlap(operand, result) || (stopsAtExec && result.overlaps(Reg::Exec, 2)))
-          return isKnown = true, insts[at];
+        for (const Operand& operand : operands)
+          if (mayOverlap(operand, result)) return {.inst = insts[at], .isKnown = true};
     }
-    isKnown = seen < kWindow;
-    return nullptr;
+    return {.isKnown = seen < kWindow};
   }
 
   void lowerIf(const Inst& inst) {
@@ -191,7 +200,11 @@ class Lowering {
       // The lanes meet at the top, for the copies that phis leave there.
       const Operand first = build_.newMask(), done = withoutFlags(inst.result());
       Inst* const meet = keepSccForLlc(build_.mask(MaskOp::OrSaveexec, first, {waiting}));
-      function_.hasLogicalGraph ? blocks_.add(meet) : void(addAtStart(meet));
+      if (function_.hasLogicalGraph) {
+        blocks_.add(meet);
+      } else {
+        addAtStart(meet);
+      }
       blocks_.add(keepSccForLlc(build_.mask(MaskOp::And, done, {build_.exec(), first})));
       blocks_.add(flagged(keepSccForLlc(build_.mask(MaskOp::Xor, build_.exec(), {build_.exec(), done})), terminator_));
     }
@@ -200,8 +213,7 @@ class Lowering {
 
   void lowerBreak(const Inst& inst) {
     Operand leaving = inst.source(0);
-    bool isKnown = false;
-    const Inst* const writer = findWriter(leaving, true, isKnown);
+    const Inst* const writer = findWriter({leaving, Operand::ofReg(Reg::Exec, 2)}).inst;
     // A vector compare gives zero for inactive lanes.
     const bool isMasked = writer && writer->isHardware() && info(writer->op()).isVectorAlu() &&
                           info(writer->op()).has(Trait::Compare) && !writesExec(*writer) && writer->result() == leaving;
@@ -219,7 +231,7 @@ class Lowering {
     pendingBranches_.push_back(build_.branch(Op::SCbranchExecnz, branchTarget(inst)));
   }
 
-  void lowerEnd(const Inst& inst, bool isLast) {
+  void lowerEnd(const Inst& inst, size_t instsAfter) {
     const Operand& mask = inst.source(0);
     if (function_.hasLogicalGraph && isWhole(mask)) {
       // Unlike an OR, a move does not read exec, so it makes a restore just before it dead.
@@ -229,12 +241,11 @@ class Lowering {
     Inst* const restore = keepSccForLlc(build_.mask(MaskOp::Or, build_.exec(), {build_.exec(), mask}));
     if (function_.hasLogicalGraph) return blocks_.add(restore);
     restores_.push_back({restore, isWhole(mask)});
-    bool isKnown = false;
-    const Inst* const writer = findWriter(mask, false, isKnown);
-    if (isKnown && (!writer || writer->is(Pseudo::Phi))) return void(addAtStart(restore));
+    const Writer writer = findWriter({mask});
+    if (writer.isKnown && (!writer.inst || writer.inst->is(Pseudo::Phi))) return addAtStart(restore);
     // The restore cannot go to the top. It ends the block instead, so that no spill lands before it.
     blocks_.add(flagged(restore, InstFlag::Terminator));
-    if (!isLast) blocks_.fallIntoNewBlock();
+    if (instsAfter) blocks_.fallIntoNewBlock();
   }
 
   /// llc finds for itself which of these are dead, and its tests expect no flag.

@@ -61,7 +61,8 @@ std::vector<GatherPlan> planGathering(const Function& function, const Dominators
     if (!flow.gathers(block)) continue;
     GatherPlan& plan = plans[at];
     plan.root = rootOf(function, dominators, block);
-    plan.getsAllOfRoot = maySaveExec && edges.findBeyond(index(plan.root), at, at) == at;
+    const bool isJumpedOver = edges.findBeyond(index(plan.root), at, at) != at;
+    plan.getsAllOfRoot = maySaveExec && !isJumpedOver;
     plan.mayRestoreAll = plan.getsAllOfRoot;
     if (plan.getsAllOfRoot) plan.skipsTo = BlockId::None;
     BlockList parkers;
@@ -72,9 +73,8 @@ std::vector<GatherPlan> planGathering(const Function& function, const Dominators
         plan.hasPlainEdge = true;
       }
     }
-    plan.how = onlyEndsProgram(function[block]) ? Gathering::Needless
-               : plan.getsAllOfRoot             ? Gathering::Restore
-                                                : Gathering::Collect;
+    plan.how = plan.getsAllOfRoot ? Gathering::Restore : Gathering::Collect;
+    if (onlyEndsProgram(function[block])) plan.how = Gathering::Needless;
     if (plan.how == Gathering::Needless || parkers.size() > 1) continue;
     const BlockId parker = parkers[0];
     if (parker == plan.root && !flow.parksNear(parker)) plan.how = Gathering::If;
@@ -87,8 +87,9 @@ std::vector<GatherPlan> planGathering(const Function& function, const Dominators
       plan.how = Gathering::Else;
       otherPlan.elseParks = block;
       const uint32_t armEnd = index(other);
-      plan.mayRestoreAll &= edges.findBeyond(index(plan.root) + 1, armEnd, armEnd) == index(parker) &&
-                            edges.findBeyond(index(parker) + 1, armEnd, armEnd) == armEnd;
+      const auto nextWayOut = [&](BlockId after) { return edges.findBeyond(index(after) + 1, armEnd, armEnd); };
+      const bool armHasOneWayOut = nextWayOut(plan.root) == index(parker) && nextWayOut(parker) == armEnd;
+      plan.mayRestoreAll &= armHasOneWayOut;
     }
   }
   return plans;

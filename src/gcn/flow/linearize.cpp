@@ -1,3 +1,19 @@
+// The wave runs the blocks in their order. LaneFlow says which edges park their lanes and which blocks gather them, and
+// planGathering chooses for each such block the cheapest way to know its lanes. This file carries the plans out:
+//
+//   1. Add a block in front of each gatherer that may turn out empty, so that the wave can skip it.
+//   2. Link the linear graph. A block that parks lanes leads to its nearer successor and to the next gatherer.
+//   3. Make each gatherer's mask: a saved exec, the result of an SI_IF or SI_ELSE, or the union of the lanes of its
+//      parked edges, which is built in SSA form along the linear graph.
+//   4. Write the code that widens exec at the top of a gatherer, and narrows it at the end of a block that parks.
+//
+//   a: LaneBranch %c, b, d         a: %m = SI_IF %c, d'
+//   b: ...; jump e                 b: ...
+//   d: ...; jump e        ->       d': %n = SI_ELSE %m, e
+//   e: ...                         d: ...
+//                                  e: SI_END_CF %n; ...
+//
+// New code waits in each block's Additions until the end, because a mask may need code in blocks that are done.
 #include "gcn/flow/linearize.h"
 
 #include "gcn/flow/gather_plan.h"
@@ -69,7 +85,8 @@ class Linearizer {
   const GatherPlan& planOf(BlockId block) const { return plans_[index(block)]; }
   BlockId entryOf(BlockId block) { return addedTo(block).entry; }
   Operand exec() const { return Operand::ofReg(Reg::Exec, target_.maskDwords()); }
-  Operand constantMask(bool all) const { return Operand::constant(all ? ~uint64_t{0} : 0, target_.maskDwords()); }
+  Operand allLanes() const { return Operand::constant(~uint64_t{0}, target_.maskDwords()); }
+  Operand noLanes() const { return Operand::constant(0, target_.maskDwords()); }
   Operand newMask() { return function_.addValue(target_.maskDwords()); }
   Op opOf(MaskOp op) const { return target_.waveSize == 32 ? op.wave32 : op.wave64; }
   static Operand deadScc() { return Operand::ofReg(Reg::Scc).withFlags(OperandFlag::Implicit | OperandFlag::Dead); }
@@ -173,16 +190,15 @@ class Linearizer {
   bool isWithinExec(BlockId block, const Operand& mask, unsigned depth = 2) const {
     const Inst* const inst = function_.definitionOf(mask);
     if (!inst || !inst->isHardware()) return false;
-    if (depth && (inst->is(opOf(kAnd)) || inst->is(opOf(kAndNot))) && isWithinExec(block, inst->source(0), depth - 1))
-      return true;
-    if (depth && inst->is(opOf(kAnd))) return isWithinExec(block, inst->source(1), depth - 1);
-    if (depth && inst->is(opOf(kOr)))
-      return isWithinExec(block, inst->source(0), depth - 1) && isWithinExec(block, inst->source(1), depth - 1);
+    const auto holdsOf = [&](unsigned at) { return depth && isWithinExec(block, inst->source(at), depth - 1); };
+    if (inst->is(opOf(kAndNot))) return holdsOf(0);
+    if (inst->is(opOf(kAnd))) return holdsOf(0) || holdsOf(1);
+    if (inst->is(opOf(kOr))) return holdsOf(0) && holdsOf(1);
+    // A vector compare gives zero for inactive lanes, so it only has to be in this block.
+    if (!info(inst->op()).isVectorAlu() || !info(inst->op()).has(Trait::Compare)) return false;
     constexpr size_t kWindow = 32;
-    const std::vector<Inst*>& insts = function_[block].insts;
-    return info(inst->op()).isVectorAlu() && info(inst->op()).has(Trait::Compare) &&
-           std::find(insts.end() - static_cast<ptrdiff_t>(std::min(insts.size(), kWindow)), insts.end(), inst) !=
-               insts.end();
+    const std::span<Inst* const> insts = function_[block].insts, recent = insts.last(std::min(insts.size(), kWindow));
+    return std::ranges::find(recent, inst) != recent.end();
   }
 
   Operand lanesOnEdge(BlockId from, BlockId to) {
@@ -191,8 +207,12 @@ class Linearizer {
     Operand& lanes = addedTo(from).edgeLanes[isFar];
     if (!lanes.isOff()) return lanes;
     const Condition condition = conditionOf(from);
-    if (isFar != condition.isNegated) return lanes = compute(from, kAndNot, exec(), condition.mask);
-    return lanes = isWithinExec(from, condition.mask) ? condition.mask : compute(from, kAnd, exec(), condition.mask);
+    if (isFar != condition.isNegated) {
+      lanes = compute(from, kAndNot, exec(), condition.mask);
+    } else {
+      lanes = isWithinExec(from, condition.mask) ? condition.mask : compute(from, kAnd, exec(), condition.mask);
+    }
+    return lanes;
   }
 
   /// The union of the contributions, built along the linear graph from the block's root, where it is empty.
@@ -200,7 +220,7 @@ class Linearizer {
     std::sort(contributions.begin(), contributions.end(), [&](const Contribution& a, const Contribution& b) {
       return addedTo(a.block).position > addedTo(b.block).position;
     });
-    const Operand empty = constantMask(false);
+    const Operand empty = noLanes();
     if (contributions.empty()) return empty;
     const uint32_t first = addedTo(planOf(block).root).position, last = addedTo(entryOf(block)).position;
     const auto valueAfter = [&](BlockId pred) { return addedTo(pred).position < first ? empty : values_[index(pred)]; };
@@ -211,13 +231,16 @@ class Linearizer {
       const Block& here = function_[at];
       const bool isHeader = here.loop == at;
       sources.clear();
-      for (const BlockId pred : here.preds)
-        sources.push_back(position == first ? empty : valueAfter(isHeader ? here.preds[0] : pred));
+      for (const BlockId pred : here.preds) {
+        // What comes round a back edge is not known yet, so the preheader's value stands in.
+        const BlockId from = isHeader ? here.preds[0] : pred;
+        sources.push_back(position == first ? empty : valueAfter(from));
+      }
       Operand value = sources.empty() ? empty : sources[0];
+      const bool differsByEdge = std::ranges::any_of(sources, [&](const Operand& each) { return each != value; });
       const bool growsInLoop = isHeader && position != first && !contributions.empty() &&
                                addedTo(contributions.back().block).position <= addedTo(here.loopEnd).position;
-      if (growsInLoop ||
-          std::any_of(sources.begin(), sources.end(), [&](const Operand& each) { return !(each == value); })) {
+      if (growsInLoop || differsByEdge) {
         value = newMask();
         addedTo(at).phis.push_back(function_.create(Pseudo::Phi, std::span(&value, 1), sources));
         if (growsInLoop) loopPhis.emplace_back(addedTo(at).phis.back(), here.loopEnd);
@@ -268,7 +291,11 @@ class Linearizer {
     if (plan.how == Gathering::Restore) {
       Additions& root = addedTo(plan.root);
       Inst* const save = function_.create(Pseudo::Copy, {addedTo(block).mask}, {exec()});
-      root.laneBranch ? addSetup(root.closing, save) : root.afterOpening.push_back(save);
+      if (root.laneBranch) {
+        addSetup(root.closing, save);
+      } else {
+        root.afterOpening.push_back(save);
+      }
     }
     for (const Inst* const phi : phisOf(function_[block]))
       if (!function_.isVector(phi->result())) lowerBooleanPhi(block, *phi);
@@ -308,9 +335,9 @@ class Linearizer {
     if (!added.laneBranch) {
       function_[block].insts.pop_back();
       const Operand succ = Operand::ofBlock(flow_.nearSuccessor(block));
-      added.laneBranch = function_.create(Pseudo::LaneBranch, {}, {constantMask(true), succ, succ});
+      added.laneBranch = function_.create(Pseudo::LaneBranch, {}, {allLanes(), succ, succ});
     }
-    if (addsToExec) addSetup(added.closing, move(exec(), constantMask(false)));
+    if (addsToExec) addSetup(added.closing, move(exec(), noLanes()));
     addSetup(added.closing, branch(Op::SBranch, entryOf(next)));
   }
 

@@ -1,17 +1,27 @@
+// Writes each block of the LoopFrame from the loop's own instructions. Several iterations are in flight, so a value of
+// the loop has a name for each block and each *age* of its iteration: 0 for the one that began last. A prolog or a kernel
+// runs stage s on the iteration of age s, and an epilog runs all the stages that its oldest iteration has left.
+//
+// Names are found on demand, as SSA is built. A value that the block has not defined at that age is asked of its
+// predecessor, where the same iteration is one younger; a block with several gets a Phi, whose sources are filled in at
+// the end. One of the loop's own Phis, at age a, is its carried source at age a + 1, or its first value in a prolog.
+//
+//   stage 0: x = load a[i]         prolog: x.0 = load
+//   stage 1: sum = s + x     ->    kernel: x.age1 = phi x.0, x.1;  x.1 = load;  sum.1 = s.age1 + x.age1
+//                                  epilog: x.age0 = phi x.0, x.1;  sum.2 = s.age0 + x.age0
 #include "gcn/pipeline/loop_frame.h"
 
 namespace swell {
 namespace {
 using Role = LoopFrame::Role;
 
-/// Each block names a value of the loop by the age of its iteration: 0 for the one that began last.
 class Generator {
  public:
   Generator(Function& function, LoopBody& body, const BodyValues& values, const ModuloSchedule& schedule)
       : body_(body),
         values_(values),
         schedule_(schedule),
-        frame_(function, body, schedule, false),
+        frame_(function, body, schedule, LoopFrame::Outputs::InLastEpilog),
         stageOf_(body.insts.size()),
         names_(frame_.parts.size() * values.count() * schedule.stages) {
     for (const ModuloSchedule::Slot& slot : schedule.slots) stageOf_[slot.position] = slot.stage;
@@ -70,26 +80,31 @@ class Generator {
 
   /// The name at the end of a predecessor, where the iteration is one younger unless this is an epilog.
   Operand nameBefore(uint32_t part, unsigned pred, uint32_t value, uint32_t age) {
-    return nameIn(frame_.parts[part].preds[pred], value, age - (frame_.parts[part].role != Role::Epilog));
+    const bool beginsIteration = frame_.parts[part].role != Role::Epilog;
+    return nameIn(frame_.parts[part].preds[pred], value, beginsIteration ? age - 1 : age);
   }
 
   Operand nameIn(uint32_t at, uint32_t value, uint32_t age) {
     Operand& name = slotFor(at, value, age);
-    if (!name.isOff()) return name;
+    if (name.isOff()) name = findName(at, value, age);
+    return name;
+  }
+
+  Operand findName(uint32_t at, uint32_t value, uint32_t age) {
     LoopFrame::Part& part = frame_.parts[at];
     const BodyValues::Definition& definition = values_[value];
     if (definition.isPhi) {
       // Only the oldest iteration can be the first, and in a prolog it is.
       const Inst& phi = *body_.phis[definition.position];
-      if (age < part.oldestAge) return name = read(at, phi.source(1), age + 1);
-      if (part.role == Role::Prolog) return name = phi.source(0);
+      if (age < part.oldestAge) return read(at, phi.source(1), age + 1);
+      if (part.role == Role::Prolog) return phi.source(0);
     } else if (stageOf_[definition.position] + (part.role != Role::Epilog) > age) {
       fail("the schedule reads %{} before the stage that defines it", index(definition.value));
     }
-    if (part.preds.size() == 1) return name = nameBefore(at, 0, value, age);
+    if (part.preds.size() == 1) return nameBefore(at, 0, value, age);
     Inst* const merge = frame_.addPhi(part, definition.value);
     unfilled_.push_back({merge, at, value, age});
-    return name = merge->result();
+    return merge->result();
   }
 
   LoopBody& body_;

@@ -1,3 +1,13 @@
+// First builds the Kernel: the steady state, with every stage running. Whatever one round leaves for the next is a
+// *state*, and each source refers either to a result of the same round or to a state. A value that is read k stages after
+// its own passes through a chain of k states.
+//
+// Every block of the LoopFrame is then a copy of that kernel with some stages dropped: a prolog lacks the late ones, and
+// an epilog runs one round for each stage that is left. The Peeler follows what each state holds from block to block, and
+// a block with several predecessors gets a Phi for each state. Those that nothing reads are left to dead code removal.
+//
+//   stage 0: x = load a[i]         kernel: x = load;  sum = s + X;  next X = x, next s = sum
+//   stage 1: sum = s + x     ->    prolog: the kernel less stage 1      epilog: the kernel less stage 0
 #include <algorithm>
 #include <tuple>
 
@@ -67,9 +77,12 @@ class Kernel {
         root = values.numberOf(body_.phis[values[root].position]->source(1));
       const bool isComputed = root != BodyValues::kOutside && !values[root].isPhi;
       if (isComputed && distance == 0 && phi->source(1).dwords == function[values[root].value].dwords) continue;
-      size_t place = isComputed ? stepOf[values[root].position] : 0;
-      const bool followsRoot = isComputed && steps[place].stage >= distance;
-      feeds.push_back({followsRoot ? place + 1 : 0, distance, followsRoot ? steps[place].stage - distance : 0, phi});
+      Feed& feed = feeds.emplace_back(Feed{.distance = distance, .phi = phi});
+      if (!isComputed) continue;
+      const size_t rootStep = stepOf[values[root].position];
+      if (steps[rootStep].stage < distance) continue;
+      feed.place = rootStep + 1;
+      feed.stage = steps[rootStep].stage - distance;
     }
     // Last first, and at one place those that may read the others.
     std::ranges::sort(feeds, [](const Feed& a, const Feed& b) {
@@ -96,7 +109,8 @@ class Kernel {
       const bool holdsLastResult = phi && stageOf_[result] == age;
       const Reference next = holdsLastResult ? Reference{.result = result} : referTo(source, age - 1);
       stateOf_[value * stages_ + age] = static_cast<uint32_t>(states.size());
-      states.push_back({source.value(), holdsLastResult ? kNone : age, next, phi ? phi->source(0) : Operand::off()});
+      const Operand initial = phi ? phi->source(0) : Operand::off();
+      states.push_back({source.value(), holdsLastResult ? kNone : age, next, initial});
     }
     return {.state = stateOf_[value * stages_ + age]};
   }
@@ -111,7 +125,7 @@ class Peeler {
   Peeler(Function& function, LoopBody& body, BodyValues& values, const ModuloSchedule& schedule)
       : body_(body),
         stages_(schedule.stages),
-        frame_(function, body, schedule, true),
+        frame_(function, body, schedule, LoopFrame::Outputs::InOwnBlock),
         kernel_(function, body, values, schedule) {}
 
   std::vector<BlockId> run() {
@@ -119,11 +133,12 @@ class Peeler {
     for (const Kernel::State& state : kernel_.states) state_.push_back(state.initial);
     for (LoopFrame::Part& part : frame_.parts) {
       if (part.preds.size() == 1) state_ = stateAfter[part.preds[0]];
-      for (size_t at = 0; part.preds.size() > 1 && at < state_.size(); ++at)
-        state_[at] = frame_.addPhi(part, kernel_.states[at].model)->result();
-      if (part.role != Role::Epilog) copyKernel(part, 0, part.oldestAge);
-      for (uint32_t stage = part.oldestAge + 1; part.role == Role::Epilog && stage < stages_; ++stage)
-        copyKernel(part, stage, stage);
+      if (part.preds.size() > 1) mergeStates(part);
+      if (part.role == Role::Epilog) {
+        for (uint32_t stage = part.oldestAge + 1; stage < stages_; ++stage) copyKernel(part, stage, stage);
+      } else {
+        copyKernel(part, 0, part.oldestAge);
+      }
       stateAfter.push_back(state_);
     }
     for (LoopFrame::Part& part : frame_.parts) {
@@ -138,9 +153,21 @@ class Peeler {
   }
 
  private:
+  void mergeStates(LoopFrame::Part& part) {
+    for (size_t at = 0; at < state_.size(); ++at) state_[at] = frame_.addPhi(part, kernel_.states[at].model)->result();
+  }
+
+  void defineOutputs() {
+    for (size_t at = 0; at < body_.outputs.size(); ++at) {
+      Operand output = body_.outputs[at].inside;
+      read(output, kernel_.outputs[at]);
+      frame_.defineOutput(body_.outputs[at].outside, output);
+    }
+  }
+
   Operand valueOf(Kernel::Reference reference) const {
-    const bool hasResult = reference.result != kNone && !results_[reference.result].isOff();
-    return hasResult ? results_[reference.result] : reference.state != kNone ? state_[reference.state] : Operand::off();
+    if (reference.result != kNone && !results_[reference.result].isOff()) return results_[reference.result];
+    return reference.state != kNone ? state_[reference.state] : Operand::off();
   }
 
   void read(Operand& source, Kernel::Reference reference) const {
@@ -162,11 +189,8 @@ class Peeler {
           results_[kernel_.values.numberOf(body_.insts[step.position]->result(at))] =
               Operand::ofValue(result.value(), result.dwords);
     }
-    for (size_t at = 0; &part == &frame_.parts.back() && last + 1 == stages_ && at < body_.outputs.size(); ++at) {
-      Operand output = body_.outputs[at].inside;
-      read(output, kernel_.outputs[at]);
-      frame_.defineOutput(body_.outputs[at].outside, output);
-    }
+    const bool isLastRound = &part == &frame_.parts.back() && last + 1 == stages_;
+    if (isLastRound) defineOutputs();
     std::vector<Operand> next = state_;
     for (size_t at = 0; at < next.size(); ++at) {
       const Kernel::State& state = kernel_.states[at];

@@ -47,7 +47,7 @@ class Drafter {
     for (const Inst* const phi : phisOf(function_[body_.header])) body_.phis.push_back(clone(*phi));
     const Operand running = lanesLeave ? newMask() : Operand::off();
     for (BlockId block = body_.header; refusal_.empty(); block = takeConditional(block, running)) {
-      take(block, running, false);
+      take(block, running);
       if (block == body_.latch) break;
     }
     if (!refusal_.empty()) return refusal_;
@@ -56,7 +56,11 @@ class Drafter {
         for (const Operand& result : inst->results())
           if (result.isValue() && escapes[result.id()])
             addOutput(Operand::ofValue(result.value(), result.dwords), running);
-    lanesLeave ? repeatWhileAnyLane(running, last.source(0)) : repeatAsBefore();
+    if (lanesLeave) {
+      repeatWhileAnyLane(running, last.source(0));
+    } else {
+      repeatAsBefore();
+    }
     return refusal_;
   }
 
@@ -86,24 +90,26 @@ class Drafter {
     return allLanes_;
   }
 
-  Operand narrow(Operand lanes, Operand condition, bool whereTrue) {
+  /// In the order of a LaneBranch's targets.
+  enum Side : uint8_t { WhereTrue, WhereFalse };
+
+  Operand narrow(Operand lanes, Operand condition, Side side) {
     const Operand result = newMask();
-    const Op op = whereTrue ? forMask(Op::SAndB32, Op::SAndB64) : forMask(Op::SAndn2B32, Op::SAndn2B64);
+    const Op op = side == WhereTrue ? forMask(Op::SAndB32, Op::SAndB64) : forMask(Op::SAndn2B32, Op::SAndn2B64);
     body_.insts.push_back(
         function_.create(op, {result, scc(OperandFlag::Dead)}, {lanes.isOff() ? allLanes() : lanes, condition}));
     return result;
   }
 
-  Inst* underMask(const Inst& inst, Operand lanes, bool isArm) {
+  Inst* underMask(const Inst& inst, Operand lanes) {
     const uint32_t effects = effectsOf(inst);
     const OpInfo* const row = inst.isHardware() ? &info(inst.op()) : nullptr;
     const bool isVectorAccess = row && row->accessesMemory() && row->unit != Unit::ScalarMemory;
     const bool isBallot =
         row && row->has(Trait::Compare) && inst.result().isValue() && !function_[inst.result().value()].isLaneMask;
-    if (effects & Effect::Convergent || isBallot ||
-        (effects & Effect::SideEffects && (!row || !isVectorAccess || inst.memory.ordering != Ordering::NotAtomic)))
+    const bool obeysMask = isVectorAccess && inst.memory.ordering == Ordering::NotAtomic;
+    if (effects & Effect::Convergent || isBallot || (effects & Effect::SideEffects && !obeysMask))
       refusal_ = "something in it depends on which lanes are active";
-    if (isArm && row && row->unit == Unit::ScalarMemory) refusal_ = "it has a conditional scalar load";
     if (row && (row->format == Format::Image ||
                 (row->isBuffer() && (function_.isVector(inst.source(1)) || function_.isVector(inst.source(2))))))
       refusal_ = "it may need a waterfall loop for some lanes only";
@@ -120,7 +126,7 @@ class Drafter {
     return masked;
   }
 
-  void take(BlockId block, Operand lanes, bool isArm) {
+  void take(BlockId block, Operand lanes) {
     for (Inst* const inst : function_[block].insts) {
       if (inst->is(Pseudo::Phi) || inst->is(Pseudo::LaneBranch) || isBranch(*inst)) continue;
       if (const std::string_view obstacle = obstacleIn(*inst); !obstacle.empty()) refusal_ = obstacle;
@@ -128,9 +134,17 @@ class Drafter {
       if (inst->resultCount && inst->result().isReg(Reg::M0)) {
         takeM0(*inst);
       } else {
-        body_.insts.push_back(lanes.isOff() ? inst : underMask(*inst, lanes, isArm));
+        body_.insts.push_back(lanes.isOff() ? inst : underMask(*inst, lanes));
       }
     }
+  }
+
+  /// A scalar load ignores the mask, so it would run though no lane takes the arm.
+  void takeArm(BlockId block, Operand lanes) {
+    take(block, lanes);
+    for (const Inst* const inst : function_[block].insts)
+      if (inst->isHardware() && info(inst->op()).unit == Unit::ScalarMemory)
+        refusal_ = "it has a conditional scalar load";
   }
 
   /// The one constant that LDS needs in M0 on some chips is set before the loop.
@@ -169,7 +183,7 @@ class Drafter {
       return head;
     }
     BlockId from[2], to[2];
-    for (const unsigned side : {0U, 1U}) {
+    for (const Side side : {WhereTrue, WhereFalse}) {
       const BlockId succ = branch.source(1 + side).block();
       const Block& block = function_[succ];
       const bool isArm = block.preds.size() == 1 && block.succs.size() == 1 && block.loop == body_.header;
@@ -183,8 +197,8 @@ class Drafter {
       refusal_ = "it has a second exit or nested conditionals";
     if (!refusal_.empty()) return head;
     const Operand condition = branch.source(0);
-    for (const unsigned side : {0U, 1U})
-      if (from[side] != head) take(from[side], narrow(lanes, condition, side == 0), true);
+    for (const Side side : {WhereTrue, WhereFalse})
+      if (from[side] != head) takeArm(from[side], narrow(lanes, condition, side));
     for (const Inst* const phi : phisOf(join)) {
       if (!function_.isVector(phi->result())) refusal_ = "a conditional in it yields a boolean";
       if (refusal_.empty())
@@ -204,18 +218,18 @@ class Drafter {
     const Operand kept = function_.addValue(value.dwords, Bank::Vector);
     const auto carrier =
         std::find_if(body_.phis.begin(), body_.phis.end(), [&](const Inst* phi) { return phi->source(1) == value; });
-    Inst* const phi =
-        carrier != body_.phis.end()
-            ? *carrier
-            : body_.phis.emplace_back(function_.create(Pseudo::Phi, {function_.addValue(value.dwords, Bank::Vector)},
-                                                       {Operand::undef(value.dwords), kept}));
+    Inst* phi = carrier != body_.phis.end() ? *carrier : nullptr;
+    if (!phi) {
+      const Operand before = function_.addValue(value.dwords, Bank::Vector);
+      phi = body_.phis.emplace_back(function_.create(Pseudo::Phi, {before}, {Operand::undef(value.dwords), kept}));
+    }
     select(kept, running, value, phi->result());
     phi->source(1) = kept;
     body_.outputs.push_back({value, kept});
   }
 
   void repeatWhileAnyLane(Operand running, Operand condition) {
-    const Operand next = narrow(running, condition, true);
+    const Operand next = narrow(running, condition, WhereTrue);
     body_.phis.push_back(function_.create(Pseudo::Phi, {running}, {allLanes(), next}));
     body_.insts.push_back(
         function_.create(forMask(Op::SCmpLgU32, Op::SCmpLgU64), {scc()}, {next, Operand::constant(0, next.dwords)}));

@@ -5,12 +5,12 @@
 #include "isa/opcodes.h"
 
 namespace swell {
-LoopFrame::LoopFrame(Function& function, LoopBody& body, const ModuloSchedule& schedule, bool hasExitingBlock)
+LoopFrame::LoopFrame(Function& function, LoopBody& body, const ModuloSchedule& schedule, Outputs outputs)
     : function_(function), body_(body) {
   putPhiSourcesInRegisters();
   connect(schedule.stages, schedule.copies);
   exiting_ = parts.back().block;
-  if (hasExitingBlock) {
+  if (outputs == Outputs::InOwnBlock) {
     exiting_ = order_.emplace_back(addBlock());
     jump(parts.back().block, exiting_);
   }
@@ -51,6 +51,13 @@ void LoopFrame::jump(BlockId from, BlockId to) {
   function_[from].insts.push_back(function_.create(Op::SBranch, {}, {Operand::ofBlock(to)}));
 }
 
+void LoopFrame::branch(BlockId from, Op test, BlockId taken, BlockId otherwise) {
+  addEdge(function_, from, taken);
+  const Operand scc = Operand::ofReg(Reg::Scc).withFlags(OperandFlag::Implicit);
+  function_[from].insts.push_back(function_.create(test, {}, {Operand::ofBlock(taken), scc}));
+  jump(from, otherwise);
+}
+
 void LoopFrame::connect(uint32_t stages, uint32_t copies) {
   const uint32_t firstKernel = stages - 1, firstEpilog = firstKernel + copies;
   for (uint32_t at = 0; at < firstEpilog; ++at)
@@ -67,11 +74,11 @@ void LoopFrame::connect(uint32_t stages, uint32_t copies) {
     next.preds.push_back(at);
     const BlockId block = parts[at].block, onwards = at + 1 == firstKernel ? kernelPreheader : next.block;
     const BlockId out = waysOut.emplace_back(addBlock());
-    addEdge(function_, block, loopsBack ? onwards : out);
-    function_[block].insts.push_back(function_.create(
-        loopsBack ? body_.repeats : leaves, {},
-        {Operand::ofBlock(loopsBack ? onwards : out), Operand::ofReg(Reg::Scc).withFlags(OperandFlag::Implicit)}));
-    jump(block, loopsBack ? out : onwards);
+    if (loopsBack) {
+      branch(block, body_.repeats, onwards, out);
+    } else {
+      branch(block, leaves, out, onwards);
+    }
     if (at == firstKernel) order_.push_back(kernelPreheader);
     order_.push_back(block);
     if (at < firstKernel) continue;

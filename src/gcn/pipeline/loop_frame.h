@@ -24,8 +24,10 @@ class LoopFrame {
     std::vector<Inst*> phis, insts;
   };
 
-  /// With `hasExitingBlock`, the outputs are defined in a block after the last epilog.
-  LoopFrame(Function& function, LoopBody& body, const ModuloSchedule& schedule, bool hasExitingBlock);
+  /// Where what is read after the loop gets defined.
+  enum class Outputs : uint8_t { InLastEpilog, InOwnBlock };
+
+  LoopFrame(Function& function, LoopBody& body, const ModuloSchedule& schedule, Outputs outputs);
 
   std::vector<Part> parts;  ///< prologs, kernel copies, epilogs
 
@@ -47,6 +49,7 @@ class LoopFrame {
   Operand addValueLike(ValueId model);
   BlockId addBlock();
   void jump(BlockId from, BlockId to);
+  void branch(BlockId from, Op test, BlockId taken, BlockId otherwise);
   void putPhiSourcesInRegisters();
   void connect(uint32_t stages, uint32_t copies);
 

@@ -1,3 +1,10 @@
+// A wave issues one instruction at a time, so there is no table of resources to fill, and only loads are worth moving.
+// The nodes fall in two classes. *Early* are the loop's test, the loads that follow nothing which must keep its order,
+// and all that those need. The others keep their order, and run back to back at the end of the last stage.
+//
+// For a given interval, every early node starts at the latest time, and sweeps over the edges pull it forward until each
+// of its readers gets its result in time. A time divided by the interval is the node's stage, and the remainder its
+// place in the kernel. If a node falls before time 0, or the sweeps do not settle, the interval grows by a quarter.
 #include "gcn/pipeline/modulo_schedule.h"
 
 #include <algorithm>
@@ -9,17 +16,27 @@ namespace {
 constexpr unsigned kMostSweeps = 6;
 constexpr unsigned kMostIntervals = 6;
 
-/// Marks all that the marked nodes lead to, or all that leads to them.
-void closeOver(const DependenceGraph& graph, std::vector<uint8_t>& isMarked, bool backwards) {
-  std::vector<uint32_t> firstEdge(graph.nodes.size(), ~0U), nextEdge(graph.edges.size()), pending;
+using Edge = DependenceGraph::Edge;
+/// The end of an edge that a search comes from, and the one that it goes to.
+struct Direction {
+  uint32_t Edge::* from;
+  uint32_t Edge::* to;
+};
+constexpr Direction kForwards{&Edge::from, &Edge::to}, kBackwards{&Edge::to, &Edge::from};
+
+/// Marks all that the marked nodes lead to.
+void closeOver(const DependenceGraph& graph, std::vector<uint8_t>& isMarked, Direction direction) {
+  constexpr uint32_t kNone = ~0U;
+  std::vector<uint32_t> firstEdge(graph.nodes.size(), kNone), nextEdge(graph.edges.size()), pending;
   for (uint32_t at = 0; at < graph.edges.size(); ++at)
-    nextEdge[at] = std::exchange(firstEdge[backwards ? graph.edges[at].to : graph.edges[at].from], at);
+    nextEdge[at] = std::exchange(firstEdge[graph.edges[at].*direction.from], at);
   for (uint32_t node = 0; node < isMarked.size(); ++node)
     if (isMarked[node]) pending.push_back(node);
   while (!pending.empty()) {
-    uint32_t at = firstEdge[pending.back()];
-    for (pending.pop_back(); at != ~0U; at = nextEdge[at]) {
-      const uint32_t other = backwards ? graph.edges[at].from : graph.edges[at].to;
+    const uint32_t node = pending.back();
+    pending.pop_back();
+    for (uint32_t at = firstEdge[node]; at != kNone; at = nextEdge[at]) {
+      const uint32_t other = graph.edges[at].*direction.to;
       if (!std::exchange(isMarked[other], true)) pending.push_back(other);
     }
   }
@@ -38,13 +55,13 @@ void ModuloScheduler::findEarlyNodes() {
     followsOrdered.push_back(node.isOrdered);
     followsLoad.push_back(node.isOrdered || node.isFreeLoad);
   }
-  closeOver(graph_, followsOrdered, false);
-  closeOver(graph_, followsLoad, false);
+  closeOver(graph_, followsOrdered, kForwards);
+  closeOver(graph_, followsLoad, kForwards);
   testWaitsForMemory_ = followsLoad.back();
   for (uint32_t node = 0; node < graph_.nodes.size(); ++node)
     isEarly_.push_back(graph_.nodes[node].isFreeLoad && !followsOrdered[node]);
   isEarly_.back() = true;
-  closeOver(graph_, isEarly_, true);
+  closeOver(graph_, isEarly_, kBackwards);
 }
 
 void ModuloScheduler::findBounds() {
@@ -65,8 +82,9 @@ void ModuloScheduler::findBounds() {
   // An estimate: it takes the way from a carried value's reader to its writer to be the longest way to that writer.
   for (const DependenceGraph::Edge& edge : graph_.edges) {
     if (!edge.distance || edge.from < edge.to || readyAt[edge.from] < readyAt[edge.to]) continue;
-    const uint32_t cycle = readyAt[edge.from] - readyAt[edge.to] + graph_.nodes[edge.from].issueCycles +
-                           (loadsBefore[edge.from] > loadsBefore[edge.to] && isEarly_[edge.from] ? memoryCycles_ : 0);
+    uint32_t cycle = readyAt[edge.from] - readyAt[edge.to] + graph_.nodes[edge.from].issueCycles;
+    const bool passesLoad = loadsBefore[edge.from] > loadsBefore[edge.to] && isEarly_[edge.from];
+    if (passesLoad) cycle += memoryCycles_;
     recurrenceBound_ = std::max(recurrenceBound_, cycle / edge.distance);
   }
 }
@@ -113,7 +131,8 @@ ModuloSchedule ModuloScheduler::describe(const std::vector<int64_t>& times, uint
     if (!isEarly_[at]) continue;
     const DependenceGraph::Node& node = graph_.nodes[at];
     const auto lifetime = static_cast<uint32_t>(lastRead[at] - times[at]);
-    const uint32_t rounds = (lifetime + (node.isFreeLoad ? interval - 1 : interval / 2)) / interval;
+    // A load holds its register for every round that it touches; other results are rounded to the nearest.
+    const uint32_t rounding = node.isFreeLoad ? interval - 1 : interval / 2, rounds = (lifetime + rounding) / interval;
     if (node.isFreeLoad) schedule.copies = std::clamp(rounds, schedule.copies, stages);
     schedule.addedVgprs += rounds * node.vectorDwords;
     schedule.addedSgprs += rounds * node.scalarDwords;
@@ -128,13 +147,14 @@ ModuloSchedule ModuloScheduler::describe(const std::vector<int64_t>& times, uint
 }
 
 std::optional<ModuloSchedule> ModuloScheduler::schedule(uint32_t stages, uint32_t leastInterval,
-                                                        bool fillsStages) const {
+                                                        LoadLead lead) const {
   uint32_t interval =
       std::max({leastInterval, resourceBound_, recurrenceBound_, (serialCycles() + stages - 1) / stages});
   std::vector<int64_t> times(graph_.nodes.size());
   for (unsigned tries = 0; tries < kMostIntervals; ++tries, interval += interval / 4 + 1) {
     const uint32_t room = (stages * interval - resourceBound_) / loadDepth_;
-    if (placeLate(times, stages, interval, fillsStages && !tries ? room : memoryCycles_))
+    const bool takesAllRoom = lead == LoadLead::AllStages && tries == 0;
+    if (placeLate(times, stages, interval, takesAllRoom ? room : memoryCycles_))
       return describe(times, stages, interval);
   }
   return std::nullopt;

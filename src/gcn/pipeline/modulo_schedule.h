@@ -19,6 +19,9 @@ struct ModuloSchedule {
   uint32_t addedVgprs = 0, addedSgprs = 0;
 };
 
+/// How far a load runs ahead of its first use: as far as its latency asks, or as far as the stages allow.
+enum class LoadLead : uint8_t { Latency, AllStages };
+
 /// Plans a loop so that its free loads, and what leads to them, run ahead of the rest, which keeps its order.
 class ModuloScheduler {
  public:
@@ -32,9 +35,8 @@ class ModuloScheduler {
   /// The cycles of an iteration that overlaps with no other.
   uint32_t serialCycles() const { return resourceBound_ + loadDepth_ * memoryCycles_; }
 
-  /// The schedule with the least interval from `leastInterval` up, among a fixed number of tries. If `fillsStages`,
-  /// loads run as far ahead as the stages allow, and not only as far as their latency asks. Cost: linear.
-  std::optional<ModuloSchedule> schedule(uint32_t stages, uint32_t leastInterval, bool fillsStages) const;
+  /// The schedule with the least interval from `leastInterval` up, among a fixed number of tries. Cost: linear.
+  std::optional<ModuloSchedule> schedule(uint32_t stages, uint32_t leastInterval, LoadLead lead) const;
 
  private:
   void findEarlyNodes();

@@ -1,3 +1,16 @@
+// For each innermost loop that loads from global memory:
+//
+//   1. draftLoopBody makes it one run of instructions, in which small conditionals have become masks.
+//   2. DependenceGraph links them, within an iteration and across iterations.
+//   3. ModuloScheduler gives a schedule in two stages, then in three and four. Each is kept while it saves a fifth of the
+//      time, the copies stay small, and its registers cost no wave.
+//   4. An expander fills a LoopFrame with the prologs, the kernel and the epilogs.
+//
+//   loop: x = load a[i]              x0 = load a[0]; if it was the last, x1 = x0 and go to the epilog
+//         sum += x          ->       kernel: x1 = load a[i + 1]; sum += x0; x0 = x1
+//         i += 1                     epilog: sum += x1
+//
+// All loops are planned before any is expanded, so that one liveness serves them all.
 #include "gcn/pipeline/pipeline_loops.h"
 
 #include <algorithm>
@@ -40,8 +53,8 @@ class Pipeliner {
     for (Plan& plan : plans) {
       while (next < index(plan.body.header)) order.push_back(BlockId(next++));
       values_.number(function_, plan.body);
-      const auto blocks = (options_.pipelinerPeels ? expandByPeeling : expandByGenerating)(function_, plan.body,
-                                                                                           values_, plan.schedule);
+      const auto expand = options_.pipelinerPeels ? expandByPeeling : expandByGenerating;
+      const std::vector<BlockId> blocks = expand(function_, plan.body, values_, plan.schedule);
       order.insert(order.end(), blocks.begin(), blocks.end());
       next = index(plan.body.latch) + 1;
     }
@@ -78,8 +91,9 @@ class Pipeliner {
     return loads ? "" : "it loads nothing from global memory";
   }
 
-  /// The registers that a loop may add: up to the hard limit, or without fewer waves fitting than do now.
-  RegisterBudget spareRegisters(BlockId header, bool keepsOccupancy) {
+  /// The registers that a loop may add without fewer waves fitting than do now; or up to the hard limit, if it asks for
+  /// an interval.
+  RegisterBudget spareRegisters(BlockId header) {
     if (scalarPressure_.empty()) {
       budget_ = registerBudget(function_, target_);
       const Liveness liveness(function_);
@@ -90,7 +104,7 @@ class Pipeliner {
       waves_ = wavesForRegisters(target_, std::ranges::max(scalarPressure_), std::ranges::max(vectorPressure_));
     }
     RegisterBudget spare = budget_;
-    if (keepsOccupancy) {
+    if (!function_[header].hints.initiationInterval) {
       const RegisterBudget same = budgetForWaves(target_, std::max(waves_, 1U));
       spare = {std::min(spare.sgprs, same.sgprs), std::min(spare.vgprs, same.vgprs)};
     }
@@ -112,10 +126,12 @@ class Pipeliner {
     const uint32_t wanted = function_[header].hints.initiationInterval;
     std::string_view reason = "no interval that was tried has a schedule";
     uint32_t cycles = scheduler.serialCycles();
-    for (uint32_t stages = 2; stages <= kMostStages && !(wanted && best.stages && cycles <= wanted); ++stages) {
-      std::optional<ModuloSchedule> schedule = scheduler.schedule(stages, wanted, false);
+    for (uint32_t stages = 2; stages <= kMostStages; ++stages) {
+      const bool hasMetWish = wanted && best.stages && cycles <= wanted;
+      if (hasMetWish) break;
+      std::optional<ModuloSchedule> schedule = scheduler.schedule(stages, wanted, LoadLead::Latency);
       if (!schedule) continue;
-      const RegisterBudget spare = spareRegisters(header, !wanted);
+      const RegisterBudget spare = spareRegisters(header);
       if (!wanted && 5 * schedule->intervalCycles > 4 * cycles) return "its loads take little of its time";
       if (!wanted && addedInstructions(*schedule) > kMostAddedInstructions) return "it is too long to copy";
       if (schedule->addedVgprs > spare.vgprs || schedule->addedSgprs > spare.sgprs) return "it would cost occupancy";
@@ -138,7 +154,7 @@ class Pipeliner {
 
     std::string_view reason = "no interval that was tried has a schedule";
     if (options_.pipelinerForcedStages) {
-      plan.schedule = scheduler.schedule(options_.pipelinerForcedStages, 0, true).value_or(ModuloSchedule{});
+      plan.schedule = scheduler.schedule(options_.pipelinerForcedStages, 0, LoadLead::AllStages).value_or(ModuloSchedule{});
     } else {
       reason = choose(scheduler, header, plan.schedule);
     }

@@ -1,3 +1,14 @@
+// First fit on a Timeline, which knows the registers that are taken at each point. For each column of a web, the
+// registers that are taken anywhere in its segments are ruled out; shifting those sets by the column and intersecting
+// them leaves the registers where the web can start, and it takes the lowest. Nothing is ever undone or split.
+//
+// So the order decides. Fixed registers come first, then webs that a copy ties to one, then masks that want VCC, then
+// tuples from the widest down, and last single dwords, which fill the gaps. Scalars go before vectors, because their
+// spill slots are lanes of VGPRs, which must be set aside. A web that fits nowhere gets a slot.
+//
+//   points   0 1 2 3 4 5
+//   v0       a a a . . .        A web whose first column is live from 3 to 5, and its second from 2 to 4,
+//   v1       . b b b . .        cannot start in v0, since b is in v1 at 2 and 3, nor in v1. It takes v[2:3].
 #include "gcn/regalloc/colouring.h"
 
 #include <algorithm>

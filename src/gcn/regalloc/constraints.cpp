@@ -60,7 +60,10 @@ class Gatherer {
     if (fromRegister == Reg::None && from.isValue()) found_.wishes.push_back({firstOf(from), toRegister});
   }
 
-  void visitRegister(const Operand& operand, bool isWritten) {
+  enum class Access : uint8_t { Read, Write };
+
+  void visitRegister(const Operand& operand, Access access) {
+    const bool isWritten = access == Access::Write;
     if (isScalar(operand.reg) && operand.reg > Reg::VccHi) return;
     if (lastUse_.empty()) lastUse_.resize(kRegCount);
     for (unsigned at = 0; at < operand.dwords; ++at) {
@@ -106,7 +109,7 @@ class Gatherer {
     const bool isPhi = inst.is(Pseudo::Phi);
     for (const Operand& source : inst.sources()) {
       if (source.isReg()) {
-        visitRegister(source, false);
+        visitRegister(source, Access::Read);
       } else if (source.has(OperandFlag::EarlyClobber)) {
         holdUndefined(source, point_);
       } else if (isPhi || source.has(OperandFlag::Tied)) {
@@ -116,7 +119,7 @@ class Gatherer {
     for (const Operand& result : inst.results()) {
       if (result.isValue()) found_.definitionOrder.push_back(result.id());
       if (!result.isReg()) continue;
-      visitRegister(result, true);
+      visitRegister(result, Access::Write);
       // What inline assembly clobbers, it may clobber before it has read its inputs.
       if (inst.is(Pseudo::InlineAsm) && (!isScalar(result.reg) || result.reg <= Reg::VccHi))
         for (unsigned at = 0; at < result.dwords; ++at)

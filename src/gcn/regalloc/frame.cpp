@@ -82,20 +82,20 @@ uint32_t Frame::addSlot() {
   return (sizeBytes_ - firstSlotBytes_) / 4 - 1;
 }
 
-void Frame::addTo(CodeBuilder& code, Reg to, Reg base, unsigned shift, uint32_t addend, bool keepsScc) const {
+void Frame::addTo(CodeBuilder& code, Reg to, Reg base, unsigned shift, uint32_t addend, Scc scc) const {
   const Operand result = Operand::ofReg(to);
   if (base == Reg::None) return code.moveScalar(result, Operand::c32(addend));
   Operand sum = Operand::ofReg(base);
   if (!shift && !addend) return code.moveScalar(result, sum);
   const Operand keeper = Operand::ofReg(sccKeeper_);
-  if (keepsScc) code.add(Op::SCselectB32, {keeper}, {Operand::c32(1), Operand::c32(0), CodeBuilder::scc()});
+  if (scc == Scc::Live) code.add(Op::SCselectB32, {keeper}, {Operand::c32(1), Operand::c32(0), CodeBuilder::scc()});
   if (shift) sum = code.addScalar(Op::SLshrB32, to, sum, Operand::c32(shift)).result();
   if (addend) code.addScalar(Op::SAddI32, to, sum, Operand::c32(addend));
-  if (keepsScc) code.add(Op::SCmpLgU32, {CodeBuilder::scc()}, {keeper, Operand::c32(0)});
+  if (scc == Scc::Live) code.add(Op::SCmpLgU32, {CodeBuilder::scc()}, {keeper, Operand::c32(0)});
 }
 
-void Frame::computeAddress(CodeBuilder& code, Reg to, FrameAddress address, bool keepsScc) const {
-  addTo(code, to, address.base, unsigned(std::countr_zero(pointerScale())), uint32_t(address.offsetBytes), keepsScc);
+void Frame::computeAddress(CodeBuilder& code, Reg to, FrameAddress address, Scc scc) const {
+  addTo(code, to, address.base, unsigned(std::countr_zero(pointerScale())), uint32_t(address.offsetBytes), scc);
 }
 
 bool Frame::reaches(FrameAddress address) const {
@@ -103,10 +103,10 @@ bool Frame::reaches(FrameAddress address) const {
   return address.offsetBytes >= 0 && address.offsetBytes <= limit;
 }
 
-FrameAddress Frame::bringInReach(CodeBuilder& code, FrameAddress address, Reg temporary, bool keepsScc) const {
+FrameAddress Frame::bringInReach(CodeBuilder& code, FrameAddress address, Reg temporary, Scc scc) const {
   // A buffer's scalar offset is added after the lanes are interleaved, so it can only step by whole dwords.
   const int32_t near = address.offsetBytes & 0x7ff;
-  addTo(code, temporary, address.base, 0, uint32_t(address.offsetBytes - near) * pointerScale(), keepsScc);
+  addTo(code, temporary, address.base, 0, uint32_t(address.offsetBytes - near) * pointerScale(), scc);
   return {temporary, near};
 }
 

@@ -12,6 +12,9 @@ struct FrameAddress {
   int32_t offsetBytes = 0;
 };
 
+/// Whether code that is added must hand SCC on as it finds it.
+enum class Scc : uint8_t { Dead, Live };
+
 /// Which of the stack's registers a function needs. It is known before any register is assigned.
 bool needsFramePointer(const Allocation& allocation);
 bool needsBasePointer(const Allocation& allocation);
@@ -35,12 +38,12 @@ class Frame {
   uint32_t pointerScale() const { return target_.hasArchitectedScratch ? 1 : target_.waveSize; }
 
   /// Puts the address into a scalar register, as a lane's bytes.
-  void computeAddress(CodeBuilder& code, Reg to, FrameAddress address, bool keepsScc) const;
+  void computeAddress(CodeBuilder& code, Reg to, FrameAddress address, Scc scc) const;
 
   /// Whether an instruction's offset field reaches the address.
   bool reaches(FrameAddress address) const;
   /// The same address within reach, by a base that it computes in `temporary`.
-  FrameAddress bringInReach(CodeBuilder& code, FrameAddress address, Reg temporary, bool keepsScc) const;
+  FrameAddress bringInReach(CodeBuilder& code, FrameAddress address, Reg temporary, Scc scc) const;
 
   /// The most dwords that one load or store moves.
   unsigned widestAccess() const { return target_.hasArchitectedScratch ? 4 : 1; }
@@ -51,7 +54,7 @@ class Frame {
   void pointAt(Inst& access, unsigned at, FrameAddress address) const;
 
  private:
-  void addTo(CodeBuilder& code, Reg to, Reg base, unsigned shift, uint32_t addend, bool keepsScc) const;
+  void addTo(CodeBuilder& code, Reg to, Reg base, unsigned shift, uint32_t addend, Scc scc) const;
 
   const Function& function_;
   const Target& target_;

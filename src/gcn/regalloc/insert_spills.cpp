@@ -1,4 +1,10 @@
+// Carries out a SpillPlan in one walk, and keeps the code in SSA form without adding a Phi. Each evicted dword has a
+// *backing*, which is a slot or its constant, and a *current* copy in a register. A source takes each of its dwords from
+// the current copy, unless the plan marks a fetch or the copy does not dominate it. What comes from the backing goes
+// through a new value, which is the current copy from then on. Stores follow their definitions, and stores after a loop
+// and reloads before one are put in at the end.
 #include <algorithm>
+#include <tuple>
 
 #include "gcn/regalloc/spill_plan.h"
 #include "ir/copied_pieces.h"
@@ -41,10 +47,12 @@ class SpillInserter {
     Inst* copy;
     uint32_t previous;
   };
+  enum class BlockEdge : uint8_t { Top, End };
   /// A store at the top of a block, or a reload at its end.
   struct EdgeCopy {
     uint32_t block;
-    bool isAtEnd, isScalar;
+    BlockEdge edge;
+    bool isScalar;
     Inst* copy;
   };
 
@@ -97,7 +105,7 @@ class SpillInserter {
     for (unsigned at = 0; at < part.dwords; ++at) entries_[entryOf_[first + at]].backing = slot.part(at);
     Inst* const copy = function_.create(Pseudo::Copy, {slot}, {part});
     if (const uint32_t block = blockAfterLoop(plan, first, part.dwords); block != kNoBlock) {
-      edgeCopies_.push_back({block, false, plan.bank == Bank::Scalar, copy});
+      edgeCopies_.push_back({block, BlockEdge::Top, plan.bank == Bank::Scalar, copy});
     } else {
       stores_.push_back({copy, storeAfter_[part.id()]});
       storeAfter_[part.id()] = uint32_t(stores_.size() - 1);
@@ -162,7 +170,7 @@ class SpillInserter {
       if (end > at) {
         const Operand reloaded = allocation_.addValue(unsigned(end - at), plan.bank);
         const uint32_t preheader = liveness_.approaches(plan.bank)[use.loop].dominator;
-        edgeCopies_.push_back({preheader, true, plan.bank == Bank::Scalar, createPack(reloaded, pieces_)});
+        edgeCopies_.push_back({preheader, BlockEdge::End, plan.bank == Bank::Scalar, createPack(reloaded, pieces_)});
         for (size_t dword = at; dword < end; ++dword) {
           entries[dword].current = reloaded.part(unsigned(dword - at));
           entries[dword].currentBlock = preheader;
@@ -188,7 +196,8 @@ class SpillInserter {
       const bool isFetched =
           fetch == Fetch::Here || fetch == Fetch::InPlace || !plan.dominance.dominates(entry.currentBlock, block_);
       SWELL_CHECK(isUndefined || !isFetched || !entry.backing.isOff());
-      append(pieces_, isUndefined ? Operand::undef(1) : isFetched ? entry.backing : entry.current);
+      const Operand& piece = isFetched ? entry.backing : entry.current;
+      append(pieces_, isUndefined ? Operand::undef(1) : piece);
       readsBacking |= isFetched;
       if (isFetched && fetch != Fetch::InPlace && !isUndefined) reloaded |= 1U << at;
     }
@@ -196,7 +205,8 @@ class SpillInserter {
     Operand replacement = pieces_[0];
     const bool isAligned =
         replacement.isValue() && replacement.first % tupleAlignment(plan.bank, source.dwords, allocation_.target) == 0;
-    if (pieces_.size() > 1 || reloaded || !(isCopyLike(inst) || (isAligned && !readsBacking))) {
+    const bool takesAsItIs = isCopyLike(inst) || (isAligned && !readsBacking);
+    if (pieces_.size() > 1 || reloaded || !takesAsItIs) {
       replacement = allocation_.addValue(source.dwords, plan.bank);
       insertBeforeBundle(inst, createPack(replacement, pieces_));
       // With all lanes on, a reload also writes those of other values.
@@ -255,21 +265,17 @@ class SpillInserter {
   }
 
   void insertAtBlockEdges() {
-    std::vector<uint64_t> order;
-    for (size_t at = 0; at < edgeCopies_.size(); ++at) {
-      const EdgeCopy& edge = edgeCopies_[at];
-      order.push_back(uint64_t{edge.block} << 34 | uint64_t{edge.isAtEnd} << 33 | uint64_t{edge.isScalar} << 32 | at);
-    }
-    std::sort(order.begin(), order.end());
-    for (size_t at = 0; at < order.size();) {
-      const EdgeCopy& edge = edgeCopies_[uint32_t(order[at])];
-      Block& block = function_.blocks[edge.block];
+    const auto placeOf = [](const EdgeCopy& each) { return std::tuple(each.block, each.edge, each.isScalar); };
+    std::ranges::stable_sort(edgeCopies_, {}, placeOf);
+    for (size_t at = 0; at < edgeCopies_.size();) {
+      const EdgeCopy& first = edgeCopies_[at];
+      Block& block = function_.blocks[first.block];
       const Body body = bodyOf(block);
-      size_t position = edge.isAtEnd ? body.end : body.begin;
-      if (edge.isScalar) position = edge.isAtEnd ? firstBranch(block) : endOfPhis(block);
+      size_t position = first.edge == BlockEdge::End ? body.end : body.begin;
+      if (first.isScalar) position = first.edge == BlockEdge::End ? firstBranch(block) : endOfPhis(block);
       out_.clear();
-      for (const uint64_t group = order[at] >> 32; at < order.size() && order[at] >> 32 == group; ++at) {
-        out_.push_back(edgeCopies_[uint32_t(order[at])].copy);
+      for (; at < edgeCopies_.size() && placeOf(edgeCopies_[at]) == placeOf(first); ++at) {
+        out_.push_back(edgeCopies_[at].copy);
         if (position < body.begin || position > body.end) out_.back()->flags = InstFlag::ExecSetup;
       }
       block.insts.insert(block.insts.begin() + ptrdiff_t(position), out_.begin(), out_.end());

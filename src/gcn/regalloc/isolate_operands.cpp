@@ -86,7 +86,7 @@ class Isolator {
     return allocation_.addValue(phi.result().dwords, bank,
                                 {.isWholeWave = isWholeWave, .isCarrier = true, .isForPhi = true});
   }
-  uint32_t& lastEdgeCopy(uint32_t block, bool isVector) { return lastEdgeCopy_[2 * size_t{block} + isVector]; }
+  uint32_t& lastEdgeCopy(uint32_t block, Bank bank) { return lastEdgeCopy_[2 * size_t{block} + (bank != Bank::Scalar)]; }
 
   void isolatePhiSources(const Block& block, Inst& phi) {
     const Bank bank = allocation_.bankOfValue(phi.result());
@@ -97,16 +97,16 @@ class Isolator {
       noteOperand(source);
       if (source.isUndef() || preds.size() == 1) continue;
       const Operand carrier = addPhiCarrier(phi);
-      uint32_t& last = lastEdgeCopy(index(preds[at]), bank != Bank::Scalar);
+      uint32_t& last = lastEdgeCopy(index(preds[at]), bank);
       edgeCopies_.push_back({carrier, source, last});
       last = uint32_t(edgeCopies_.size() - 1);
       source = carrier;
     }
   }
 
-  void emitEdgeCopies(uint32_t block, bool isVector, uint32_t flags) {
+  void emitEdgeCopies(uint32_t block, Bank bank, uint32_t flags) {
     order_.clear();
-    for (uint32_t at = lastEdgeCopy(block, isVector); at != kNone; at = edgeCopies_[at].previous) order_.push_back(at);
+    for (uint32_t at = lastEdgeCopy(block, bank); at != kNone; at = edgeCopies_[at].previous) order_.push_back(at);
     for (size_t at = order_.size(); at-- > 0;) before_.add(edgeCopies_[order_[at]].to, edgeCopies_[order_[at]].from);
     before_.flush(function_, out_, flags);
   }
@@ -134,8 +134,8 @@ class Isolator {
     before_.flush(function_, out_, at < body.begin ? uint32_t{InstFlag::ExecSetup} : 0);
     for (;; ++at) {
       if (at == body.begin) vectorPhis_.flush(function_, out_, 0);
-      if (at == body.end) emitEdgeCopies(block, true, 0);
-      if (at == branches) emitEdgeCopies(block, false, at > body.end ? uint32_t{InstFlag::ExecSetup} : 0);
+      if (at == body.end) emitEdgeCopies(block, Bank::Vector, 0);
+      if (at == branches) emitEdgeCopies(block, Bank::Scalar, at > body.end ? uint32_t{InstFlag::ExecSetup} : 0);
       if (at == insts.size()) break;
       isolate(*insts[at]);
     }
@@ -149,7 +149,8 @@ class Isolator {
     allocation_.hasAccumulators |= isAgpr(operand.reg);
   }
 
-  /// Spells out, as flags, what the table and the target ask of a hardware instruction's operands.
+  /// Spells out, as flags, what the table and the target ask of a hardware instruction's operands. Returns whether
+  /// it writes its first result before it has read all its sources.
   bool applyHardwareRules(Inst& inst) {
     const OpInfo& row = info(inst.op());
     if (row.has(Trait::TiedResult) && inst.resultCount && row.sourceCount <= inst.sourceCount)
@@ -160,10 +161,11 @@ class Isolator {
     return clobbersEarly(inst.op(), target_) || (row.unit == Unit::ScalarMemory && mayReplay);
   }
 
-  void protectSources(Inst& inst, bool byHardware) {
+  /// `earlyByHardware` is the result that the hardware writes early, though it has no flag; or null.
+  void protectSources(Inst& inst, const Operand* earlyByHardware) {
     const bool isMatrix = hasMatrixOverlapRule(inst);
     for (Operand& result : inst.results()) {
-      const bool isEarly = result.has(OperandFlag::EarlyClobber) || (byHardware && &result == &inst.result());
+      const bool isEarly = result.has(OperandFlag::EarlyClobber) || &result == earlyByHardware;
       if (!(isEarly || isMatrix) || !result.isValue()) continue;
       for (Operand& source : inst.sources()) {
         if (!source.isValue() || source.has(OperandFlag::Tied)) continue;
@@ -259,7 +261,7 @@ class Isolator {
       noteOperand(source);
       if (!isCopy) isolateSource(inst, source);
     }
-    if (protects) protectSources(inst, clobbersEarly);
+    if (protects) protectSources(inst, clobbersEarly ? inst.results().data() : nullptr);
     if (inst.encoding != Encoding::Default && inst.isHardware()) limitHalfOperands(inst);
 
     const uint32_t inherited = inst.flags & (InstFlag::ExecSetup | InstFlag::WholeWave);

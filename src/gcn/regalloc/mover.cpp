@@ -68,7 +68,8 @@ bool Mover::isSccLive() const {
 
 FrameAddress Mover::reach(FrameAddress address) {
   if (frame_.reaches(address)) return address;
-  return frame_.bringInReach(code_, address, scalarTemporary(), address.base != Reg::None && isSccLive());
+  const bool needsSum = address.base != Reg::None;
+  return frame_.bringInReach(code_, address, scalarTemporary(), needsSum && isSccLive() ? Scc::Live : Scc::Dead);
 }
 
 uint32_t& Mover::readersOf(const Place& place) {
@@ -206,7 +207,7 @@ bool Mover::movePair(const Move& low, const Move& high) {
 void Mover::move(const Place& to, const Place& from, unsigned dwords) {
   if (to.kind == Kind::Lane) {
     const unsigned lanes = allocation_.target.waveSize;
-    code_.writeLane(colouring_.laneRegisters[to.at / lanes], to.at % lanes, scalarSource(from, false));
+    code_.writeLane(colouring_.laneRegisters[to.at / lanes], to.at % lanes, scalarSource(from));
   } else if (to.kind == Kind::Scratch) {
     if (from.kind != Kind::Register || isScalar(from.reg())) return storeThroughVgpr(to, from);
     frame_.store(code_, operandOf(from, dwords), reach(frame_.ofSlot(to.at)));
@@ -221,9 +222,12 @@ void Mover::move(const Place& to, const Place& from, unsigned dwords) {
   }
 }
 
-/// A scalar as the source of a vector instruction.
-Operand Mover::scalarSource(const Place& from, bool takesLiteral) {
-  if (isConstant(from) && (takesLiteral || isInlineConstant(from.at, OperandType::B32))) return Operand::c32(from.at);
+/// A scalar as the source of an instruction that has room for a literal.
+Operand Mover::literalSource(const Place& from) { return isConstant(from) ? Operand::c32(from.at) : scalarSource(from); }
+
+/// A scalar as the source of any instruction.
+Operand Mover::scalarSource(const Place& from) {
+  if (isConstant(from) && isInlineConstant(from.at, OperandType::B32)) return Operand::c32(from.at);
   if (from.isRegister(Bank::Scalar)) return operandOf(from);
   if (from.kind == Kind::FrameAddress && from.base != Reg::None && !from.at && frame_.pointerScale() == 1)
     return Operand::ofReg(from.base);
@@ -234,18 +238,18 @@ Operand Mover::scalarSource(const Place& from, bool takesLiteral) {
 
 void Mover::moveToScalar(Reg to, const Place& from) {
   if (to == Reg::Scc) {
-    code_.add(Op::SCmpLgU32, {CodeBuilder::scc()}, {scalarSource(from, true), Operand::c32(0)});
+    code_.add(Op::SCmpLgU32, {CodeBuilder::scc()}, {literalSource(from), Operand::c32(0)});
   } else if (from.kind == Kind::Lane && to <= Reg::VccHi) {
     const unsigned lanes = allocation_.target.waveSize;
     code_.readLane(to, colouring_.laneRegisters[from.at / lanes], from.at % lanes);
   } else if (from.kind == Kind::FrameAddress && from.base != Reg::None) {
-    frame_.computeAddress(code_, to, {from.base, int32_t(from.at)}, isSccLive());
+    frame_.computeAddress(code_, to, {from.base, int32_t(from.at)}, isSccLive() ? Scc::Live : Scc::Dead);
   } else if (from == Place::of(Reg::Scc)) {
     code_.add(Op::SCselectB32, {Operand::ofReg(to)}, {Operand::c32(1), Operand::c32(0), CodeBuilder::scc()});
   } else if (from.kind == Kind::Scratch || from.isRegister(Bank::Vector) || from.isRegister(Bank::Accumulator)) {
     SWELL_UNREACHABLE("a copy from a vector to a scalar");
   } else {
-    code_.moveScalar(Operand::ofReg(to), scalarSource(from, true));
+    code_.moveScalar(Operand::ofReg(to), literalSource(from));
   }
 }
 
@@ -253,7 +257,7 @@ void Mover::moveToVector(Reg to, const Place& from) {
   if (from.isRegister(Bank::Accumulator)) {
     code_.add(Op::VAccvgprReadB32, {Operand::ofReg(to)}, {operandOf(from)});
   } else {
-    const Operand source = from.isRegister(Bank::Vector) ? operandOf(from) : scalarSource(from, true);
+    const Operand source = from.isRegister(Bank::Vector) ? operandOf(from) : literalSource(from);
     code_.add(Op::VMovB32, {Operand::ofReg(to)}, {source}, Encoding::Short);
   }
 }
@@ -262,7 +266,7 @@ void Mover::moveToAccumulator(Reg to, const Place& from) {
   if (from.isRegister(Bank::Accumulator)) {
     code_.add(Op::VAccvgprMovB32, {Operand::ofReg(to)}, {operandOf(from)}, Encoding::Short);
   } else {
-    const Operand source = from.isRegister(Bank::Vector) ? operandOf(from) : scalarSource(from, false);
+    const Operand source = from.isRegister(Bank::Vector) ? operandOf(from) : scalarSource(from);
     code_.add(Op::VAccvgprWriteB32, {Operand::ofReg(to)}, {source});
   }
 }

@@ -66,7 +66,8 @@ class Mover {
 
   void move(const Place& to, const Place& from, unsigned dwords = 1);
   bool movePair(const Move& low, const Move& high);
-  Operand scalarSource(const Place& from, bool takesLiteral);
+  Operand scalarSource(const Place& from);
+  Operand literalSource(const Place& from);
   void moveToScalar(Reg to, const Place& from);
   void moveToVector(Reg to, const Place& from);
   void moveToAccumulator(Reg to, const Place& from);

@@ -1,3 +1,17 @@
+// The spiller is Belady's rule on one walk through the code: keep the *residents*, the dwords that are in registers, and
+// wherever there are too many, evict the one that is needed last. Its score is the distance to its next use, times a
+// weight for how cheap it is to get back. A use beyond the end of the present loop counts as very far, and a use earlier
+// in the loop as coming round again.
+//
+// The walk only takes notes, on the uses. An evicted dword is stored once, after its definition, and a use that finds it
+// absent is marked to fetch it, which makes a new copy. Nothing is recorded for a block or an edge: a copy serves a use
+// only if it dominates it, and an eviction inside a loop goes back to mark the loop's first use, which the copy can no
+// longer reach in the next iteration. insert_spills.cpp turns the notes into code.
+//
+//   a = ...                            a = ...;  slot = a
+//   loop: use a                        loop: a1 = slot;  use a1
+//         (too much is live)    ->           (a is evicted here)
+//   use a                              a2 = slot;  use a2
 #include <algorithm>
 
 #include "gcn/regalloc/spill_plan.h"
@@ -11,6 +25,7 @@ constexpr uint32_t kNone = SpillPlan::kNone;
 /// What leaving a loop adds to the distance of a use. Loops further out than kLoopsLookedAt all count the same.
 constexpr int64_t kLoopExit = int64_t{1} << 28;
 constexpr unsigned kLoopsLookedAt = 4;
+constexpr int64_t kNever = -1;
 /// A distance counts this many times over, by how cheap it is to get the dword back.
 constexpr int64_t kWeightToStore = 2, kWeightOfStored = 3, kWeightOfConstant = 24;
 
@@ -147,7 +162,7 @@ class Planner {
     return int64_t{use.point} + uses[0].point - liveness_.entryPoint(phi.block);
   }
 
-  /// When the current copy is next needed, or -1 if never.
+  /// When the current copy is next needed.
   int64_t nextDue(uint32_t dword) const {
     const State& state = states_[dword];
     const SpillPlan::Use* next = hasNextUse(dword) ? &plan_.uses[state.nextUse] : nullptr;
@@ -157,11 +172,14 @@ class Planner {
     uint32_t loop = loops_.innermost(block_);
     for (; loop != kNoBlock && exits < kLoopsLookedAt; loop = loops_.parent(loop), ++exits) {
       if (next && next->point <= endOf(loop)) return exits * kLoopExit + dueOf(*next);
-      if (state.point < startOf(loop) && lastPoint >= startOf(loop))
-        return exits * kLoopExit + endOf(loop) + plan_.uses[firstUseFrom(state, startOf(loop))].point - startOf(loop);
+      const bool comesRoundAgain = state.point < startOf(loop) && lastPoint >= startOf(loop);
+      if (!comesRoundAgain) continue;
+      const uint32_t intoNextIteration = plan_.uses[firstUseFrom(state, startOf(loop))].point - startOf(loop);
+      return exits * kLoopExit + endOf(loop) + intoNextIteration;
     }
     if (next) return exits * kLoopExit + dueOf(*next);
-    return loop != kNoBlock && state.point < startOf(loop) ? (exits + 1) * kLoopExit : -1;
+    const bool mayComeRoundFurtherOut = loop != kNoBlock && state.point < startOf(loop);
+    return mayComeRoundFurtherOut ? (exits + 1) * kLoopExit : kNever;
   }
 
   /// Brings a resident's entry up to date, or lets it go if this copy has no more use.
@@ -171,14 +189,16 @@ class Planner {
     const Role& role = allocation_.roles[facts.value];
     if (role.isCarrier || role.isWholeWave) return;
     const int64_t due = nextDue(dword);
-    if (due < 0) return unseat(dword, Presence::Absent);
+    if (due == kNever) return unseat(dword, Presence::Absent);
+    residents_[states_[dword].seat] = {due, weightOf(facts), dword};
+  }
+
+  int64_t weightOf(const SpillPlan::Dword& facts) const {
+    if (facts.constant != kNone) return kWeightOfConstant;
+    // A store before the present loop is as good as none.
     const uint32_t loop = loops_.innermost(block_);
     const bool isStored = facts.firstEviction != kNone || (loop != kNoBlock && facts.block < loop);
-    residents_[states_[dword].seat] = {due,
-                                       facts.constant != kNone ? kWeightOfConstant
-                                       : isStored              ? kWeightOfStored
-                                                               : kWeightToStore,
-                                       dword};
+    return isStored ? kWeightOfStored : kWeightToStore;
   }
 
   void pin(uint32_t dword) {
@@ -300,15 +320,16 @@ class Planner {
     for (size_t seat = residents_.size(); seat-- > 0;) appraise(residents_[seat].dword);
   }
 
-  void read(uint32_t dword, bool isCopy) {
+  /// `ifAbsent` is how the reader gets a dword that is in no register.
+  void read(uint32_t dword, Fetch ifAbsent) {
     State& state = states_[dword];
     SpillPlan::Use& use = plan_.uses[state.nextUse];
     if (state.presence == Presence::Resident && !plan_.dominance.dominates(state.block, block_)) evict(dword);
     if (state.presence == Presence::Resting) seat(dword);
     if (state.presence == Presence::Absent) {
       noteEviction(dword);
-      use.fetch = isCopy ? Fetch::InPlace : Fetch::Here;
-      if (!isCopy) startCopy(dword, point_ - 1, block_);
+      use.fetch = ifAbsent;
+      if (ifAbsent == Fetch::Here) startCopy(dword, point_ - 1, block_);
     } else if (state.awaitedLoop != kNoBlock) {
       use.fetch = Fetch::BeforeLoop;
       use.loop = state.awaitedLoop;
@@ -349,10 +370,11 @@ class Planner {
 
   void visit(const Inst& inst) {
     if (inst.is(Pseudo::Phi)) return releaseEnded();
-    const bool isCopy = isCopyLike(inst), mayEvict = !inst.has(InstFlag::BundledWithPrevious);
+    const Fetch ifAbsent = isCopyLike(inst) ? Fetch::InPlace : Fetch::Here;
+    const bool mayEvict = !inst.has(InstFlag::BundledWithPrevious);
     touched_.clear();
     forEachDword(inst.sources(), [&](uint32_t dword) {
-      read(dword, isCopy);
+      read(dword, ifAbsent);
       touched_.push_back(dword);
     });
     if (mayEvict) evictDownTo(limits_.registers);
@@ -370,7 +392,7 @@ class Planner {
     if (inst.is(Pseudo::ParallelCopy) && notePhis(inst))
       for (size_t at = sourceCount; at < touched_.size(); ++at) appraise(touched_[at]);
     if (mayEvict) evictDownTo(limits_.registers - std::min(held_, limits_.registers));
-    for (size_t at = held_ || heldAny_ ? 0 : sourceCount; at < touched_.size(); ++at) appraise(touched_[at]);
+    for (size_t at = heldAny_ ? 0 : sourceCount; at < touched_.size(); ++at) appraise(touched_[at]);
     held_ = 0;
     heldAny_ = false;
   }
@@ -397,7 +419,7 @@ class Planner {
   std::vector<uint32_t> touched_;
   Events ends_, resumes_;
   uint32_t block_ = 0, point_ = 0;
-  unsigned held_ = 0;
+  unsigned held_ = 0;  ///< registers that the sources of this instruction keep, though they are no residents any more
   bool heldAny_ = false;
 };
 }  // namespace

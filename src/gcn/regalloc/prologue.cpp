@@ -52,6 +52,8 @@ void insertEntryPrologue(const Allocation& allocation, const Frame& frame) {
   prepend(function, insts);
 }
 
+enum class Transfer : uint8_t { Save, Restore };
+
 class CallableFrame {
  public:
   CallableFrame(const Allocation& allocation, const Colouring& colouring, Frame& frame)
@@ -103,26 +105,30 @@ class CallableFrame {
       if (!written[bank].empty()) list(vectorSaves_, bank, written[bank] & calleeSavedRegisters(bank));
   }
 
-  void transferVectors(const std::vector<Save>& saves, bool isSaving) {
+  void transferVectors(const std::vector<Save>& saves, Transfer transfer) {
     for (const Save& save : saves) {
       FrameAddress address = frame_.ofSlot(save.slot);
-      if (!frame_.reaches(address)) address = frame_.bringInReach(code_, address, kOffsetTemporary, false);
-      isSaving ? frame_.store(code_, reg(save.reg), address) : frame_.load(code_, reg(save.reg), address);
+      if (!frame_.reaches(address)) address = frame_.bringInReach(code_, address, kOffsetTemporary, Scc::Dead);
+      if (transfer == Transfer::Save) {
+        frame_.store(code_, reg(save.reg), address);
+      } else {
+        frame_.load(code_, reg(save.reg), address);
+      }
     }
   }
 
-  void transferWholeWave(bool isSaving) {
+  void transferWholeWave(Transfer transfer) {
     if (wholeWaveSaves_.empty()) return;
     const unsigned dwords = allocation_.target.maskDwords();
     const Operand saved = Operand::ofReg(kSavedExec, dwords), exec = Operand::ofReg(Reg::Exec, dwords);
     code_.add(dwords == 2 ? Op::SOrSaveexecB64 : Op::SOrSaveexecB32,
               {saved, exec.withFlags(OperandFlag::Implicit), CodeBuilder::deadScc()},
               {Operand::constant(~uint64_t{0}, dwords)});
-    transferVectors(wholeWaveSaves_, isSaving);
+    transferVectors(wholeWaveSaves_, transfer);
     code_.moveScalar(exec, saved);
   }
 
-  void transferScalars(bool isSaving) {
+  void transferScalars(Transfer transfer) {
     const unsigned lanes = allocation_.target.waveSize;
     unsigned lane = colouring_.laneSlots + colouring_.spareLanes;
     for (RegisterSet set = colouring_.savedSgprs; !set.empty(); set.remove(set.lowest()), ++lane) {
@@ -130,7 +136,11 @@ class CallableFrame {
       // The frame pointer is in use until the vectors are back.
       if (saved == kFramePointer && hasFramePointer_) saved = kOldFramePointer;
       const Reg holder = colouring_.laneRegisters[lane / lanes];
-      isSaving ? code_.writeLane(holder, lane % lanes, reg(saved)) : code_.readLane(saved, holder, lane % lanes);
+      if (transfer == Transfer::Save) {
+        code_.writeLane(holder, lane % lanes, reg(saved));
+      } else {
+        code_.readLane(saved, holder, lane % lanes);
+      }
     }
   }
 
@@ -144,9 +154,9 @@ class CallableFrame {
     } else if (hasFramePointer_) {
       code_.moveScalar(reg(kFramePointer), reg(kStackPointer));
     }
-    transferWholeWave(true);
-    transferVectors(vectorSaves_, true);
-    transferScalars(true);
+    transferWholeWave(Transfer::Save);
+    transferVectors(vectorSaves_, Transfer::Save);
+    transferScalars(Transfer::Save);
     if (realigns_) code_.moveScalar(reg(kBasePointer), reg(kStackPointer));
     if (hasFramePointer_)
       code_.addScalar(Op::SAddI32, kStackPointer, reg(kStackPointer),
@@ -156,9 +166,9 @@ class CallableFrame {
   void writeEpilogue(uint32_t location) {
     code_.setOrigin(InstFlag::FrameDestroy, location);
     if (hasFramePointer_) code_.moveScalar(reg(kStackPointer), reg(realigns_ ? kBasePointer : kFramePointer));
-    transferScalars(false);
-    transferVectors(vectorSaves_, false);
-    transferWholeWave(false);
+    transferScalars(Transfer::Restore);
+    transferVectors(vectorSaves_, Transfer::Restore);
+    transferWholeWave(Transfer::Restore);
     if (hasFramePointer_) code_.moveScalar(reg(kFramePointer), reg(kOldFramePointer));
   }
 

@@ -12,7 +12,8 @@ struct RegisterSet {
   /// Registers `first` up to, but not including, `end`.
   static constexpr RegisterSet range(unsigned first, unsigned end) {
     const auto below = [](unsigned limit, unsigned base) {
-      return limit <= base ? 0 : limit >= base + 64 ? ~uint64_t{0} : (uint64_t{1} << (limit - base)) - 1;
+      if (limit >= base + 64) return ~uint64_t{0};
+      return limit <= base ? 0 : (uint64_t{1} << (limit - base)) - 1;
     };
     RegisterSet set;
     for (unsigned at = 0; at < kWords; ++at) set.words[at] = below(end, 64 * at) & ~below(first, 64 * at);

@@ -14,12 +14,18 @@ namespace {
 /// The mover keeps the spare slots before this one for itself.
 constexpr unsigned kFirstSlotToPushAside = 2;
 
-void setRegister(Operand& operand, Reg reg, bool isSource) {
+void setRegister(Operand& operand, Reg reg) {
   operand.kind = Operand::Kind::Register;
   operand.reg = reg;
   operand.first = 0;
   operand.bits = 0;
-  operand.flags &= uint16_t(~(OperandFlag::Fixed | OperandFlag::Kill | (isSource ? OperandFlag::EarlyClobber : 0)));
+  operand.flags &= uint16_t(~(OperandFlag::Fixed | OperandFlag::Kill));
+}
+
+/// On a source, EarlyClobber only meant something to the allocator.
+void setSourceRegister(Operand& source, Reg reg) {
+  setRegister(source, reg);
+  source.flags &= uint16_t(~OperandFlag::EarlyClobber);
 }
 
 class Rewriter {
@@ -38,7 +44,7 @@ class Rewriter {
       const Web& web = webs[webs.memberOf(value).web];
       const auto column = uint32_t(webs.memberOf(value).column);
       if (web.home.kind == Home::Kind::None) {
-        homes_[value] = {Place::of(registerOf(web.bank, 0)), false};  // it is undefined
+        homes_[value] = {.place = Place::of(registerOf(web.bank, 0))};  // it is undefined
       } else {
         const Place::Kind slot = web.bank == Bank::Scalar ? Place::Kind::Lane : Place::Kind::Scratch;
         homes_[value] = {
@@ -124,8 +130,10 @@ class Rewriter {
         hasFrameOperand |= operand.kind == Operand::Kind::Frame;
       } else if (const ValueHome& home = homes_[operand.id()]; home.isInMemory) {
         isHomeless = true;
+      } else if (at < inst.resultCount) {
+        setRegister(operand, home.place.reg() + operand.first);
       } else {
-        setRegister(operand, home.place.reg() + operand.first, at >= inst.resultCount);
+        setSourceRegister(operand, home.place.reg() + operand.first);
       }
     }
     if (isHomeless) bringOperandsIn(inst);
@@ -189,32 +197,36 @@ class Rewriter {
     return reg;
   }
 
+  void bindSource(Operand& source, Reg borrowed) {
+    for (unsigned dword = 0; dword < source.dwords; ++dword)
+      if (isLive(source, dword)) moves_.push_back({Place::of(borrowed + dword), placeOf(source, dword)});
+    setSourceRegister(source, borrowed);
+  }
+
+  void bindResult(Operand& result, Reg borrowed) {
+    for (unsigned dword = 0; dword < result.dwords; ++dword)
+      if (isLive(result, dword)) results_.push_back({placeOf(result, dword), Place::of(borrowed + dword)});
+    setRegister(result, borrowed);
+  }
+
   void bringOperandsIn(Inst& inst) {
-    const auto bind = [&](Operand& operand, Reg reg, bool isSource) {
-      for (unsigned dword = 0; dword < operand.dwords; ++dword) {
-        if (!isLive(operand, dword)) continue;
-        const Place home = placeOf(operand, dword), borrowed = Place::of(reg + dword);
-        isSource ? moves_.push_back({borrowed, home}) : results_.push_back({home, borrowed});
-      }
-      setRegister(operand, reg, isSource);
-    };
     for (Operand& source : inst.sources()) {
       if (!source.isValue()) continue;
       Operand* const tied = source.has(OperandFlag::Tied) ? &inst.result(tiedResultOf(inst, source)) : nullptr;
       const Operand original = source;
       const Reg reg = borrow(inst, source, std::max<unsigned>(source.dwords, tied ? tied->dwords : 0));
-      bind(source, reg, true);
+      bindSource(source, reg);
       if (tied) {
-        bind(*tied, reg, false);
+        bindResult(*tied, reg);
         continue;
       }
       // The constant bus counts a scalar that is read twice only once.
       for (Operand& other : inst.sources())
         if (other.isValue() && other.withMods(0) == original.withMods(0) && !other.has(OperandFlag::Tied))
-          setRegister(other, reg, true);
+          setSourceRegister(other, reg);
     }
     for (Operand& result : inst.results())
-      if (result.isValue()) bind(result, borrow(inst, result, result.dwords), false);
+      if (result.isValue()) bindResult(result, borrow(inst, result, result.dwords));
     std::vector<Move> saves = saves_;
     if (!saves.empty()) mover_.moveAtOnce(saves);
     if (!moves_.empty()) mover_.moveAtOnce(moves_);

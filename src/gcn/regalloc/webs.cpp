@@ -1,3 +1,7 @@
+// Union-find with offsets. Each value starts as a web of its own, and the affinities are taken in order: those that are
+// required, then the copies of inner loops, wide ones first. An affinity fixes how far one web is shifted against the
+// other. They merge if the alignments agree and no two columns that then coincide are live at once with different
+// contents. A column is a sorted list of segments, so a merge inserts the shorter list into the longer.
 #include "gcn/regalloc/webs.h"
 
 #include <algorithm>

@@ -1,3 +1,9 @@
+// Issues the nodes in their order against a model of the clock, and departs from that order in two ways. A load goes
+// early, with the arithmetic for its address, once the work up to its first use is about twice its latency. And where
+// the next node would stall, ready nodes from a short window behind it fill the gap.
+//
+// Both lengthen lives. So a *profile* holds the pressure that each remaining node would meet in the original order, and
+// a move is made only if the profile stays within the limits from the head to the node's old place.
 #include "gcn/schedule/hide_latency.h"
 
 #include <algorithm>

@@ -11,11 +11,11 @@ enum class R600Op : uint16_t {
 #define ROW(enumerator, ...) enumerator,
 #include "isa/r600/alu_rows.inc"
 #undef ROW
-  Fetch,       ///< a value or Off for each component <- address. `variant` is a FetchFormat, `mods.control` a Buffer
-  RatWrite,    ///< <- dword index, a value or Off for each channel. `variant` is a RatOp; `mods.control` waits for it
-  FrameRead,   ///< dword <- index or Off. Reads channel `variant` of register `mods.offset` plus the index
+  Fetch,       ///< a value or Off for each component <- address
+  RatWrite,    ///< <- dword index, a value or Off for each channel
+  FrameRead,   ///< dword <- index or Off. Reads a channel of the register that it names, plus the index
   FrameWrite,  ///< <- index or Off, dword. Likewise
-  Branch,      ///< <- a, b. To the first successor if the PRED_SET instruction in `variant` holds
+  Branch,      ///< <- a, b. To the first successor if its PRED_SET instruction holds
 };
 
 std::string_view nameOf(R600Op op);

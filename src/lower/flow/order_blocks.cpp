@@ -1,3 +1,13 @@
+// Brings any flow graph into the shape that a wave can walk from top to bottom:
+//
+//   1. All ways out lead to one Return, and a loop without an exit gets one that is never taken.
+//   2. A cycle with several entries gets one header, which dispatches (make_reducible.cpp).
+//   3. Each loop gets one preheader and one latch, and its exits get blocks that nothing outside it leads to.
+//   4. The blocks go in a preorder of the dominator tree, with what leaves a loop put behind the whole loop.
+//
+// After that a loop is a run of blocks, and every edge but a latch's goes forwards. Steps 2 and 3 add blocks, so the
+// loops are found afresh after each: innermost first, by walking back from the latches and folding each loop that is
+// found into its header.
 #include "lower/flow/order_blocks.h"
 
 #include <algorithm>
@@ -92,8 +102,11 @@ void findLoops(Function& function) {
     outermost[at] = BlockId(at);
   }
   const auto representative = [&](BlockId block) {
-    while (outermost[index(block)] != block)
-      block = outermost[index(block)] = outermost[index(outermost[index(block)])];
+    while (outermost[index(block)] != block) {
+      BlockId& link = outermost[index(block)];
+      link = outermost[index(link)];  // halves the path
+      block = link;
+    }
     return block;
   };
   for (uint32_t at = function.blockCount(); at-- > 0;) {

@@ -1,3 +1,13 @@
+// Up to gfx9, some results may not be used for a number of *wait states*, of which each instruction is one. An
+// instruction opens the hazards that wait_state_rules.cpp lists for it, and they age with each instruction until their
+// lifetime is over. Each instruction is compared with the few that are open, and s_nop makes up what is missing.
+//
+// The open hazards flow along the linear graph, and where edges meet each keeps its least age. A block that is walked
+// again already has its s_nop, which count like any other instruction, so it only gets what is still missing.
+//
+//   v_cmp_lt_u32 s[0:1], v0, v1              v_cmp_lt_u32 s[0:1], v0, v1
+//   buffer_load_dword v2, off, s[4:7], s0    s_nop 4
+//                                            buffer_load_dword v2, off, s[4:7], s0
 #include "gcn/finish/hazards/wait_states.h"
 
 #include <algorithm>

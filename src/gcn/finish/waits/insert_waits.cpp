@@ -1,3 +1,15 @@
+// The hardware counts the accesses in flight, and a wait stalls until a counter has fallen to a given number. So a
+// Scoreboard follows, for each register that a load has yet to write, how many younger accesses its counter has seen.
+// A use of the register then waits for that many, or for zero where accesses complete out of order.
+//
+// The state flows along the linear graph. Where edges meet, a claim keeps its fewest younger accesses, and a loop is
+// walked again while that changes its header's state. Each visit only plans the block's waits; the last plan is carried
+// out, so no wait is left from a state that was not final.
+//
+//   v0 = load a                    v0 = load a
+//   v1 = load b            ->      v1 = load b
+//   v2 = add v0, 1                 s_waitcnt vmcnt(1)
+//                                  v2 = add v0, 1
 #include "gcn/finish/waits/insert_waits.h"
 
 #include "gcn/finish/flow_forwards.h"
@@ -118,9 +130,8 @@ class WaitInserter {
 
     // A callee waits for its arguments itself, and the end of a wave waits for everything.
     const OpInfo* const row = inst.isHardware() ? &info(inst.op()) : nullptr;
-    const unsigned skipped =
-        OperandFlag::Undef |
-        (row && row->has(Trait::Call | Trait::Terminator) && !row->has(Trait::Branch) ? OperandFlag::Implicit : 0);
+    const bool handsOver = row && row->has(Trait::Call | Trait::Terminator) && !row->has(Trait::Branch);
+    const unsigned skipped = OperandFlag::Undef | (handsOver ? OperandFlag::Implicit : 0);
     for (const Operand& source : inst.sources())
       if (source.isReg() && !source.has(skipped)) requireReleased(source.reg, source.dwords, 1 << Claim::Read, wait);
     for (const Operand& result : inst.results()) {

@@ -52,6 +52,11 @@ unsigned matchLength(const Original& original, std::span<Inst* const> insts, Mat
   return 1;
 }
 
+/// The first walk up a block checks its instructions and adds their needs. A later one only carries needs through.
+enum class Walk : uint8_t { First, Later };
+/// Whether exec holds just the block's own lanes.
+enum class Lanes : uint8_t { Own, Other };
+
 class Checker {
  public:
   Checker(const Function& function, const Target& target, const OriginalCode& original, const RegisterBudget& budget)
@@ -65,8 +70,8 @@ class Checker {
   void run() {
     if (function_.blockCount() != original_.blocks.size()) fail("register allocation changed the blocks");
     if (function_.signature.convention == CallingConvention::Callable) findWrittenRegisters();
-    for (uint32_t block = function_.blockCount(); block-- > 0;) walk(block, true);
-    while (!work_.empty()) walk(*work_.rbegin(), false);
+    for (uint32_t block = function_.blockCount(); block-- > 0;) walk(block, Walk::First);
+    while (!work_.empty()) walk(*work_.rbegin(), Walk::Later);
     const Resources& used = function_.resources;
     if (used.vgprs > 256 || (used.agprs ? (used.vgprs + 3) / 4 * 4 + used.agprs : used.vgprs) >
                                 std::max(budget_.vectorRegisters(), mostFixed_))
@@ -129,13 +134,13 @@ class Checker {
     }
   }
 
-  void passAddedCode(const Inst& inst, const AddedCode& code, bool hasOwnLanes) {
+  void passAddedCode(const Inst& inst, const AddedCode& code, Lanes lanes) {
     if (code.moves.empty())
       for (const Operand& result : inst.results()) overwrite(result, nullptr);
     std::vector<Need> earlier;
     for (const CellMove& move : code.moves) {
       for (Need each : take(move.to)) {
-        if (move.to.isPerLane() && !hasOwnLanes) reject(each, "it is written while exec has other lanes");
+        if (move.to.isPerLane() && lanes != Lanes::Own) reject(each, "it is written while exec has other lanes");
         const Content& content = each.second;
         if (move.isConstant) {
           const bool isAddress =
@@ -165,10 +170,8 @@ class Checker {
     }
     if (!before.has(OperandFlag::Tied) && original_.values[before.id()].isVector == isScalar(after.reg))
       reject("an operand is in the wrong bank");
-    const unsigned align = after.dwords < 2           ? 1
-                           : isScalar(after.reg)      ? (after.dwords > 2 ? 4 : 2)
-                           : target_.alignsVgprTuples ? 2
-                                                      : 1;
+    unsigned align = after.dwords > 1 && (isScalar(after.reg) || target_.alignsVgprTuples) ? 2 : 1;
+    if (isScalar(after.reg) && after.dwords > 2) align = 4;
     if (number(after.reg) % align) reject(format("the tuple at {} is misaligned", Cell::of(after.reg).name()));
   }
 
@@ -195,7 +198,7 @@ class Checker {
     }
   }
 
-  void passOriginal(const Match& match, bool addsNeeds) {
+  void passOriginal(const Match& match, Walk kind) {
     const Original& original = *match.original;
     if (match.sources.size() < original.sources.size()) reject("an instruction has lost operands");
     for (size_t at = 0; at < match.results.size(); ++at)
@@ -206,7 +209,7 @@ class Checker {
         if (each.first.kind != Cell::Kind::Scratch && !isCalleeSaved(Reg(each.first.reg)))
           reject(each, "a call clobbers it");
     }
-    if (!addsNeeds) return;
+    if (kind == Walk::Later) return;
     for (size_t at = 0; at < original.results.size() && at < match.results.size(); ++at)
       checkOperand(original.results[at], match.results[at]);
     checkOverlaps(match);
@@ -225,11 +228,11 @@ class Checker {
   }
 
   /// Passes the copies that stand just before `end`. One into a hardware register must have happened by now.
-  size_t passCopies(const std::vector<Original>& insts, size_t end, bool addsNeeds) {
+  size_t passCopies(const std::vector<Original>& insts, size_t end, Walk kind) {
     std::set<Reg> seen;
     for (; end > 0 && insts[end - 1].isCopy; --end) {
       const Original& copy = insts[end - 1];
-      if (!addsNeeds || copy.opcode != Pseudo::Copy || !copy.results[0].isReg()) continue;
+      if (kind == Walk::Later || copy.opcode != Pseudo::Copy || !copy.results[0].isReg()) continue;
       if (copy.results[0].reg == Reg::Scc) take(Cell::of(Reg::Scc));
       for (unsigned dword = 0; dword < copy.results[0].dwords; ++dword)
         if (seen.insert(copy.results[0].reg + dword).second)
@@ -238,23 +241,23 @@ class Checker {
     return end;
   }
 
-  void walk(uint32_t block, bool addsNeeds) {
+  void walk(uint32_t block, Walk kind) {
     block_ = block;
     work_.erase(block);
     needs_.clear();
     needs_.swap(waiting_[block]);
     const std::vector<Original>& originals = original_.blocks[block].insts;
     const std::span<Inst* const> insts = function_.blocks[block].insts;
-    size_t closersLeft = 0, left = passCopies(originals, originals.size(), addsNeeds);
+    size_t closersLeft = 0, left = passCopies(originals, originals.size(), kind);
     for (const Original& original : originals) closersLeft += original.closesBlock && !original.isCopy;
     bool isBeforeOpener = false, isInverted = false;
-    for (size_t end = insts.size(); end > 0 && (addsNeeds || !needs_.empty());) {
+    for (size_t end = insts.size(); end > 0 && (kind == Walk::First || !needs_.empty());) {
       Match match;
       if (const unsigned length = left ? matchLength(originals[left - 1], insts.first(end), match) : 0) {
-        passOriginal(match, addsNeeds);
+        passOriginal(match, kind);
         closersLeft -= match.original->closesBlock;
         isBeforeOpener |= match.original->opensBlock;
-        left = passCopies(originals, left - 1, addsNeeds);
+        left = passCopies(originals, left - 1, kind);
         end -= length;
       } else {
         const Inst& inst = *insts[end - 1];
@@ -262,13 +265,13 @@ class Checker {
         // Only the lanes that are on are followed.
         const bool invertsExec = (inst.is(Op::SNotB32) || inst.is(Op::SNotB64)) && inst.result().isReg(Reg::Exec);
         isInverted ^= invertsExec;
-        if (invertsExec || !isInverted)
-          passAddedCode(inst, code,
-                        (!closersLeft && !isBeforeOpener) || inst.has(InstFlag::FrameSetup | InstFlag::FrameDestroy));
+        const bool isInBody = !closersLeft && !isBeforeOpener;
+        const bool hasOwnLanes = isInBody || inst.has(InstFlag::FrameSetup | InstFlag::FrameDestroy);
+        if (invertsExec || !isInverted) passAddedCode(inst, code, hasOwnLanes ? Lanes::Own : Lanes::Other);
         end -= code.instructionCount;
       }
     }
-    if (addsNeeds && left) reject("an instruction is missing or out of order");
+    if (kind == Walk::First && left) reject("an instruction is missing or out of order");
     for (const Need& each : needs_) passOn(each);
   }
 
