@@ -23,11 +23,18 @@ LoopRuns::LoopRuns(const Function& function) : blocks_(function.blockCount()) {
     entry.depth = open == kNoBlock ? 0 : blocks_[open].depth;
     if (entry.last != kNoBlock) {
       entry.parent = open;
+      entry.skip = open == kNoBlock ? block : skipFrom(open);
       ++entry.depth;
       open = block;
     }
     entry.innermost = open;
   }
+}
+
+/// Two skips of one length in a row make one of the next, as in the skew binary numbers.
+uint32_t LoopRuns::skipFrom(uint32_t parent) const {
+  const uint32_t once = blocks_[parent].skip, twice = blocks_[once].skip;
+  return depth(parent) - depth(once) == depth(once) - depth(twice) ? twice : parent;
 }
 
 std::vector<Approach> findApproaches(const Function& function, Graph graph) {

@@ -18,10 +18,21 @@ class LoopRuns {
   uint32_t depth(uint32_t block) const { return blocks_[block].depth; }
   uint32_t parent(uint32_t header) const { return blocks_[header].parent; }
   uint32_t last(uint32_t header) const { return blocks_[header].last; }
+  /// The outermost loop around `block` that starts after block `after`, or kNoBlock. Cost: a logarithm of the depth.
+  uint32_t outermostAfter(uint32_t block, uint32_t after) const {
+    const auto startsAfter = [&](uint32_t loop) { return loop != kNoBlock && loop > after; };
+    uint32_t loop = innermost(block);
+    if (!startsAfter(loop)) return kNoBlock;
+    while (startsAfter(parent(loop))) loop = startsAfter(blocks_[loop].skip) ? blocks_[loop].skip : parent(loop);
+    return loop;
+  }
 
  private:
+  uint32_t skipFrom(uint32_t parent) const;
+
   struct Entry {
     uint32_t innermost = kNoBlock, parent = kNoBlock, last = kNoBlock, depth = 0;
+    uint32_t skip = kNoBlock;  ///< of a header: a loop further out, or itself if there is none
   };
   std::vector<Entry> blocks_;
 };

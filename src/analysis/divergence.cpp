@@ -4,10 +4,10 @@
 //   flow   it is a Phi of a block that gathers parked lanes, which have come by different edges;
 //   time   it is read after a loop that leaks, so that each lane wants the value of its own last iteration.
 //
-// One sweep marks what is plainly divergent, and files every other instruction under the values that it reads. A worklist
-// then follows the three reasons. A branch that turns divergent is handed to LaneFlow, which answers with the blocks
-// that now gather and the loops that now leak. For the third reason, a read outside its value's loop is also filed
-// under the defining block, and a ReachTree finds those of a loop's blocks that are read beyond its end.
+// One sweep marks what is plainly divergent, and files every other instruction under the values that it reads. A
+// worklist then follows the three reasons. A branch that turns divergent is handed to LaneFlow, which answers with the
+// blocks that now gather and the loops that now leak. For the third reason, a read outside its value's loop is also
+// filed under the defining block, and a ReachTree finds those of a loop's blocks that are read beyond its end.
 //
 //   loop: %i = phi 0, %next            uniform: the lanes that are still here have run equally often
 //         %next = add %i, 1            uniform

@@ -51,7 +51,7 @@ class LaneFlow {
   const Function& function_;
   const Dominators& dominators_;
   std::vector<BlockState> blocks_;
-  ReachTree plainJumps_;  ///< for each block, the farthest that it jumps to without parking
+  ReachTree plainJumps_;      ///< for each block, the farthest that it jumps to without parking
   std::vector<Edge> parked_;  ///< whose consequences are yet to be drawn
 };
 }  // namespace swell

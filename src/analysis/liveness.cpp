@@ -143,7 +143,7 @@ class LivenessBuilder {
     if (block < home) fail("a value is used before its definition in block {}", home);
     for (unsigned holes = 0; block != home; ++holes) {
       // A loop that the definition is outside of needs the value again in each iteration.
-      for (uint32_t loop = loops.innermost(block); loop != kNoBlock && loop > home; loop = loops.parent(loop)) {
+      if (const uint32_t loop = loops.outermostAfter(block, home); loop != kNoBlock) {
         block = loop;
         end = result_.exitPoint(loops.last(loop)) + 1;
       }
@@ -213,16 +213,31 @@ std::vector<uint32_t> Liveness::pressureAtPoints(Bank bank, std::span<const uint
   std::vector<uint32_t> pressure(pointCount() + 1);
   for (uint32_t value = 0; value + 1 < firstDword_.size(); ++value) {
     if (function_.values[value].bank != bank || (value < isLeftOut.size() && isLeftOut[value])) continue;
-    for (uint32_t dword = firstDword_[value]; dword < firstDword_[value + 1]; ++dword) {
-      for (const Segment& segment : segments(dword)) {
-        ++pressure[segment.start];
-        --pressure[segment.end];
-      }
-    }
+    forEachSegmentOf(value, [&](const Segment& segment) {
+      ++pressure[segment.start];
+      --pressure[segment.end];
+    });
   }
   pressure.pop_back();
   for (size_t point = 1; point < pressure.size(); ++point) pressure[point] += pressure[point - 1];
   return pressure;
+}
+
+std::array<uint32_t, kBankCount> Liveness::peakPressures(std::span<const uint8_t> isLeftOut) const {
+  using Counts = std::array<uint32_t, kBankCount>;
+  std::vector<Counts> change(pointCount() + 1);
+  for (uint32_t value = 0; value + 1 < firstDword_.size(); ++value) {
+    if (isLeftOut[value]) continue;
+    const auto bank = static_cast<unsigned>(function_.values[value].bank);
+    forEachSegmentOf(value, [&](const Segment& segment) {
+      ++change[segment.start][bank];
+      --change[segment.end][bank];
+    });
+  }
+  Counts now{}, peak{};
+  for (const Counts& step : change)
+    for (unsigned bank = 0; bank < kBankCount; ++bank) peak[bank] = std::max(peak[bank], now[bank] += step[bank]);
+  return peak;
 }
 
 std::vector<BlockPressure> Liveness::blockPressures() const {
@@ -230,12 +245,10 @@ std::vector<BlockPressure> Liveness::blockPressures() const {
   for (uint32_t value = 0; value + 1 < firstDword_.size(); ++value) {
     uint32_t Pressure::* const file =
         function_.values[value].bank == Bank::Scalar ? &Pressure::scalar : &Pressure::vector;
-    for (uint32_t dword = firstDword_[value]; dword < firstDword_[value + 1]; ++dword) {
-      for (const Segment& segment : segments(dword)) {
-        ++(change[segment.start].*file);
-        --(change[segment.end].*file);
-      }
-    }
+    forEachSegmentOf(value, [&](const Segment& segment) {
+      ++(change[segment.start].*file);
+      --(change[segment.end].*file);
+    });
   }
   std::vector<BlockPressure> pressures(blockStart_.size() - 1);
   Pressure now;
@@ -244,6 +257,7 @@ std::vector<BlockPressure> Liveness::blockPressures() const {
       now.scalar += change[point].scalar;
       now.vector += change[point].vector;
       if (point == entryPoint(block)) pressures[block].entry = now;
+      pressures[block].peak = higherOf(pressures[block].peak, now);
     }
     pressures[block].exit = now;
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <span>
 #include <vector>
 
@@ -18,10 +20,15 @@ struct Segment {
 struct Pressure {
   uint32_t scalar = 0, vector = 0;
 };
+inline Pressure higherOf(const Pressure& one, const Pressure& other) {
+  return {std::max(one.scalar, other.scalar), std::max(one.vector, other.vector)};
+}
 struct BlockPressure {
   Pressure entry;  ///< with the block's phis
   Pressure exit;   ///< with the sources of its successors' phis
+  Pressure peak;
 };
+constexpr unsigned kBankCount = 3;
 
 /// Where each dword of each value is live, as segments over the order of the blocks: vector values along the logical
 /// graph if there is one, scalars along the linear graph.
@@ -57,6 +64,8 @@ class Liveness {
   std::vector<BlockPressure> blockPressures() const;
   /// The live dwords of one bank at each point, but for the values that `isLeftOut` marks.
   std::vector<uint32_t> pressureAtPoints(Bank bank, std::span<const uint8_t> isLeftOut = {}) const;
+  /// The most of those, for each bank. `isLeftOut` has an entry for each value.
+  std::array<uint32_t, kBankCount> peakPressures(std::span<const uint8_t> isLeftOut) const;
 
   const LoopRuns& loops() const { return loops_; }
   const std::vector<Approach>& approaches(Bank bank) const {
@@ -72,6 +81,12 @@ class Liveness {
   struct Run {
     uint32_t first = 0, count = 0;
   };
+
+  template <class Visit>
+  void forEachSegmentOf(uint32_t value, Visit&& visit) const {
+    for (uint32_t dword = firstDword_[value]; dword < firstDword_[value + 1]; ++dword)
+      for (const Segment& segment : segments(dword)) visit(segment);
+  }
 
   const Function& function_;
   LoopRuns loops_;

@@ -6,6 +6,7 @@
 #include "r600/clause_writer.h"
 #include "r600/edge_moves.h"
 #include "r600/known_constants.h"
+#include "r600/operands.h"
 #include "r600/schedule.h"
 #include "r600/shorten_lives.h"
 #include "r600/structure.h"

@@ -1,7 +1,7 @@
 // A group reads its registers in three cycles, and in each cycle one register for each channel. An instruction's *bank
-// swizzle* says which of its sources is read in which cycle. To add an instruction, its sources are first turned into PV
-// or PS where the group before has just computed them, since those need no port. Then each swizzle is tried against the
-// ports as they are. If none fits, a bounded search tries other swizzles for the whole group.
+// swizzle* says which of its sources is read in which cycle. To add an instruction, its sources are first turned into
+// PV or PS where the group before has just computed them, since those need no port. Then each swizzle is tried against
+// the ports as they are. If none fits, a bounded search tries other swizzles for the whole group.
 #include "r600/group_builder.h"
 
 #include <algorithm>

@@ -68,7 +68,8 @@ class RegisterFile {
   static constexpr RegisterMask kLastRegisters = ~RegisterMask{0} << (kRegisters - 16);
 
   RegisterMask available(unsigned channel, Earmarks earmarks, Reserve reserve) const {
-    if (earmarks == Earmarks::Spare) return ~(taken_.byChannel[channel] | earmarked_.byChannel[channel] | kLastRegisters);
+    if (earmarks == Earmarks::Spare)
+      return ~(taken_.byChannel[channel] | earmarked_.byChannel[channel] | kLastRegisters);
     return ~(taken_.byChannel[channel] | (reserve == Reserve::Use ? 0 : reserve_));
   }
 

@@ -43,7 +43,8 @@ llvm::IRMutator makeMutator() {
     types.emplace_back([=](llvm::LLVMContext& context) { return llvm::Type::getIntNTy(context, bits); });
   for (const llvm::TypeGetter& element : std::vector(types))
     for (const unsigned count : {2, 3})
-      types.emplace_back([=](llvm::LLVMContext& context) { return llvm::FixedVectorType::get(element(context), count); });
+      types.emplace_back(
+          [=](llvm::LLVMContext& context) { return llvm::FixedVectorType::get(element(context), count); });
 
   std::vector<std::unique_ptr<llvm::IRMutationStrategy>> strategies;
   strategies.push_back(std::make_unique<llvm::InjectorIRStrategy>());

@@ -9,9 +9,8 @@ TESTS = Path(__file__).resolve().parents[1]
 sys.dont_write_bytecode = True
 sys.path[:0] = [str(TESTS), str(TESTS.parent / "bench")]
 from corners import handover, statements  # noqa: E402
-from irtext import module  # noqa: E402
-
 from harness import GCN_TARGETS  # noqa: E402
+from irtext import module  # noqa: E402
 
 # What the random kernels lack: floats, aggregates, switches, atomics and the intrinsics on memory.
 MIXED = """

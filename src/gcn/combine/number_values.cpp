@@ -1,7 +1,7 @@
 // One walk down the blocks. Each source is first followed through copies and Packs to the dwords that it really reads.
 // A pure instruction is then looked up in a small table: if an equal one is available here, that takes its place. If
-// not, it enters the table, and moves out of the loops that leave its sources alone. Writes to SCC and M0 are no values,
-// so they are only compared with the last writer in the block.
+// not, it enters the table, and moves out of the loops that leave its sources alone. Writes to SCC and M0 are no
+// values, so they are only compared with the last writer in the block.
 #include "gcn/combine/number_values.h"
 
 #include <algorithm>

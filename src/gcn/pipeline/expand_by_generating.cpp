@@ -1,6 +1,6 @@
 // Writes each block of the LoopFrame from the loop's own instructions. Several iterations are in flight, so a value of
-// the loop has a name for each block and each *age* of its iteration: 0 for the one that began last. A prolog or a kernel
-// runs stage s on the iteration of age s, and an epilog runs all the stages that its oldest iteration has left.
+// the loop has a name for each block and each *age* of its iteration: 0 for the one that began last. A prolog or a
+// kernel runs stage s on the iteration of age s, and an epilog runs all the stages that its oldest iteration has left.
 //
 // Names are found on demand, as SSA is built. A value that the block has not defined at that age is asked of its
 // predecessor, where the same iteration is one younger; a block with several gets a Phi, whose sources are filled in at

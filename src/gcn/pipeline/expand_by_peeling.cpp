@@ -1,10 +1,11 @@
 // First builds the Kernel: the steady state, with every stage running. Whatever one round leaves for the next is a
-// *state*, and each source refers either to a result of the same round or to a state. A value that is read k stages after
-// its own passes through a chain of k states.
+// *state*, and each source refers either to a result of the same round or to a state. A value that is read k stages
+// after its own passes through a chain of k states.
 //
-// Every block of the LoopFrame is then a copy of that kernel with some stages dropped: a prolog lacks the late ones, and
-// an epilog runs one round for each stage that is left. The Peeler follows what each state holds from block to block, and
-// a block with several predecessors gets a Phi for each state. Those that nothing reads are left to dead code removal.
+// Every block of the LoopFrame is then a copy of that kernel with some stages dropped: a prolog lacks the late ones,
+// and an epilog runs one round for each stage that is left. The Peeler follows what each state holds from block to
+// block, and a block with several predecessors gets a Phi for each state. Those that nothing reads are left to dead
+// code removal.
 //
 //   stage 0: x = load a[i]         kernel: x = load;  sum = s + X;  next X = x, next s = sum
 //   stage 1: sum = s + x     ->    prolog: the kernel less stage 1      epilog: the kernel less stage 0

@@ -2,9 +2,9 @@
 // The nodes fall in two classes. *Early* are the loop's test, the loads that follow nothing which must keep its order,
 // and all that those need. The others keep their order, and run back to back at the end of the last stage.
 //
-// For a given interval, every early node starts at the latest time, and sweeps over the edges pull it forward until each
-// of its readers gets its result in time. A time divided by the interval is the node's stage, and the remainder its
-// place in the kernel. If a node falls before time 0, or the sweeps do not settle, the interval grows by a quarter.
+// For a given interval, every early node starts at the latest time, and sweeps over the edges pull it forward until
+// each of its readers gets its result in time. A time divided by the interval is the node's stage, and the remainder
+// its place in the kernel. If a node falls before time 0, or the sweeps do not settle, the interval grows by a quarter.
 #include "gcn/pipeline/modulo_schedule.h"
 
 #include <algorithm>
@@ -146,8 +146,7 @@ ModuloSchedule ModuloScheduler::describe(const std::vector<int64_t>& times, uint
   return schedule;
 }
 
-std::optional<ModuloSchedule> ModuloScheduler::schedule(uint32_t stages, uint32_t leastInterval,
-                                                        LoadLead lead) const {
+std::optional<ModuloSchedule> ModuloScheduler::schedule(uint32_t stages, uint32_t leastInterval, LoadLead lead) const {
   uint32_t interval =
       std::max({leastInterval, resourceBound_, recurrenceBound_, (serialCycles() + stages - 1) / stages});
   std::vector<int64_t> times(graph_.nodes.size());

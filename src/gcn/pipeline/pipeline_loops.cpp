@@ -2,7 +2,8 @@
 //
 //   1. draftLoopBody makes it one run of instructions, in which small conditionals have become masks.
 //   2. DependenceGraph links them, within an iteration and across iterations.
-//   3. ModuloScheduler gives a schedule in two stages, then in three and four. Each is kept while it saves a fifth of the
+//   3. ModuloScheduler gives a schedule in two stages, then in three and four. Each is kept while it saves a fifth of
+//   the
 //      time, the copies stay small, and its registers cost no wave.
 //   4. An expander fills a LoopFrame with the prologs, the kernel and the epilogs.
 //
@@ -91,29 +92,29 @@ class Pipeliner {
     return loads ? "" : "it loads nothing from global memory";
   }
 
+  Pressure peakOf(uint32_t firstBlock, uint32_t endBlock) const {
+    Pressure peak;
+    for (uint32_t at = firstBlock; at < endBlock; ++at) peak = higherOf(peak, pressures_[at].peak);
+    return peak;
+  }
+
   /// The registers that a loop may add without fewer waves fitting than do now; or up to the hard limit, if it asks for
   /// an interval.
   RegisterBudget spareRegisters(BlockId header) {
-    if (scalarPressure_.empty()) {
+    if (pressures_.empty()) {
       budget_ = registerBudget(function_, target_);
-      const Liveness liveness(function_);
-      scalarPressure_ = liveness.pressureAtPoints(Bank::Scalar);
-      vectorPressure_ = liveness.pressureAtPoints(Bank::Vector);
-      for (uint32_t at = 0; at < function_.blockCount(); ++at) entryPoints_.push_back(liveness.entryPoint(at));
-      entryPoints_.push_back(liveness.pointCount());
-      waves_ = wavesForRegisters(target_, std::ranges::max(scalarPressure_), std::ranges::max(vectorPressure_));
+      pressures_ = Liveness(function_).blockPressures();
+      const Pressure peak = peakOf(0, function_.blockCount());
+      waves_ = wavesForRegisters(target_, peak.scalar, peak.vector);
     }
     RegisterBudget spare = budget_;
     if (!function_[header].hints.initiationInterval) {
       const RegisterBudget same = budgetForWaves(target_, std::max(waves_, 1U));
       spare = {std::min(spare.sgprs, same.sgprs), std::min(spare.vgprs, same.vgprs)};
     }
-    const uint32_t first = entryPoints_[index(header)], end = entryPoints_[index(function_[header].loopEnd) + 1];
-    const auto takeAway = [&](unsigned& registers, const std::vector<uint32_t>& pressure) {
-      registers -= std::min(registers, *std::max_element(pressure.begin() + first, pressure.begin() + end));
-    };
-    takeAway(spare.sgprs, scalarPressure_);
-    takeAway(spare.vgprs, vectorPressure_);
+    const Pressure taken = peakOf(index(header), index(function_[header].loopEnd) + 1);
+    spare.sgprs -= std::min(spare.sgprs, taken.scalar);
+    spare.vgprs -= std::min(spare.vgprs, taken.vector);
     return spare;
   }
 
@@ -154,7 +155,8 @@ class Pipeliner {
 
     std::string_view reason = "no interval that was tried has a schedule";
     if (options_.pipelinerForcedStages) {
-      plan.schedule = scheduler.schedule(options_.pipelinerForcedStages, 0, LoadLead::AllStages).value_or(ModuloSchedule{});
+      plan.schedule =
+          scheduler.schedule(options_.pipelinerForcedStages, 0, LoadLead::AllStages).value_or(ModuloSchedule{});
     } else {
       reason = choose(scheduler, header, plan.schedule);
     }
@@ -172,7 +174,7 @@ class Pipeliner {
   const Options& options_;
   BodyValues values_;
   std::vector<bool> escapes_;
-  std::vector<uint32_t> scalarPressure_, vectorPressure_, entryPoints_;
+  std::vector<BlockPressure> pressures_;
   RegisterBudget budget_;
   unsigned waves_ = 0;
 };

@@ -82,13 +82,12 @@ void allocateRegisters(Function& function, const Target& target) {
   chooseVectorRegisters(allocation);
 
   std::optional<Liveness> current(function);
-  const bool explains = function.module && function.module->options.passRemarks == "regalloc";
-  const Pressure peak = explains ? Pressure{peakPressure(allocation, *current, Bank::Scalar),
-                                            peakPressure(allocation, *current, Bank::Vector)}
-                                 : Pressure{};
-  if (chooseAccumulators(allocation, *current)) current.emplace(function);
+  const ByBank<uint32_t> live = peakPressures(allocation, *current);
+  ByBank<uint32_t> peaks = live;
+  if (chooseAccumulators(allocation, *current, live[Bank::Vector]))
+    peaks = peakPressures(allocation, current.emplace(function));
   std::optional<Webs> webs;
-  const Colouring colouring = spillAndColour(allocation, current, webs);
+  const Colouring colouring = spillAndColour(allocation, current, peaks, webs);
 
   Frame frame(allocation, colouring.scratchSlots);
   const uint32_t movedDwords = rewriteOperands(allocation, *current, *webs, colouring, frame);
@@ -99,12 +98,13 @@ void allocateRegisters(Function& function, const Target& target) {
   function.resources.spilledSgprs = colouring.laneSlots;
   function.resources.spilledVgprs = colouring.scratchSlots;
   if (checker) checker->check();
-  if (!explains) return;
+  if (!function.module || function.module->options.passRemarks != "regalloc") return;
   const Resources& used = function.resources;
   function.remarks.push_back(format(
       "{} SGPRs for {} live, {} spilled, {} crowded out; {} VGPRs and {} AGPRs for {} live, {} spilled, {} crowded "
       "out; {} dwords moved between registers of one file",
-      used.sgprs, peak.scalar, used.spilledSgprs, colouring.homeless[Bank::Scalar], used.vgprs, used.agprs, peak.vector,
-      used.spilledVgprs, colouring.homeless[Bank::Vector] + colouring.homeless[Bank::Accumulator], movedDwords));
+      used.sgprs, live[Bank::Scalar], used.spilledSgprs, colouring.homeless[Bank::Scalar], used.vgprs, used.agprs,
+      live[Bank::Vector], used.spilledVgprs, colouring.homeless[Bank::Vector] + colouring.homeless[Bank::Accumulator],
+      movedDwords));
 }
 }  // namespace swell

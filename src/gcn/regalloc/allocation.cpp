@@ -2,29 +2,40 @@
 
 #include <algorithm>
 
-#include "analysis/liveness.h"
 #include "ir/calling_convention.h"
 #include "ir/effects.h"
 #include "isa/op_info.h"
 
 namespace swell::regalloc {
-std::vector<uint32_t> pressureAtPoints(const Allocation& allocation, const Liveness& liveness, Bank bank) {
+namespace {
+std::vector<uint8_t> valuesWithoutOwnRegister(const Allocation& allocation) {
   std::vector<uint8_t> isLeftOut(allocation.roles.size());
   for (size_t value = 0; value < isLeftOut.size(); ++value)
     isLeftOut[value] = allocation.roles[value].isForPhi || allocation.roles[value].isInMemory;
-  return liveness.pressureAtPoints(bank, isLeftOut);
+  return isLeftOut;
 }
 
-uint32_t peakPressure(const Allocation& allocation, const Liveness& liveness, Bank bank) {
-  const std::vector<uint32_t> pressure = pressureAtPoints(allocation, liveness, bank);
-  return *std::max_element(pressure.begin(), pressure.end());
+ByBank<RegisterSet> listCalleeSaved() {
+  ByBank<RegisterSet> sets;
+  for (const Bank bank : kBanks)
+    for (unsigned at = 0; at < RegisterSet::kSize; ++at)
+      if (isCalleeSaved(registerOf(bank, at))) sets[bank].add(at);
+  return sets;
+}
+}  // namespace
+
+std::vector<uint32_t> pressureAtPoints(const Allocation& allocation, const Liveness& liveness, Bank bank) {
+  return liveness.pressureAtPoints(bank, valuesWithoutOwnRegister(allocation));
+}
+
+ByBank<uint32_t> peakPressures(const Allocation& allocation, const Liveness& liveness) {
+  const auto [scalar, vector, accumulator] = liveness.peakPressures(valuesWithoutOwnRegister(allocation));
+  return {{scalar, vector, accumulator}};
 }
 
 RegisterSet calleeSavedRegisters(Bank bank) {
-  RegisterSet set;
-  for (unsigned at = 0; at < RegisterSet::kSize; ++at)
-    if (isCalleeSaved(registerOf(bank, at))) set.add(at);
-  return set;
+  static const ByBank<RegisterSet> kSets = listCalleeSaved();
+  return kSets[bank];
 }
 
 Body bodyOf(const Block& block) {

@@ -2,17 +2,13 @@
 
 #include <vector>
 
+#include "analysis/liveness.h"
 #include "gcn/regalloc/register_set.h"
 #include "ir/function.h"
 #include "ir/register_budget.h"
 #include "target/target.h"
 
-namespace swell {
-class Liveness;
-}  // namespace swell
-
 namespace swell::regalloc {
-constexpr unsigned kBankCount = 3;
 constexpr Bank kBanks[] = {Bank::Scalar, Bank::Vector, Bank::Accumulator};
 
 /// One thing for each register file.
@@ -76,7 +72,7 @@ struct Allocation {
 
 /// The dwords of `bank` that need a register at each point. What carries for a phi mostly shares one, and is left out.
 std::vector<uint32_t> pressureAtPoints(const Allocation& allocation, const Liveness& liveness, Bank bank);
-uint32_t peakPressure(const Allocation& allocation, const Liveness& liveness, Bank bank);
+ByBank<uint32_t> peakPressures(const Allocation& allocation, const Liveness& liveness);
 
 /// The registers of `bank` that a callee preserves.
 RegisterSet calleeSavedRegisters(Bank bank);

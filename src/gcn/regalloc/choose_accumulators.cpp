@@ -188,10 +188,8 @@ class Chooser {
 };
 }  // namespace
 
-bool chooseAccumulators(Allocation& allocation, const Liveness& liveness) {
-  if (!allocation.budget.agprs || liveness.dwordCount() <= allocation.budget.vgprs - kVgprMargin) return false;
-  std::vector<uint32_t> pressure = pressureAtPoints(allocation, liveness, Bank::Vector);
-  if (*std::max_element(pressure.begin(), pressure.end()) <= allocation.budget.vgprs - kVgprMargin) return false;
-  return Chooser(allocation, liveness, std::move(pressure)).run();
+bool chooseAccumulators(Allocation& allocation, const Liveness& liveness, uint32_t peakVgprs) {
+  if (!allocation.budget.agprs || peakVgprs <= allocation.budget.vgprs - kVgprMargin) return false;
+  return Chooser(allocation, liveness, pressureAtPoints(allocation, liveness, Bank::Vector)).run();
 }
 }  // namespace swell::regalloc

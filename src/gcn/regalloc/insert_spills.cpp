@@ -1,8 +1,8 @@
 // Carries out a SpillPlan in one walk, and keeps the code in SSA form without adding a Phi. Each evicted dword has a
-// *backing*, which is a slot or its constant, and a *current* copy in a register. A source takes each of its dwords from
-// the current copy, unless the plan marks a fetch or the copy does not dominate it. What comes from the backing goes
-// through a new value, which is the current copy from then on. Stores follow their definitions, and stores after a loop
-// and reloads before one are put in at the end.
+// *backing*, which is a slot or its constant, and a *current* copy in a register. A source takes each of its dwords
+// from the current copy, unless the plan marks a fetch or the copy does not dominate it. What comes from the backing
+// goes through a new value, which is the current copy from then on. Stores follow their definitions, and stores after a
+// loop and reloads before one are put in at the end.
 #include <algorithm>
 #include <tuple>
 
@@ -266,7 +266,9 @@ class SpillInserter {
 
   void insertAtBlockEdges() {
     const auto placeOf = [](const EdgeCopy& each) { return std::tuple(each.block, each.edge, each.isScalar); };
-    std::ranges::stable_sort(edgeCopies_, {}, placeOf);
+    // Results are numbered as they are made, so the copies of one place keep their order.
+    std::ranges::sort(edgeCopies_, {},
+                      [&](const EdgeCopy& each) { return std::pair(placeOf(each), each.copy->result().id()); });
     for (size_t at = 0; at < edgeCopies_.size();) {
       const EdgeCopy& first = edgeCopies_[at];
       Block& block = function_.blocks[first.block];

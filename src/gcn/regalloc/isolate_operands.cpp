@@ -86,7 +86,9 @@ class Isolator {
     return allocation_.addValue(phi.result().dwords, bank,
                                 {.isWholeWave = isWholeWave, .isCarrier = true, .isForPhi = true});
   }
-  uint32_t& lastEdgeCopy(uint32_t block, Bank bank) { return lastEdgeCopy_[2 * size_t{block} + (bank != Bank::Scalar)]; }
+  uint32_t& lastEdgeCopy(uint32_t block, Bank bank) {
+    return lastEdgeCopy_[2 * size_t{block} + (bank != Bank::Scalar)];
+  }
 
   void isolatePhiSources(const Block& block, Inst& phi) {
     const Bank bank = allocation_.bankOfValue(phi.result());

@@ -223,7 +223,9 @@ void Mover::move(const Place& to, const Place& from, unsigned dwords) {
 }
 
 /// A scalar as the source of an instruction that has room for a literal.
-Operand Mover::literalSource(const Place& from) { return isConstant(from) ? Operand::c32(from.at) : scalarSource(from); }
+Operand Mover::literalSource(const Place& from) {
+  return isConstant(from) ? Operand::c32(from.at) : scalarSource(from);
+}
 
 /// A scalar as the source of any instruction.
 Operand Mover::scalarSource(const Place& from) {

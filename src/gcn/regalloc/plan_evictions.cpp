@@ -1,12 +1,12 @@
-// The spiller is Belady's rule on one walk through the code: keep the *residents*, the dwords that are in registers, and
-// wherever there are too many, evict the one that is needed last. Its score is the distance to its next use, times a
-// weight for how cheap it is to get back. A use beyond the end of the present loop counts as very far, and a use earlier
-// in the loop as coming round again.
+// The spiller is Belady's rule on one walk through the code: keep the *residents*, the dwords that are in registers,
+// and wherever there are too many, evict the one that is needed last. Its score is the distance to its next use, times
+// a weight for how cheap it is to get back. A use beyond the end of the present loop counts as very far, and a use
+// earlier in the loop as coming round again.
 //
-// The walk only takes notes, on the uses. An evicted dword is stored once, after its definition, and a use that finds it
-// absent is marked to fetch it, which makes a new copy. Nothing is recorded for a block or an edge: a copy serves a use
-// only if it dominates it, and an eviction inside a loop goes back to mark the loop's first use, which the copy can no
-// longer reach in the next iteration. insert_spills.cpp turns the notes into code.
+// The walk only takes notes, on the uses. An evicted dword is stored once, after its definition, and a use that finds
+// it absent is marked to fetch it, which makes a new copy. Nothing is recorded for a block or an edge: a copy serves a
+// use only if it dominates it, and an eviction inside a loop goes back to mark the loop's first use, which the copy can
+// no longer reach in the next iteration. insert_spills.cpp turns the notes into code.
 //
 //   a = ...                            a = ...;  slot = a
 //   loop: use a                        loop: a1 = slot;  use a1

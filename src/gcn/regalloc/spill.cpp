@@ -23,7 +23,8 @@ unsigned slotsOf(const SpillPlan& plan, const Liveness& liveness) {
 unsigned lessOrZero(unsigned amount, unsigned taken) { return amount - std::min(amount, taken); }
 }  // namespace
 
-bool spillToBudget(Allocation& allocation, const Liveness& liveness, const ByBank<unsigned>& margins) {
+bool spillToBudget(Allocation& allocation, const Liveness& liveness, const ByBank<uint32_t>& peaks,
+                   const ByBank<unsigned>& margins) {
   std::vector<SpillPlan> plans;
   unsigned lanes = allocation.isCallable() && allocation.hasCalls ? 8 : 0;
   for (const Bank bank : kBanks) {
@@ -35,8 +36,7 @@ bool spillToBudget(Allocation& allocation, const Liveness& liveness, const ByBan
     if (allocation.hasCalls)
       limits.acrossCalls =
           lessOrZero((allocation.usable[bank] & calleeSavedRegisters(bank)).count(), laneRegisters + margins[bank]);
-    if (liveness.dwordCount() <= limits.acrossCalls) continue;
-    if (peakPressure(allocation, liveness, bank) <= limits.acrossCalls) continue;
+    if (peaks[bank] <= limits.acrossCalls) continue;
 
     SpillPlan& plan = plans.emplace_back(liveness, bank);
     listUses(allocation, liveness, plan);

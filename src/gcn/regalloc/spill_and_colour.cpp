@@ -41,10 +41,11 @@ class Snapshot {
 };
 }  // namespace
 
-Colouring spillAndColour(Allocation& allocation, std::optional<Liveness>& liveness, std::optional<Webs>& webs) {
+Colouring spillAndColour(Allocation& allocation, std::optional<Liveness>& liveness, const ByBank<uint32_t>& peaks,
+                         std::optional<Webs>& webs) {
   Function& function = allocation.function;
   const unsigned vgprs = allocation.usable[Bank::Vector].count();
-  const unsigned peak = 2 * liveness->dwordCount() > vgprs ? peakPressure(allocation, *liveness, Bank::Vector) : 0;
+  const unsigned peak = peaks[Bank::Vector];
   std::optional<Snapshot> unspilled;
   if (2 * peak > vgprs) unspilled.emplace(allocation);
 
@@ -53,7 +54,7 @@ Colouring spillAndColour(Allocation& allocation, std::optional<Liveness>& livene
     const unsigned room = vgprs - std::min(forGaps, vgprs / 4), excess = peak - std::min(peak, room);
     ByBank<unsigned> margins;
     margins[Bank::Vector] = vgprs - room + std::min({kMostForReloads, excess / 4, vgprs / 8});
-    if (spillToBudget(allocation, *liveness, margins)) {
+    if (spillToBudget(allocation, *liveness, peaks, margins)) {
       liveness.emplace(function);
       if (excess && hoistReloads(allocation, *liveness, room)) liveness.emplace(function);
     }

@@ -1,6 +1,6 @@
-// Orders each region between barriers from the bottom up. A node's *growth* is the registers that placing it makes live,
-// less those that it frees. Nodes that do not grow the pressure are placed as soon as their successors are. When there
-// is none, the Fallback chooses: the least growth, the source's order, or the node that became ready last.
+// Orders each region between barriers from the bottom up. A node's *growth* is the registers that placing it makes
+// live, less those that it frees. Nodes that do not grow the pressure are placed as soon as their successors are. When
+// there is none, the Fallback chooses: the least growth, the source's order, or the node that became ready last.
 #include "gcn/schedule/lower_pressure.h"
 
 #include <algorithm>

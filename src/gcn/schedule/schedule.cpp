@@ -17,10 +17,6 @@ namespace {
 constexpr Pressure kNegligible{.scalar = 48, .vector = 16};
 constexpr size_t kSmallestBlock = 4;
 
-Pressure higherOf(const Pressure& one, const Pressure& other) {
-  return {std::max(one.scalar, other.scalar), std::max(one.vector, other.vector)};
-}
-
 /// Tuples leave gaps that the allocator cannot always fill.
 unsigned withoutGaps(unsigned registers) { return registers - 2 - registers / 32; }
 
@@ -58,18 +54,10 @@ class Scheduler {
     entries_.clear();
     peaks_.clear();
     vectorsAtEdges_.clear();
-    const std::vector<uint32_t> scalars = liveness_->pressureAtPoints(Bank::Scalar);
-    std::vector<uint32_t> vectors = liveness_->pressureAtPoints(Bank::Vector);
-    if (target_.hasAgprs) {
-      const std::vector<uint32_t> accumulators = liveness_->pressureAtPoints(Bank::Accumulator);
-      for (size_t point = 0; point < vectors.size(); ++point) vectors[point] += accumulators[point];
-    }
-    for (uint32_t block = 0; block < function_.blockCount(); ++block) {
-      const uint32_t entry = liveness_->entryPoint(block), end = liveness_->exitPoint(block) + 1;
-      entries_.push_back({scalars[entry], vectors[entry]});
-      vectorsAtEdges_.push_back(std::max(vectors[entry], vectors[end - 1]));
-      peaks_.push_back({*std::max_element(scalars.begin() + entry, scalars.begin() + end),
-                        *std::max_element(vectors.begin() + entry, vectors.begin() + end)});
+    for (const BlockPressure& block : liveness_->blockPressures()) {
+      entries_.push_back(block.entry);
+      vectorsAtEdges_.push_back(std::max(block.entry.vector, block.exit.vector));
+      peaks_.push_back(block.peak);
     }
   }
 
