@@ -75,6 +75,15 @@ SWELL_API swell_result* swell_disassemble(const void* input, size_t size, const 
 /* A table; with "--json", JSON; with "--launch", a launch file to start from. */
 SWELL_API swell_result* swell_info(const void* input, size_t size, const char* name, const char* const* flags);
 
+typedef struct swell_input {
+  const void* data;
+  size_t size;
+  const char* name;
+} swell_input;
+
+/* As swell_compile, for several inputs that are linked into one code object. */
+SWELL_API swell_result* swell_compile_together(const swell_input* inputs, size_t count, const char* const* flags);
+
 /* The kinds of argument. */
 enum {
   SWELL_NULL = 0,   /* a null pointer */

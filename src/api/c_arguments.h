@@ -31,6 +31,8 @@ inline std::vector<std::string> readFlags(const char* const* flags) {
 
 inline Input readInput(const void* input, size_t size, const char* name) {
   if (!input && size) fail("the input is NULL, but its size is {}", size);
-  return {{input ? static_cast<const char*>(input) : "", size}, name && *name ? name : "<input>"};
+  const std::string shown = name && *name ? name : "<input>";
+  if (!size) throw Error{.message = "the file is empty", .file = shown};
+  return {{static_cast<const char*>(input), size}, shown};
 }
 }  // namespace swell

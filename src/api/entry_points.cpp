@@ -11,7 +11,26 @@
 
 namespace swell {
 namespace {
+
 /// What every call begins with.
+template <class Work>
+Result* serve(Command command, const swell_input* given, size_t count, const char* const* flags, Work work) {
+  return collectResult([&](Result& result) {
+    const DefaultFloats floats;
+    const Request request = parseRequest(command, readFlags(flags), Caller::Library);
+    if (!given || !count) fail("there is no input");
+    std::vector<Input> inputs;
+    for (const swell_input& each : std::span(given, count))
+      inputs.push_back(readInput(each.data, each.size, each.name));
+    try {
+      blamingFile(namesOf(inputs), [&] { work(inputs, request, result); });
+    } catch (const std::bad_alloc&) {
+      throw Error{.message = "out of memory", .file = namesOf(inputs)};
+    }
+  });
+}
+
+/// A call with one input.
 struct Call {
   const void* input;
   size_t size;
@@ -20,30 +39,26 @@ struct Call {
 
   template <class Work>
   Result* operator()(Command command, Work work) const {
-    return collectResult([&](Result& result) {
-      const DefaultFloats floats;
-      const Request request = parseRequest(command, readFlags(flags), Caller::Library);
-      const Input given = readInput(input, size, name);
-      try {
-        blamingFile(given.name, [&] { work(given, request, result); });
-      } catch (const std::bad_alloc&) {
-        throw Error{.message = "out of memory", .file = given.name};
-      }
+    const swell_input given{input, size, name};
+    return serve(command, &given, 1, flags, [&](std::span<const Input> inputs, const Request& request, Result& result) {
+      work(inputs[0], request, result);
     });
   }
 };
 
 void optimiseMir(const Input& input, const Request& request, Result& result) {
   if (request.compiler.runPasses.empty()) fail("name the passes with -run-pass=NAME[,NAME], or with -run-pass=none");
-  result.parts[SWELL_OUTPUT] = runOnMir(input.bytes, request.compiler, result.parts[SWELL_LOG]);
+  result.parts[SWELL_OUTPUT] = runOnMir(plainText(input.bytes), request.compiler, result.parts[SWELL_LOG]);
 }
 
 void assembleText(const Input& input, const Request& request, Result& result) {
-  result.parts[SWELL_OUTPUT] = assemble(input.bytes, request.compiler.cpu, request.compiler.features);
+  const Options& options = request.compiler;
+  result.parts[SWELL_OUTPUT] = assemble(plainText(input.bytes), options.cpu, options.features,
+                                        options.leavesUnlinked ? ObjectKind::Relocatable : ObjectKind::Linked);
 }
 
 void disassembleCode(const Input& input, const Request& request, Result& result) {
-  const std::string_view code = codeObjectIn(input.bytes, request);
+  const std::string code = codeObjectIn(input.bytes, request);
   result.parts[SWELL_OUTPUT] = isR600Object(code) ? r600::listObjectFile(r600::readObjectFile(code))
                                                   : disassemble(readCodeObject(code), request.showsAddresses);
 }
@@ -73,6 +88,10 @@ const swell_chip* swell_target(size_t index) {
 
 swell_result* swell_compile(const void* input, size_t size, const char* name, const char* const* flags) {
   return Call{input, size, name, flags}(Command::Compile, swell::build);
+}
+
+swell_result* swell_compile_together(const swell_input* inputs, size_t count, const char* const* flags) {
+  return swell::serve(Command::Compile, inputs, count, flags, swell::buildTogether);
 }
 
 swell_result* swell_opt(const void* input, size_t size, const char* name, const char* const* flags) {

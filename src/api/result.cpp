@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <stdexcept>
+#include "support/demangle.h"
 
 namespace swell {
 namespace {
@@ -11,6 +12,14 @@ constexpr std::string_view kOutOfMemoryMessage = "swell: error: out of memory\n"
 constexpr swell_diagnostic kOutOfMemory = {sizeof(swell_diagnostic), "out of memory", "", "", SWELL_ERROR, 0, 0};
 
 bool isOutOfMemory(const Result* result) { return !result || static_cast<const void*>(result) == &outOfMemory; }
+
+/// "kernel 'scale(float*)'" for "kernel '_Z5scalePf'".
+std::string withSourceName(const std::string& function) {
+  const size_t start = function.find("'_Z");
+  if (start == function.npos || !function.ends_with('\'')) return function;
+  return format("{}'{}'", function.substr(0, start),
+                demangled(function.substr(start + 1, function.size() - start - 2)));
+}
 
 Error currentError() {
   try {
@@ -45,6 +54,7 @@ Result* guardedCall(void (*work)(void*, Result&), void* context) {
 
 void swell_result::add(swell::Error error, uint32_t severity) {
   hasFailed |= severity == SWELL_ERROR;
+  error.function = swell::withSourceName(error.function);
   std::string text = error.render();
   if (severity == SWELL_WARNING) text.replace(text.find(": error: ", error.file.size()), 7, ": warning");
   parts[SWELL_MESSAGES] += text;

@@ -15,15 +15,10 @@ struct swell_result {
 
   void add(swell::Error error, uint32_t severity = SWELL_ERROR);
 };
+#include "support/input.h"
 
 namespace swell {
 using Result = swell_result;
-
-/// What a call was given to work on.
-struct Input {
-  std::string_view bytes;
-  std::string name;
-};
 
 Result* guardedCall(void (*work)(void*, Result&), void* context);
 

@@ -108,7 +108,7 @@ class Runner {
   /// A file of the line table: the input itself, or where the table says, or beside the input.
   std::optional<std::string> readSource(const std::string& path) const {
     const std::string_view name = std::string_view(input_.name).substr(input_.name.starts_with("./") ? 2 : 0);
-    if (languageOf(name, request_.source) != "ir" && (path == name || path.ends_with(format("/{}", name))))
+    if (languageOf(name, request_.source) != Language::Ir && (path == name || path.ends_with(format("/{}", name))))
       return std::string(input_.bytes);
     if (std::optional<std::string> text = report::readSourceFile(path)) return text;
     return report::readSourceFile(folderOf(input_.name) + path.substr(path.rfind('/') + 1));

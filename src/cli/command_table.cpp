@@ -8,10 +8,11 @@ namespace {
 constexpr CommandDescription kCommands[] = {
     {"compile",
      Command::Compile,
-     "INPUT [FLAGS] -o OUTPUT",
+     "INPUT... [FLAGS] -o OUTPUT",
      "compile LLVM IR, OpenCL C or HIP to a code object",
      "INPUT is LLVM IR as text or bitcode, or source code (.cl or .hip), which the installed clang turns into IR. The "
-     "code object needs no linker. Several chips, in one -mcpu with commas or in several, give an offload bundle.",
+     "code object needs no linker. Several chips, in one -mcpu with commas or in several, give an offload bundle. "
+     "Several inputs are linked into one code object.",
      {"swell compile examples/matmul/matmul.cl -mcpu=gfx942 -o matmul.co",
       "swell compile examples/matmul/matmul.cl -mcpu=gfx1100 -filetype=asm -o matmul.s",
       "swell compile examples/matmul/matmul.cl -mcpu=gfx942,gfx1100 -o matmul.bundle"}},
@@ -19,7 +20,8 @@ constexpr CommandDescription kCommands[] = {
      Command::Run,
      "CODE LAUNCH.json [FLAGS]",
      "run kernels on the simulator",
-     "CODE is a code object from any compiler, an offload bundle, or anything that 'swell compile' takes. LAUNCH.json "
+     "CODE is a code object from any compiler, an offload bundle, a HIP program or library, or anything that 'swell "
+     "compile' takes. LAUNCH.json "
      "gives the kernel, the grid, the arguments and the results to expect. The run stops at the first fault, such as "
      "an "
      "access outside a buffer or a missing wait.",
@@ -37,7 +39,8 @@ constexpr CommandDescription kCommands[] = {
      Command::Disasm,
      "CODE [FLAGS]",
      "print a code object's instructions",
-     "CODE is a code object or an offload bundle. The text assembles to the same bytes; for cypress it is a listing.",
+     "CODE is a code object, an offload bundle, or a HIP program or library. The text assembles to the same bytes; for "
+     "cypress it is a listing.",
      {"swell disasm matmul.co", "swell disasm matmul.bundle -mcpu=gfx942 --addresses"}},
     {"asm",
      Command::Asm,
@@ -52,6 +55,19 @@ constexpr CommandDescription kCommands[] = {
      "INPUT is MIR from Swell or from llc. A pass has the name of the one that does its job in llc.",
      {"swell compile examples/matmul/matmul.cl -mcpu=gfx942 -stop-before=si-insert-waitcnts -o before.mir",
       "swell opt before.mir -mcpu=gfx942 -run-pass=si-insert-waitcnts -o after.mir"}},
+    {"cc",
+     std::nullopt,
+     "[--strict] [--llvm-optimizer] COMPILER ARGUMENTS...",
+     "run a clang command with Swell as its device back end",
+     "A launcher, as ccache is: put it in front of each command that compiles or links. Swell optimises and compiles "
+     "the "
+     "code for AMD GPUs, and clang does the rest. A command without such code runs unchanged. What Swell refuses goes "
+     "to "
+     "LLVM with one warning, or with --strict is an error. With --llvm-optimizer, only the back end is Swell's. The "
+     "exit "
+     "status is the compiler's.",
+     {"swell cc clang-22 --target=amdgcn-amd-amdhsa -mcpu=gfx942 -nogpulib -O3 examples/matmul/matmul.cl -o "
+      "matmul.co"}},
     {"print",
      std::nullopt,
      "WHAT",
@@ -81,7 +97,7 @@ constexpr Explained kEnvironmentVariables[] = {
     {"HIP_DEVICE_LIB_PATH", "a folder with ROCm's device library"},
     {"ROCM_PATH, HIP_PATH, CONDA_PREFIX",
      "prefixes to search for that library and for HIP's headers, before /opt/rocm and /usr"},
-    {"TMPDIR", "where Swell's own HIP header is put while clang runs"},
+    {"TMPDIR", "where temporary files are put while clang runs"},
 };
 
 constexpr Explained kExitStatuses[] = {

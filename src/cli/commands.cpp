@@ -4,8 +4,9 @@
 #include <unistd.h>
 
 #include <cstdio>
-#include <memory>
 
+#include <deque>
+#include "cli/outcome.h"
 #include "cli/terminal.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -14,29 +15,6 @@
 
 namespace swell {
 namespace {
-class Outcome {
- public:
-  explicit Outcome(swell_result* result) : result_(result, swell_result_free) {}
-
-  bool succeeded() const { return swell_result_ok(result_.get()); }
-  std::string_view operator[](uint32_t part) const {
-    size_t size = 0;
-    const char* const bytes = swell_result_part(result_.get(), part, &size);
-    return {bytes, size};
-  }
-  void print(uint32_t part) const { std::fwrite((*this)[part].data(), 1, (*this)[part].size(), stderr); }
-
- private:
-  std::unique_ptr<swell_result, void (*)(swell_result*)> result_;
-};
-
-std::vector<const char*> libraryFlags(const Request& request) {
-  std::vector<const char*> flags;
-  for (const std::string& flag : request.libraryFlags) flags.push_back(flag.c_str());
-  flags.push_back(nullptr);
-  return flags;
-}
-
 bool isSameFile(const std::string& a, const std::string& b) {
   struct stat first{}, second{};
   return a != "-" && b != "-" && ::stat(a.c_str(), &first) == 0 && ::stat(b.c_str(), &second) == 0 &&
@@ -62,18 +40,30 @@ void checkOutputs(Command command, const Request& request) {
       if (isSameFile(input, output)) throw Error{.message = "the output would replace this input", .file = input};
 }
 
+Outcome callLibrary(Command command, std::span<const Input> inputs, std::span<const std::string> flags) {
+  const auto call = [&](auto function) {
+    return Outcome(
+        function(inputs[0].bytes.data(), inputs[0].bytes.size(), inputs[0].name.c_str(), cStringsOf(flags).data()));
+  };
+  switch (command) {
+    case Command::Compile: return compileTogether(inputs, flags);
+    case Command::Info: return call(swell_info);
+    case Command::Disasm: return call(swell_disassemble);
+    case Command::Asm: return call(swell_assemble);
+    default: return call(swell_opt);
+  }
+}
+
 int translate(Command command, const Request& request) {
-  if (request.inputs.size() != 1)
+  if (command == Command::Compile && request.inputs.empty()) fail("'swell compile' needs an input file");
+  if (command != Command::Compile && request.inputs.size() != 1)
     fail("'swell {}' takes one input file, not {}", nameOf(command), request.inputs.size());
   checkOutputs(command, request);
-  const auto call = command == Command::Compile  ? swell_compile
-                    : command == Command::Info   ? swell_info
-                    : command == Command::Disasm ? swell_disassemble
-                    : command == Command::Asm    ? swell_assemble
-                                                 : swell_opt;
-  const std::string input = readFile(request.inputs[0]);
-  const Outcome outcome(
-      call(input.data(), input.size(), displayName(request.inputs[0]).c_str(), libraryFlags(request).data()));
+  std::deque<std::string> contents;
+  std::vector<Input> inputs;
+  for (const std::string& path : request.inputs)
+    inputs.push_back({contents.emplace_back(readFile(path)), displayName(path)});
+  const Outcome outcome = callLibrary(command, inputs, request.libraryFlags);
   outcome.print(SWELL_LOG);
   outcome.print(SWELL_MESSAGES);
   if (!outcome.succeeded()) return 1;
@@ -93,7 +83,8 @@ int run(const Request& request) {
   Terminal terminal;
   const swell_listener listener = terminal.listener();
   const Outcome outcome(swell_run_launch_file(code.data(), code.size(), displayName(request.inputs[0]).c_str(),
-                                              libraryFlags(request).data(), request.inputs[1].c_str(), &listener));
+                                              cStringsOf(request.libraryFlags).data(), request.inputs[1].c_str(),
+                                              &listener));
   terminal.finish();
   outcome.print(SWELL_LOG);
   if (request.showsCycles || terminal.isInteractive()) outcome.print(SWELL_SUMMARY);

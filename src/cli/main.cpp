@@ -1,6 +1,8 @@
 #include <cstdio>
 #include <new>
 
+#include "cli/cc/launch.h"
+#include "cli/cc/stand_in.h"
 #include "cli/commands.h"
 #include "cli/completion.h"
 #include "cli/manual.h"
@@ -41,6 +43,7 @@ int dispatch(Words words) {
     const Request request = parseRequest(*command.command, rest, Caller::Program);
     return request.wantsHelp ? show(commandHelp(command)) : execute(*command.command, request);
   }
+  if (command.name == "cc" && !rest.empty() && !asksForHelp(rest[0])) return cc::launch(rest);
   if (rest.empty() && command.name == "help") return show(programHelp());
   if (rest.size() != 1) fail("usage: swell {} {}; see 'swell {} --help'", command.name, command.operands, command.name);
   if (asksForHelp(rest[0])) return show(commandHelp(command));
@@ -52,6 +55,8 @@ int dispatch(Words words) {
 int main(int count, char** words) {
   swell::skipTeardown();
   try {
+    if (count > 0 && swell::cc::isLinkersName(words[0]))
+      return swell::cc::standInForLinker(std::vector<std::string>(words, words + count));
     return swell::dispatch(std::vector<std::string>(words + 1, words + count));
   } catch (const swell::Error& error) {
     std::fputs(error.render().c_str(), stderr);

@@ -31,7 +31,7 @@ class Compilation {
 #endif
   }
 
-  /// `source` is the input's bytes, or its TextParts.
+  /// `source` is the inputs, or the TextParts of one.
   template <class Source>
   std::string run(Source source) {
     importer_.emplace(std::move(source), module_);
@@ -112,7 +112,7 @@ class Compilation {
   std::string write() {
     if (writesMir()) return printMir(module_, target_);
     const bool asText = module_.options.fileType == FileType::Assembly;
-    if (!target_.isR600()) sumResources(module_);
+    if (!target_.isR600()) sumResources(module_, target_);
     if (assembly_) *assembly_ = writeText();
     if (asText) return writeText();
     return target_.isR600() ? r600::writeCodeObject(module_) : writeCodeObject(module_, code_, target_);
@@ -159,10 +159,16 @@ std::optional<std::string> compileInParts(std::string_view bytes, const Options&
 }
 }  // namespace
 
+std::string compile(std::span<const Input> inputs, const Options& options, std::string& log, std::string* assembly) {
+  if (inputs.size() == 1 && options.libraries.empty() && !options.leavesUnlinked)
+    if (std::optional<std::string> output = compileInParts(inputs[0].bytes, options, log, assembly))
+      return std::move(*output);
+  return blamingFile(namesOf(inputs), [&] { return compileFrom(inputs, options, log, assembly); });
+}
+
 std::string compile(std::string_view bytes, std::string_view fileName, const Options& options, std::string& log,
                     std::string* assembly) {
-  if (std::optional<std::string> output = compileInParts(bytes, options, log, assembly)) return std::move(*output);
-  return blamingFile(fileName, [&] { return compileFrom(bytes, options, log, assembly); });
+  return compile({{Input{bytes, std::string(fileName)}}}, options, log, assembly);
 }
 
 void skipTeardown() { skipsTeardown = true; }

@@ -82,6 +82,11 @@ void setContraction(P p) {
   p.options.neverContracts = p.value == "off";
 }
 
+void setLanguage(P p) {
+  if (p.choice() == "ir") return void(p.request.source.language = Language::Ir);
+  p.request.source.language = p.value == "cl" ? Language::OpenCl : Language::Hip;
+}
+
 void addPasses(P p) {
   for (const std::string& name : split(p.value, ',')) p.options.runPasses.push_back(name);
 }
@@ -102,6 +107,8 @@ constexpr Flag kFlags[] = {
     {{"-o", "FILE", Output, kAll & ~kRun, "the output; - is standard output"}, [](P p) { p.request.output = p.value; }},
     {{"-filetype", "obj|asm", Output, kCompile | kOpt, "a code object (the default) or assembly"},
      [](P p) { p.options.fileType = p.choice() == "asm" ? FileType::Assembly : FileType::Object; }},
+    {{"-c", "", Output, kCompile | kAsm, "write a relocatable object, which may use what other objects define"},
+     [](P p) { p.options.leavesUnlinked = p.truth(); }},
     {{"--assembly", "FILE", Output, kCompile, "write the assembly as well as the code object"},
      [](P p) { p.request.assemblyPath = p.value, p.request.addsAssembly = true; }},
     {{"--bundle", "", Output, kCompile, "write an offload bundle, even for one chip"},
@@ -126,11 +133,11 @@ constexpr Flag kFlags[] = {
      addCpus},
     {{"-mattr", "+A,-B", Target, kCompiling | kAsm, "its features, such as +wavefrontsize64"}, addFeatures},
     {{"-mtriple", "TRIPLE", Target, kCompiling, "replaces the module's triple"}, [](P p) { p.options.triple = p.value; }},
-    {{"-amdhsa-code-object-version", "5|6", Target, kCompiling, "replaces the module's code object version"},
-     [](P p) { p.options.codeObjectVersion = p.number(5, 6); }},
+    {{"-amdhsa-code-object-version", "4|5|6", Target, kCompiling, "replaces the module's code object version"},
+     [](P p) { p.options.codeObjectVersion = p.number(4, 6); }},
 
     {{"-x", "cl|hip|ir", Source, kTakingSource, "the input's language; by default as its name ends"},
-     [](P p) { p.request.source.language = p.choice(); }},
+     setLanguage},
     {{"-D", "NAME[=VALUE]", Source, kTakingSource, "define a macro"}, passToClang},
     {{"-U", "NAME", Source, kTakingSource, "undefine a macro"}, passToClang},
     {{"-I", "DIR", Source, kTakingSource, "search this folder for included files"}, passToClang},
@@ -142,13 +149,15 @@ constexpr Flag kFlags[] = {
      [](P p) { p.request.source.clangFlags.emplace_back(p.value); }},
     {{"--clang", "FILE", Source, kTakingSource, "the clang to run; by default the newest on the PATH, up to 22"},
      [](P p) { p.request.source.clang = p.value; }},
-    {{"--device-lib", "PATH", Source, kTakingSource, "the folder of ROCm's ocml.bc, or a bitcode file such as libclc's"},
+    {{"--device-lib", "PATH", Source, kTakingSource, "the folder of ROCm's ocml.bc, or a bitcode file such as libclc's; for IR too"},
      [](P p) { p.request.source.deviceLibrary = p.value; }},
     {{"-nogpulib", "", Source, kTakingSource, "link no device library"},
      [](P p) { p.request.source.linksDeviceLibrary = !p.truth(); }},
 
     {{"-O", "0|1|2|3", Code, kCompiling, "-O0 skips what is optional; the others are alike, and the default"},
      [](P p) { p.options.optimisationLevel = p.number(0, 3); }},
+    {{"--whole-program", "", Code, kTakingSource, "drop the functions that no kernel reaches, as for source code"},
+     [](P p) { p.options.isWholeProgram = p.truth(); }},
     {{"-fp-contract", "fast|on|off", Code, kCompiling,
       "fuse multiplications and additions always, where the IR allows (the default), or never"}, setContraction},
     {{"-amdgpu-use-divergent-register-indexing", "", Code, kCompiling, "index vectors in a waterfall loop, not by selects"},
@@ -196,6 +205,8 @@ constexpr Flag kFlags[] = {
 
     {{"-j", "N", General, kCompiling, "threads; by default, or with 0, one for each core"},
      [](P p) { p.request.simulator.threads = p.options.threads = p.number(0, 1024); }},
+    {{"--signal-guard", "", General, kTakingSource, "turn a crash of LLVM's reader on damaged input into an error; on unless =false"},
+     [](P p) { p.options.guardsReader = p.truth(); }},
     {{"--help", "", General, kAll, "describe the command"}, [](P p) { p.request.wantsHelp = true; }},
 };
 // clang-format on

@@ -1,21 +1,18 @@
 #include "frontend/front_end.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <charconv>
-#include <cstdlib>
 
 #include "frontend/device_library.h"
 #include "frontend/hip_header.h"
 #include "support/folders.h"
+#include "support/input.h"
 #include "support/subprocess.h"
 
 namespace swell {
 namespace {
 /// LLVM 22 reads the bitcode of its own release and of earlier ones.
 constexpr unsigned kNewestClang = 22, kOldestClang = 18;
-constexpr unsigned kDefaultCodeObjectVersion = 6;
 
 std::string findClang(const std::string& named) {
   if (!named.empty()) {
@@ -29,27 +26,6 @@ std::string findClang(const std::string& named) {
   if (path.empty()) fail("source code needs clang, and the PATH has none; install clang-22, or name one with --clang");
   return path;
 }
-
-/// A temporary folder that holds hip/hip_runtime.h.
-class HipHeaderFolder {
- public:
-  HipHeaderFolder() {
-    const char* const parent = std::getenv("TMPDIR");
-    path_ = format("{}/swell-XXXXXX", parent && *parent ? parent : "/tmp");
-    if (!::mkdtemp(path_.data())) fail("cannot make a temporary folder in '{}'", folderOf(path_));
-  }
-  HipHeaderFolder(const HipHeaderFolder&) = delete;
-  ~HipHeaderFolder() {
-    ::unlink((path_ + "/hip/hip_runtime.h").c_str());
-    ::rmdir((path_ + "/hip").c_str());
-    ::rmdir(path_.c_str());
-  }
-
-  const std::string& fill() const { return writeCreatingFolders(path_ + "/hip/hip_runtime.h", hipHeader()), path_; }
-
- private:
-  std::string path_;
-};
 
 /// libclc looks for these where Mesa's driver puts them, and not in HSA's implicit arguments.
 constexpr std::string_view kWorkItemFunctionsForHsa =
@@ -68,9 +44,10 @@ class ClangCommand {
  public:
   ClangCommand(const std::string& fileName, const SourceOptions& source, const Options& options)
       : options_(options), target_(findTarget(options.cpu, options.features)) {
-    const bool isHip = languageOf(fileName, source) == "hip";
-    const unsigned version = options.codeObjectVersion ? options.codeObjectVersion : kDefaultCodeObjectVersion;
-    library = findDeviceLibrary(source, isHip, target_, version);
+    const Language language = languageOf(fileName, source);
+    const bool isHip = language == Language::Hip;
+    const unsigned version = codeObjectVersionFor(options);
+    library = findDeviceLibrary(source, language, target_, version);
     add({findClang(source.clang), "-emit-llvm", "-c", "-o", "-", format("-O{}", options.optimisationLevel),
          "-fno-caret-diagnostics", "-fno-color-diagnostics", "-fno-crash-diagnostics", "-iquote", folderOf(fileName)});
     isHip ? addHip() : addOpenCl();
@@ -78,13 +55,20 @@ class ClangCommand {
     addFeatures();
     addLibrary();
     const bool isForHsa = !target_.isR600() && (options.triple.empty() || options.triple.ends_with("amdhsa"));
-    if (!isHip && isForHsa && isRegularFile(library)) preamble = kWorkItemFunctionsForHsa;
+    if (!isHip && isForHsa && isRegularFile(library.path)) {
+      if (version == 4) fail("libclc needs code object version 5 or later; ROCm's device library serves version 4");
+      preamble = kWorkItemFunctionsForHsa;
+    }
+    if (options.runsOptimiser && options.optimises()) add({"-Xclang", "-disable-llvm-passes"});
+    if (isHip && source.isPartOfProgram) add({"-fgpu-rdc"});
+    if (!isHip && !source.isPartOfProgram) add({"-mllvm", "-amdgpu-internalize-symbols"});
+    if (isHip && version == 4) add({"-DSWELL_CODE_OBJECT_V4"});
     words.insert(words.end(), source.clangFlags.begin(), source.clangFlags.end());
     add({"-x", isHip ? "hip" : "cl", "-"});
   }
 
   std::vector<std::string> words;
-  std::string library;
+  DeviceLibrary library;
   std::string_view preamble;
 
  private:
@@ -92,8 +76,7 @@ class ClangCommand {
 
   void addOpenCl() {
     const std::string usual = target_.isR600() ? "r600--" : "amdgcn-amd-amdhsa";
-    add({"--target=" + (options_.triple.empty() ? usual : options_.triple), "-mcpu=" + targetId(target_), "-mllvm",
-         "-amdgpu-internalize-symbols"});
+    add({"--target=" + (options_.triple.empty() ? usual : options_.triple), "-mcpu=" + targetId(target_)});
   }
 
   void addHip() {
@@ -102,7 +85,8 @@ class ClangCommand {
     add({"--offload-arch=" + targetId(target_), "--cuda-device-only", "--no-gpu-bundle-output", "-fuse-cuid=none",
          "-Wno-macro-redefined", format("-D__AMDGCN_WAVEFRONT_SIZE={}", target_.waveSize), "-D__HIP_PLATFORM_AMD__"});
     if (const std::string prefix = findHipInstallation(); !prefix.empty()) return add({"--rocm-path=" + prefix});
-    add({"-nogpuinc", "-idirafter", headers_.emplace().fill(), "-include", "hip/hip_runtime.h"});
+    writeCreatingFolders(headers_.emplace().path() + "/hip/hip_runtime.h", hipHeader());
+    add({"-nogpuinc", "-idirafter", headers_->path(), "-include", "hip/hip_runtime.h"});
   }
 
   void addFeatures() {
@@ -112,26 +96,27 @@ class ClangCommand {
     if (options_.neverContracts) add({"-ffp-contract=off"});
   }
 
+  /// LLVM's optimiser needs the library to be there already. Otherwise Swell links it, which is quicker.
   void addLibrary() {
-    if (isFolder(library)) return add({"--rocm-device-lib-path=" + library});
+    const bool isLinkedByClang = !options_.runsOptimiser && !library.path.empty();
+    if (isLinkedByClang && isFolder(library.path)) return add({"--rocm-device-lib-path=" + library.path});
     if (!target_.isR600()) add({"-nogpulib"});
-    if (!library.empty()) add({"-Xclang", "-mlink-builtin-bitcode", "-Xclang", library});
+    if (isLinkedByClang) add({"-Xclang", "-mlink-builtin-bitcode", "-Xclang", library.path});
   }
 
   const Options& options_;
   Target target_;
-  std::optional<HipHeaderFolder> headers_;
+  std::optional<TemporaryFolder> headers_;
 };
 
 /// The text goes to clang's standard input, so a directive gives it back its name.
 std::string withLineDirective(std::string_view text, std::string_view fileName) {
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
   std::string named = "#line 1 \"";
   for (const char letter : fileName) {
     if (letter == '"' || letter == '\\' || letter == '\n') named += '\\';
     named += letter == '\n' ? 'n' : letter;
   }
-  return format("{}\"\n{}", named, text);
+  return format("{}\"\n{}", named, plainText(text));
 }
 
 /// Takes ":NUMBER" off the end of `place`. Gives 0 if there is none.
@@ -161,9 +146,10 @@ void readMessage(std::string_view line, const std::string& fileName, std::vector
 }
 }  // namespace
 
-std::string_view languageOf(std::string_view fileName, const SourceOptions& source) {
-  if (!source.language.empty()) return source.language;
-  return fileName.ends_with(".cl") ? "cl" : fileName.ends_with(".hip") ? "hip" : "ir";
+Language languageOf(std::string_view fileName, const SourceOptions& source) {
+  if (source.language) return *source.language;
+  if (hasEnding(fileName, ".cl")) return Language::OpenCl;
+  return hasEnding(fileName, ".hip") ? Language::Hip : Language::Ir;
 }
 
 FrontEndOutcome runFrontEnd(std::string_view text, const std::string& fileName, const SourceOptions& source,

@@ -1,12 +1,11 @@
 #pragma once
 
-#include "frontend/source_options.h"
+#include "frontend/device_library.h"
 #include "support/error.h"
 #include "support/options.h"
 
 namespace swell {
-/// "cl", "hip" or "ir".
-std::string_view languageOf(std::string_view fileName, const SourceOptions& source);
+Language languageOf(std::string_view fileName, const SourceOptions& source);
 
 struct ClangMessage {
   Error text;
@@ -16,10 +15,11 @@ struct ClangMessage {
 struct FrontEndOutcome {
   std::string bitcode;  ///< empty after an error, which is then among the messages
   std::vector<ClangMessage> messages;
-  std::string deviceLibrary;  ///< the one that was linked, if any
+  DeviceLibrary deviceLibrary;
 };
 
-/// Has the installed clang turn OpenCL C or HIP into optimised bitcode for options.cpu, with the device library linked.
+/// Has the installed clang turn OpenCL C or HIP into bitcode for options.cpu. With options.runsOptimiser, that is as
+/// the front end leaves it. Without, LLVM has linked the device library and optimised it.
 FrontEndOutcome runFrontEnd(std::string_view text, const std::string& fileName, const SourceOptions& source,
                             const Options& options);
 }  // namespace swell

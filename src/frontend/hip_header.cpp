@@ -21,8 +21,13 @@ struct dim3 {
 #define SWELL_AXES(name) \
   dim3(__builtin_amdgcn_##name##_x(), __builtin_amdgcn_##name##_y(), __builtin_amdgcn_##name##_z())
 SWELL_DEVICE dim3 __swell_workgroups() {
+#ifdef SWELL_CODE_OBJECT_V4
+  const dim3 items = SWELL_AXES(grid_size), group = SWELL_AXES(workgroup_size);
+  return {items.x / group.x, items.y / group.y, items.z / group.z};
+#else
   const auto* counts = (const uint32_t*)__builtin_amdgcn_implicitarg_ptr();
   return {counts[0], counts[1], counts[2]};
+#endif
 }
 // Objects, not macros, since programs use these names for their own variables too.
 #define SWELL_COORDINATES(name, value)                         \

@@ -1,14 +1,20 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace swell {
+enum class Language : uint8_t { Ir, OpenCl, Hip };
+
 /// What the user asked of clang and the device library.
 struct SourceOptions {
-  std::string language;  ///< empty: as the file's name says
+  std::optional<Language> language;  ///< none: as the file's name says
   std::string clang, deviceLibrary;
   bool linksDeviceLibrary = true;
+  bool usesLlvmOptimiser = false;
+  bool isPartOfProgram = false;  ///< other files may call its functions, or define those that it calls
   std::vector<std::string> clangFlags;
 };
 }  // namespace swell

@@ -5,13 +5,13 @@
 
 namespace swell {
 namespace {
-constexpr unsigned kHiddenArgumentBytes = 256;
+constexpr unsigned kHiddenArgumentBytes = 256, kHiddenArgumentBytesOfVersion4 = 56;
 /// Without an operating system, the grid's sizes come before a kernel's arguments.
 constexpr unsigned kGridHeaderBytes = 36;
 constexpr uint64_t kMaxKernargBytes = 1U << 20;
 
 struct HiddenArgument {
-  enum class When : uint8_t { Always, UnlessDenied, Printing, DynamicLds, NoApertureRegisters };
+  enum class When : uint8_t { Always, UnlessDenied, UnlessDeniedOrPrinting, Printing, DynamicLds, NoApertureRegisters };
   char kind[28];
   uint8_t offsetBytes, sizeBytes;
   When when = When::Always;
@@ -44,6 +44,35 @@ constexpr HiddenArgument kHiddenArguments[] = {
     {"hidden_queue_ptr", kQueuePointerOffset, 8, When::UnlessDenied, "amdgpu-no-queue-ptr"},
 };
 
+constexpr HiddenArgument kHiddenArgumentsOfVersion4[] = {
+    {"hidden_global_offset_x", 0, 8},
+    {"hidden_global_offset_y", 8, 8},
+    {"hidden_global_offset_z", 16, 8},
+    {"hidden_printf_buffer", 24, 8, When::Printing},
+    {"hidden_hostcall_buffer", 24, 8, When::UnlessDeniedOrPrinting, "amdgpu-no-hostcall-ptr"},
+    {"hidden_default_queue", 32, 8, When::UnlessDenied, "amdgpu-no-default-queue"},
+    {"hidden_completion_action", 40, 8, When::UnlessDenied, "amdgpu-no-completion-action"},
+    {"hidden_multigrid_sync_arg", 48, 8, When::UnlessDenied, "amdgpu-no-multigrid-sync-arg"},
+};
+
+std::span<const HiddenArgument> hiddenArgumentsOf(unsigned codeObjectVersion) {
+  if (codeObjectVersion == 4) return kHiddenArgumentsOfVersion4;
+  return kHiddenArguments;
+}
+
+bool isPassed(const HiddenArgument& hidden, const ModuleFacts& facts, const FunctionFacts& entry) {
+  const bool prints = !facts.module.printfFormats.empty();
+  switch (hidden.when) {
+    case When::Always: break;
+    case When::UnlessDenied: return !entry.source->hasFnAttribute(hidden.denial);
+    case When::UnlessDeniedOrPrinting: return !prints && !entry.source->hasFnAttribute(hidden.denial);
+    case When::Printing: return prints;
+    case When::DynamicLds: return entry.usesDynamicLds;
+    case When::NoApertureRegisters: return !facts.target.hasApertureRegisters;
+  }
+  return true;
+}
+
 /// Reads an attribute such as "1, 256". Places for which it has no number keep their values.
 void readNumbers(const llvm::Function& source, llvm::StringRef name, std::initializer_list<uint32_t*> places) {
   const llvm::StringRef written = source.getFnAttribute(name).getValueAsString();
@@ -57,8 +86,9 @@ void readNumbers(const llvm::Function& source, llvm::StringRef name, std::initia
 }
 
 std::optional<bool> readFlag(const llvm::Function& source, llvm::StringRef name) {
+  // From LLVM 23 on, an attribute that holds has no value.
+  if (!source.hasFnAttribute(name)) return {};
   const llvm::StringRef written = source.getFnAttribute(name).getValueAsString();
-  if (written.empty()) return {};
   return written != "false" && written != "0";
 }
 
@@ -242,7 +272,7 @@ void describeFunction(const ModuleFacts& facts, FunctionFacts& entry) {
   const llvm::Function& source = *entry.source;
   Function& function = *entry.function;
   function.signature.convention = conventionOf(source.getCallingConv());
-  if (source.isVarArg()) fail("a variable number of arguments is not supported");
+
   if (source.getCallingConv() == llvm::CallingConv::AMDGPU_Gfx_WholeWave)
     fail("whole-wave functions are not supported");
   readAttributes(source, facts.target, function);
@@ -251,25 +281,26 @@ void describeFunction(const ModuleFacts& facts, FunctionFacts& entry) {
   layOutArguments(facts, entry);
 }
 
+unsigned printfBufferOffset(unsigned codeObjectVersion) {
+  return std::ranges::find(hiddenArgumentsOf(codeObjectVersion), When::Printing, &HiddenArgument::when)->offsetBytes;
+}
+
 void addHiddenArguments(const ModuleFacts& facts, FunctionFacts& entry) {
   const llvm::Function& source = *entry.source;
   if (facts.module.operatingSystem != OperatingSystem::Hsa || facts.target.isR600()) return;
   if (source.hasFnAttribute("amdgpu-no-implicitarg-ptr") && !(entry.usedInputs & bit(KernelInput::ImplicitArgPointer)))
     return;
-  uint32_t bytes = kHiddenArgumentBytes;
+  const uint32_t allBytes = facts.module.codeObjectVersion == 4 ? kHiddenArgumentBytesOfVersion4 : kHiddenArgumentBytes;
+  uint32_t bytes = allBytes;
   if (!(entry.usedInputs & bit(KernelInput::ImplicitArgPointer)))
     readNumbers(source, "amdgpu-implicitarg-num-bytes", {&bytes});
   if (bytes == 0) return;
   KernelInfo& kernel = entry.function->kernel;
   const uint32_t start = kernel.hiddenOffsetBytes;
-  kernel.kernargBytes = start + kHiddenArgumentBytes;
+  kernel.kernargBytes = start + allBytes;
   kernel.kernargAlignBytes = std::max(kernel.kernargAlignBytes, 8U);
-  for (const HiddenArgument& hidden : kHiddenArguments) {
-    if ((hidden.when == When::UnlessDenied && source.hasFnAttribute(hidden.denial)) ||
-        (hidden.when == When::Printing && facts.module.printfFormats.empty()) ||
-        (hidden.when == When::DynamicLds && !entry.usesDynamicLds) ||
-        (hidden.when == When::NoApertureRegisters && facts.target.hasApertureRegisters))
-      continue;
+  for (const HiddenArgument& hidden : hiddenArgumentsOf(facts.module.codeObjectVersion)) {
+    if (!isPassed(hidden, facts, entry)) continue;
     kernel.arguments.push_back(
         {.valueKind = hidden.kind, .offsetBytes = start + hidden.offsetBytes, .sizeBytes = hidden.sizeBytes});
   }

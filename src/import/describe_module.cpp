@@ -20,7 +20,7 @@ std::string chosenFeatures(llvm::StringRef all) {
 
 }  // namespace
 
-TargetChoice chooseTarget(const llvm::Module& source, const Options& options) {
+TargetChoice chooseTarget(const llvm::Module& source, const std::string& chipOfTriple, const Options& options) {
   std::string cpu = options.cpu, features;
   llvm::Attribute lastFeatures;
   const llvm::Function* waveSizeAsker = nullptr;
@@ -45,6 +45,10 @@ TargetChoice chooseTarget(const llvm::Module& source, const Options& options) {
       askedWaveSize = size;
     }
   }
+  if (cpu.empty()) cpu = chipOfTriple;
+  if (const llvm::StringRef chip = llvm::StringRef(cpu).split(':').first;
+      !chipOfTriple.empty() && !chipOfTriple.ends_with("-generic") && chip != chipOfTriple)
+    fail("the module's triple is that of {}, but the target is {}", chipOfTriple, chip.str());
   if (cpu.empty()) fail("the module names no chip; choose one with -mcpu");
   if (waveSizeAsker && options.features.find(format("+wavefrontsize{}", 96 - askedWaveSize)) != std::string::npos)
     fail("function '{}' was built for waves of {} lanes, but -mattr asks for {}", waveSizeAsker->getName().str(),
@@ -53,7 +57,15 @@ TargetChoice chooseTarget(const llvm::Module& source, const Options& options) {
       findTarget(cpu, features + (features.empty() || options.features.empty() ? "" : ",") + options.features);
   if (target.isR600() == source.getTargetTriple().isAMDGCN())
     fail("the module is for '{}', which does not include {}", source.getTargetTriple().str(), target.name);
+  if (target.isR600() && options.leavesUnlinked) fail("{} has no linker, so -c cannot be used", target.name);
   return {target, cpu, features};
+}
+
+unsigned codeObjectVersionOf(const llvm::Module& source, const Options& options) {
+  if (options.codeObjectVersion) return options.codeObjectVersion;
+  const auto* const flag =
+      llvm::mdconst::dyn_extract_or_null<llvm::ConstantInt>(source.getModuleFlag("amdhsa_code_object_version"));
+  return flag ? unsigned(flag->getLimitedValue(~0U) / 100) : 6;
 }
 
 void describeModule(const llvm::Module& source, Module& module) {
@@ -63,12 +75,9 @@ void describeModule(const llvm::Module& source, Module& module) {
     case llvm::Triple::Mesa3D: module.operatingSystem = OperatingSystem::Mesa; break;
     default: module.operatingSystem = OperatingSystem::Unknown;
   }
-  if (const auto* flag =
-          llvm::mdconst::dyn_extract_or_null<llvm::ConstantInt>(source.getModuleFlag("amdhsa_code_object_version")))
-    module.codeObjectVersion = unsigned(flag->getLimitedValue(~0U) / 100);
-  if (module.options.codeObjectVersion) module.codeObjectVersion = module.options.codeObjectVersion;
-  if (module.operatingSystem == OperatingSystem::Hsa && module.codeObjectVersion != 5 && module.codeObjectVersion != 6)
-    fail("code object version {} is not supported; 5 and 6 are", module.codeObjectVersion);
+  module.codeObjectVersion = codeObjectVersionOf(source, module.options);
+  if (module.operatingSystem == OperatingSystem::Hsa && (module.codeObjectVersion < 4 || module.codeObjectVersion > 6))
+    fail("code object version {} is not supported; 4 to 6 are", module.codeObjectVersion);
   if (!llvm::StringRef(source.getModuleInlineAsm()).trim().empty()) fail("module-level assembly is not supported");
   if (const llvm::NamedMDNode* const formats = source.getNamedMetadata("llvm.printf.fmts"))
     for (const llvm::MDNode* const node : formats->operands())

@@ -5,7 +5,8 @@
 #include <mutex>
 
 #include "import/module_facts.h"
-#include "import/read_module.h"
+#include "import/prepare/prepare.h"
+#include "import/read/read_module.h"
 
 namespace swell {
 namespace {
@@ -26,6 +27,12 @@ void blaming(const Function& function, Work work) {
   }
 }
 
+SourceModule readAndLink(std::span<const Input> inputs, const Options& options) {
+  SourceModule source = readModules(inputs, options);
+  linkInputs(source);
+  return source;
+}
+
 bool isCompiled(const llvm::Function& source) {
   const bool isEntry = conventionOf(source.getCallingConv()) != CallingConvention::Callable;
   const bool isOnlyForInlining = source.hasLocalLinkage() || source.hasAvailableExternallyLinkage();
@@ -36,12 +43,15 @@ bool isCompiled(const llvm::Function& source) {
 /// Imports one of LLVM's modules, which holds the whole input or a part of it.
 class SourceImporter {
  public:
-  SourceImporter(std::string_view bytes, Module& module)
-      : read_(readModule(bytes, module.options)),
+  SourceImporter(std::span<const Input> inputs, Module& module)
+      : read_(readAndLink(inputs, module.options)),
         source_(*read_.module),
-        choice_(chooseTarget(source_, module.options)),
+        choice_(chooseTarget(source_, read_.chipOfTriple, module.options)),
         facts_{source_,        source_.getDataLayout(),  module,
-               choice_.target, read_.hasUsableDebugInfo, source_.getMDKindID("amdgpu.noclobber")} {}
+               choice_.target, read_.hasUsableDebugInfo, source_.getMDKindID("amdgpu.noclobber")} {
+    prepareModule(read_, choice_.target, module.options);
+  }
+  SourceImporter(std::string_view text, Module& module) : SourceImporter({{Input{text}}}, module) {}
 
   const Target& target() const { return choice_.target; }
   size_t functionCount() const { return llvm::count_if(source_, isCompiled); }
@@ -137,7 +147,7 @@ class SourceImporter {
     if (function.isKernel()) blaming(function, [&] { addHiddenArguments(facts_, entry); });
   }
 
-  const SourceModule read_;
+  SourceModule read_;
   const llvm::Module& source_;
   const TargetChoice choice_;
   ModuleFacts facts_;
@@ -148,8 +158,8 @@ class SourceImporter {
   std::exception_ptr failure_;
 };
 
-ModuleImporter::ModuleImporter(std::string_view bytes, Module& module)
-    : module_(module), first_(std::make_unique<SourceImporter>(bytes, module)) {}
+ModuleImporter::ModuleImporter(std::span<const Input> inputs, Module& module)
+    : module_(module), first_(std::make_unique<SourceImporter>(inputs, module)) {}
 
 ModuleImporter::ModuleImporter(TextParts text, Module& module)
     : module_(module), text_(std::move(text)), first_(std::make_unique<SourceImporter>(text_.moduleOf(0), module)) {

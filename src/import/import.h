@@ -4,7 +4,9 @@
 #include <memory>
 #include <string_view>
 
-#include "import/text_outline.h"
+#include <span>
+#include "import/read/text_outline.h"
+#include "support/input.h"
 #include "target/target.h"
 
 namespace swell {
@@ -20,7 +22,8 @@ struct Module;
 /// Cost: linear.
 class ModuleImporter {
  public:
-  ModuleImporter(std::string_view bytes, Module& module);
+  /// Several inputs are linked into one module.
+  ModuleImporter(std::span<const Input> inputs, Module& module);
   /// Reads each part by itself. That gives the same module as the whole text, or else an Error that need not be true of
   /// the whole.
   ModuleImporter(TextParts text, Module& module);

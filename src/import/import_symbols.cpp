@@ -3,6 +3,8 @@
 #include <llvm/Support/raw_ostream.h>
 
 #include "import/module_facts.h"
+#include "import/prepare/fold_controls.h"
+#include "support/demangle.h"
 
 namespace swell {
 namespace {
@@ -110,19 +112,9 @@ Symbol& addSymbol(ModuleFacts& facts, const llvm::GlobalValue& source) {
   return describeSymbol(facts, source, SymbolId(facts.module.symbols.size() - 1));
 }
 
-bool isAddressTaken(const llvm::Function& function) {
-  return llvm::any_of(function.materialized_uses(), [](const llvm::Use& use) {
-    const auto* const call = llvm::dyn_cast<llvm::CallBase>(use.getUser());
-    return !call || !call->isCallee(&use);
-  });
-}
-
 void addVariable(ModuleFacts& facts, const llvm::GlobalVariable& variable) {
   const std::string name = variable.getName().str();
-  if (name == "llvm.global_ctors" || name == "llvm.global_dtors") {
-    if (variable.hasInitializer() && !variable.getInitializer()->isNullValue())
-      fail("global constructors and destructors ('{}') are not supported", name);
-  }
+  if (variable.getSection() == ".amdgpu.kernel.runtime.handle") fail("OpenCL's enqueue_kernel is not supported");
   const unsigned space = variable.getAddressSpace();
   if (name.starts_with("llvm.") || space == unsigned(AddressSpace::Local)) return;
   if (variable.isDeclaration() && variable.materialized_use_empty()) return;
@@ -130,7 +122,7 @@ void addVariable(ModuleFacts& facts, const llvm::GlobalVariable& variable) {
       space != unsigned(AddressSpace::Constant32))
     fail("variable '{}' is in address space {}, which cannot hold variables", name, space);
   if (variable.isThreadLocal()) fail("variable '{}' is thread-local, which is not supported", name);
-  if (variable.isDeclaration() && name.starts_with("__oclc_")) failUndefined(variable);
+  if (variable.isDeclaration() && isControl(variable) && !facts.module.options.leavesUnlinked) failUndefined(variable);
   Symbol& symbol = addSymbol(facts, variable);
   symbol.kind = variable.isConstant() ? Symbol::Kind::Constant : Symbol::Kind::Variable;
   if (variable.isDeclaration()) return;
@@ -151,10 +143,18 @@ std::string spellingOf(const llvm::Type& type) {
   return text;
 }
 
+bool isAddressTaken(const llvm::Function& function) {
+  return llvm::any_of(function.materialized_uses(), [](const llvm::Use& use) {
+    const auto* const call = llvm::dyn_cast<llvm::CallBase>(use.getUser());
+    return !call || !call->isCallee(&use);
+  });
+}
+
 void failUndefined(const llvm::GlobalValue& value) {
   const llvm::StringRef name = value.getName();
   Error error{.message = format("{} '{}' is not defined", llvm::isa<llvm::Function>(value) ? "function" : "variable",
-                                name.str())};
+                                demangled(name))};
+  if (name.starts_with("__enqueue_kernel_")) fail("OpenCL's enqueue_kernel is not supported");
   if (llvm::any_of(kDeviceLibraryPrefixes, [&](const char* prefix) { return name.starts_with(prefix); }))
     error.notes.push_back(name.starts_with("_Z")
                               ? "if it is a built-in, the device library was not linked into the module"
@@ -172,7 +172,9 @@ void importFunctionSymbols(ModuleFacts& facts) {
 
 std::vector<SymbolId> importOtherSymbols(ModuleFacts& facts) {
   for (const llvm::Function& function : facts.source)
-    if (function.isDeclaration() && !function.isIntrinsic() && isAddressTaken(function)) addSymbol(facts, function);
+    if (function.isDeclaration() && !function.isIntrinsic() &&
+        (facts.module.options.leavesUnlinked || isAddressTaken(function)))
+      addSymbol(facts, function);
   for (const llvm::GlobalVariable& variable : facts.source.globals()) addVariable(facts, variable);
   std::vector<SymbolId> variables;
   for (const llvm::GlobalVariable& variable : facts.source.globals()) {

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "import/module_facts.h"
+#include "support/demangle.h"
 
 namespace swell {
 namespace {
@@ -58,8 +59,9 @@ class LdsLayout {
     // More alignment lets neighbouring accesses merge.
     Variable variable{&source, size, std::max(declared, std::min<uint64_t>(std::bit_ceil(size), 16)), position};
     findKernels(variable);
+    if (variable.kernels.empty()) facts_.homelessLds.insert(&source);
     if (!variable.kernels.empty() && source.hasInitializer() && !llvm::isa<llvm::UndefValue>(source.getInitializer()))
-      fail("LDS variable '{}' has an initial value, which the hardware cannot give it", source.getName().str());
+      fail("LDS variable '{}' has an initial value, which the hardware cannot give it", demangled(source.getName()));
     return variable;
   }
 
@@ -179,8 +181,8 @@ class LdsLayout {
                                   facts_.target.maxLdsBytes),
                 .function = function.description()};
     if (const Variable* const largest = largest_[kernel])
-      error.notes.push_back(
-          format("the largest variable is '{}', with {} bytes", largest->source->getName().str(), largest->sizeBytes));
+      error.notes.push_back(format("the largest variable is '{}', with {} bytes", demangled(largest->source->getName()),
+                                   largest->sizeBytes));
     throw error;
   }
 

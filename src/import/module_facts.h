@@ -3,6 +3,7 @@
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/IR/Module.h>
 
+#include <llvm/ADT/DenseSet.h>
 #include "ir/module.h"
 #include "target/target.h"
 
@@ -36,6 +37,7 @@ struct ModuleFacts {
   /// By variable and kernel. A variable that callable functions use has one address, under a null kernel.
   llvm::DenseMap<std::pair<const llvm::GlobalVariable*, const llvm::Function*>, uint32_t> ldsAddresses{0};
   llvm::DenseMap<const llvm::GlobalVariable*, uint32_t> ldsNumbers{0};  ///< as Intrinsic::LdsVariable has them
+  llvm::DenseSet<const llvm::GlobalVariable*> homelessLds{0};  ///< the variables that no kernel of the module reaches
   llvm::DenseMap<const llvm::Metadata*, uint32_t> sourceFiles{0}, sourceRoutines{0};
 
   uint64_t sizeOf(llvm::Type* type) const;
@@ -46,7 +48,8 @@ struct TargetChoice {
   Target target;
   std::string cpu, features;
 };
-TargetChoice chooseTarget(const llvm::Module& source, const Options& options);
+TargetChoice chooseTarget(const llvm::Module& source, const std::string& chipOfTriple, const Options& options);
+unsigned codeObjectVersionOf(const llvm::Module& source, const Options& options);
 /// Fills in the operating system, the code object version and the formats of printf.
 void describeModule(const llvm::Module& source, Module& module);
 
@@ -63,9 +66,12 @@ void describeFunction(const ModuleFacts& facts, FunctionFacts& entry);
 /// Needs: Signature::neededInputs.
 void addHiddenArguments(const ModuleFacts& facts, FunctionFacts& entry);
 CallingConvention conventionOf(unsigned llvmConvention);
+/// Where the address of the buffer for OpenCL's printf lies among the hidden arguments.
+unsigned printfBufferOffset(unsigned codeObjectVersion);
 
 void importBody(ModuleFacts& facts, FunctionFacts& entry);
 
+bool isAddressTaken(const llvm::Function& function);
 [[noreturn]] void failUndefined(const llvm::GlobalValue& value);
 /// As LLVM IR spells it.
 std::string spellingOf(const llvm::Type& type);

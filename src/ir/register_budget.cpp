@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/function.h"
+#include "ir/module.h"
 #include "target/target.h"
 
 namespace swell {
@@ -33,6 +34,20 @@ void raiseToWhatCodeNeeds(RegisterBudget& budget, const Function& function, cons
   budget.sgprs = std::max(budget.sgprs, sgprs);
   if (budget.vgprs < vgprs) setVectorRegisters(budget, target, vgprs);
 }
+
+bool meetsStrangers(const Function& function) {
+  const bool takesPartInCalls =
+      function.signature.convention == CallingConvention::Callable || !function.signatures.empty();
+  return function.module && function.module->options.leavesUnlinked && takesPartInCalls;
+}
+
+/// Where the accumulator registers start is fixed for a whole kernel, whichever objects its functions come from.
+void leaveRoomForAccumulators(RegisterBudget& budget, const Target& target) {
+  const RegisterBudget stranger = budgetOfStranger(target);
+  const unsigned total = std::max(budget.vectorRegisters(), stranger.vectorRegisters());
+  budget.agprs = std::max(budget.agprs, stranger.agprs);
+  budget.vgprs = total - budget.agprs;
+}
 }  // namespace
 
 unsigned requiredWaves(const Function& function, const Target& target) {
@@ -51,6 +66,12 @@ RegisterBudget budgetForWaves(const Target& target, unsigned waves) {
   return budget;
 }
 
+RegisterBudget budgetOfStranger(const Target& target) {
+  RegisterBudget budget = budgetForWaves(target, requiredWaves(Function(), target));
+  if (target.hasAgprs) budget.vgprs = budget.agprs = budget.vectorRegisters() / 2;
+  return budget;
+}
+
 RegisterBudget registerBudget(const Function& function, const Target& target) {
   const FunctionAttributes& attributes = function.attributes;
   RegisterBudget budget = budgetForWaves(target, requiredWaves(function, target));
@@ -63,6 +84,7 @@ RegisterBudget registerBudget(const Function& function, const Target& target) {
     const unsigned wish = std::max(attributes.maxVgprs * (target.hasAgprs ? 2 : 1), kFewestVgprs);
     setVectorRegisters(budget, target, std::min(budget.vectorRegisters(), wish));
   }
+  if (target.hasAgprs && meetsStrangers(function)) leaveRoomForAccumulators(budget, target);
   raiseToWhatCodeNeeds(budget, function, target);
   if (attributes.dynamicVgprBlockSize) {
     constexpr unsigned kMostBlocks = 8;

@@ -19,6 +19,10 @@ unsigned requiredWaves(const Function& function, const Target& target);
 /// The registers that leave room for `waves` waves on a SIMD.
 RegisterBudget budgetForWaves(const Target& target, unsigned waves);
 
+/// What a function of another object may use: as in llc, what the largest workgroup leaves, half of it for
+/// accumulators.
+RegisterBudget budgetOfStranger(const Target& target);
+
 /// The hard limits: those of `requiredWaves`, lowered by the function's register attributes, but not below what its
 /// calls and its widest values need. Cost: linear in the values.
 RegisterBudget registerBudget(const Function& function, const Target& target);

@@ -114,7 +114,7 @@ void Assembler::emitValue(const Quantity& value, unsigned bytes, size_t position
     const bool isWhole = bytes == 8 && value.specifier == Specifier::None;
     if ((bytes != 4 && !isWhole) || section_ == Contents::Zeros)
       scanner_.refuseAt(position, "an address cannot stand here");
-    if (value.section == Quantity::kNone &&
+    if (kind_ == ObjectKind::Linked && value.section == Quantity::kNone &&
         (value.specifier == Specifier::Rel32Lo || value.specifier == Specifier::Rel32Hi))
       scanner_.refuseAt(position, format("the symbol '{}' is not defined", contents_.symbols[value.symbol].name));
     contents_.fixups.push_back({section_, offset(), isWhole ? Type::Abs64 : kTypes[unsigned(value.specifier)],
@@ -177,18 +177,19 @@ std::string Assembler::link() {
     const bool isDefined = symbol.section != Contents::Undefined;
     if (isDefined && symbol.sizeBytes > contents_.sections[symbol.section].size() - symbol.offset)
       fail("the size of '{}' reaches beyond its section", symbol.name);
-    if (isDefined && symbol.visibility == elf::Symbol::Hidden && !symbol.name.ends_with(".kd"))
+    if (kind_ == ObjectKind::Linked && isDefined && symbol.visibility == elf::Symbol::Hidden &&
+        !symbol.name.ends_with(".kd"))
       symbol.binding = elf::Symbol::Local;
     if (!isDefined && symbol.binding == elf::Symbol::Local) symbol.binding = elf::Symbol::Global;
     if (isDefined ? isTemporary(symbol.name) : !isUsed[at])
       symbol = {.section = symbol.section, .offset = symbol.offset};
   }
-  return linkObject(contents_, target());
+  return writeObjectFile(std::move(contents_), target(), kind_);
 }
 
-std::string assemble(std::string_view text, std::string_view cpu, std::string_view features) {
+std::string assemble(std::string_view text, std::string_view cpu, std::string_view features, ObjectKind kind) {
   const std::optional<Target> target = cpu.empty() ? std::nullopt : std::optional(findTarget(cpu, features));
-  Assembler first(text, target, features, nullptr), second(text, target, features, &first);
+  Assembler first(text, target, features, kind, nullptr), second(text, target, features, kind, &first);
   first.read();
   second.read();
   return second.link();

@@ -11,8 +11,9 @@ namespace swell {
 /// reading finds the labels, and the second looks ahead to them.
 class Assembler final : SymbolScope {
  public:
-  Assembler(std::string_view text, std::optional<Target> target, std::string_view features, const Assembler* earlier)
-      : scanner_(text), target_(target), features_(features), earlier_(earlier) {}
+  Assembler(std::string_view text, std::optional<Target> target, std::string_view features, ObjectKind kind,
+            const Assembler* earlier)
+      : scanner_(text), target_(target), features_(features), kind_(kind), earlier_(earlier) {}
 
   void read();
   std::string link();
@@ -58,6 +59,7 @@ class Assembler final : SymbolScope {
   Scanner scanner_;
   std::optional<Target> target_;
   std::string_view features_;
+  ObjectKind kind_;
   const Assembler* earlier_;
   ObjectContents contents_;
   std::map<std::string, Name> names_;

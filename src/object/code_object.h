@@ -84,7 +84,14 @@ struct CodeObject {
 };
 
 /// Reads a linked object, or lays out and links a relocatable one. Throws an Error for anything damaged.
+/// An offload bundle for one chip, as `joinCodeObjects` makes it, reads as one object with the kernels of all.
 CodeObject readCodeObject(std::string_view file);
+/// Lays `part` out behind what `whole` holds.
+void appendCodeObject(CodeObject& whole, CodeObject part);
+/// Whether it is a program, a library or an object for a 64-bit CPU.
+bool isHostFile(std::string_view file);
+/// Empty if there is no such section.
+std::string_view sectionOfHostFile(std::string_view file, std::string_view name);
 /// Whether the header is that of an object for the R600 family, which readCodeObject refuses.
 bool isR600Object(std::string_view file);
 }  // namespace swell

@@ -202,7 +202,12 @@ void appendRows(std::string& out, const LineTable& table, uint64_t codeBytes) {
   out += {Extended, 1, EndSequence};
 }
 
-std::string lineProgram(const LineTable& table, uint64_t codeAddress, uint64_t codeBytes) {
+/// Notes a reference at the end of `unit`, which its length will precede.
+void refer(DebugSections& out, DebugSections::Id from, const std::string& unit, DebugSections::Id to) {
+  out.references.push_back({from, sizeof(uint32_t) + unit.size(), to});
+}
+
+void writeLineProgram(DebugSections& out, const LineTable& table, uint64_t codeAddress, uint64_t codeBytes) {
   // The parameters, how many operands each standard opcode has, and an empty list of directories.
   std::string header{
       kStepBytes, 1, 1, static_cast<char>(kLineBase), kLineRange, kFirstSpecial, 0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1, 0};
@@ -210,9 +215,11 @@ std::string lineProgram(const LineTable& table, uint64_t codeAddress, uint64_t c
   std::string unit;
   appendBytes(unit, kWrittenVersion);
   unit += withLength(header + '\0');
-  appendBytes(unit += {Extended, 9, SetAddress}, codeAddress);
+  unit += {Extended, 9, SetAddress};
+  refer(out, DebugSections::Lines, unit, DebugSections::Code);
+  appendBytes(unit, codeAddress);
   appendRows(unit, table, codeBytes);
-  return withLength(unit);
+  out.lines = withLength(unit);
 }
 }  // namespace
 
@@ -230,16 +237,21 @@ LineTable readLineTable(std::string_view programs, std::string_view lineStrings,
 DebugSections writeLineTable(const LineTable& table, uint64_t codeAddress, uint64_t codeBytes) {
   constexpr char kCompileUnit = 0x11, kName = 0x03, kLineProgram = 0x10, kLowPc = 0x11, kHighPc = 0x12,
                  kAddressBytes = 8;
+  DebugSections out{.abbreviations = {1, kCompileUnit, 0, kName, String, kLineProgram, SectionOffset, kLowPc, Address,
+                                      kHighPc, Data8, 0, 0, 0}};
   std::string unit;
   appendBytes(unit, kWrittenVersion);
+  refer(out, DebugSections::Info, unit, DebugSections::Abbreviations);
   appendBytes(unit, uint32_t{0});
   unit += {kAddressBytes, 1};
   (unit += table.files.front()) += '\0';
+  refer(out, DebugSections::Info, unit, DebugSections::Lines);
   appendBytes(unit, uint32_t{0});
+  refer(out, DebugSections::Info, unit, DebugSections::Code);
   appendBytes(unit, codeAddress);
   appendBytes(unit, codeBytes);
-  return {{1, kCompileUnit, 0, kName, String, kLineProgram, SectionOffset, kLowPc, Address, kHighPc, Data8, 0, 0, 0},
-          withLength(unit),
-          lineProgram(table, codeAddress, codeBytes)};
+  out.info = withLength(unit);
+  writeLineProgram(out, table, codeAddress, codeBytes);
+  return out;
 }
 }  // namespace swell

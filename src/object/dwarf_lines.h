@@ -13,7 +13,15 @@ LineTable readLineTable(std::string_view programs, std::string_view lineStrings,
 
 /// DWARF 4. Tools only find a line program through a compilation unit, so there is one with nothing else in it.
 struct DebugSections {
+  enum Id : uint8_t { Abbreviations, Info, Lines, Code };
+  /// A field that a linker must correct: an address of 8 bytes in the code, or an offset of 4 bytes in another section.
+  struct Reference {
+    Id from;
+    size_t offset;
+    Id to;
+  };
   std::string abbreviations, info, lines;
+  std::vector<Reference> references;
 };
 /// The rows' addresses count from `codeAddress`.
 DebugSections writeLineTable(const LineTable& table, uint64_t codeAddress, uint64_t codeBytes);

@@ -44,7 +44,7 @@ struct Section {
     ShortRelocations,
     DynamicSymbols = 11
   };
-  enum : uint64_t { Writable = 1, Allocated = 2, Executable = 4, Compressed = 0x800 };
+  enum : uint64_t { Writable = 1, Allocated = 2, Executable = 4, NamesSection = 0x40, Compressed = 0x800 };
   uint32_t name, type;
   uint64_t flags, address, offset, sizeBytes;
   uint32_t link, info;

@@ -16,4 +16,13 @@ std::string LineTable::describe(uint64_t address) const {
   if (!row) return {};
   return format(fmt::runtime(row->column ? "{}:{}:{}" : "{}:{}"), files[row->file], row->line, row->column);
 }
+
+void appendLineTable(LineTable& whole, const LineTable& part, uint64_t shift) {
+  for (LineRow row : part.rows) {
+    row.address += shift;
+    row.file += uint32_t(whole.files.size());
+    whole.rows.push_back(row);
+  }
+  whole.files.insert(whole.files.end(), part.files.begin(), part.files.end());
+}
 }  // namespace swell

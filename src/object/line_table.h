@@ -20,4 +20,7 @@ struct LineTable {
   /// "blur.cl:12:5", or nothing.
   std::string describe(uint64_t address) const;
 };
+
+/// For code that lies `shift` bytes further on than `part` says, behind all that of `whole`.
+void appendLineTable(LineTable& whole, const LineTable& part, uint64_t shift);
 }  // namespace swell

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "object/bytes.h"
-#include "object/dwarf_lines.h"
+#include "object/elf_writer.h"
 #include "object/padding.h"
 
 namespace swell {
@@ -22,37 +22,10 @@ uint32_t hashOf(std::string_view name) {
   return hash;
 }
 
-uint32_t addString(std::string& table, std::string_view text) {
-  const auto offset = static_cast<uint32_t>(table.size());
-  (table += text) += '\0';
-  return offset;
-}
-
-/// The entries of one of the two symbol tables, locals first, as ELF demands.
-struct SymbolTable {
-  std::vector<uint32_t> members, nameOffsets;
-  std::string names = std::string(1, '\0');
-  uint32_t firstGlobal = 1;
-
-  template <class Predicate>
-  SymbolTable(const Contents& contents, Predicate isMember) {
-    for (const bool wantsLocal : {true, false})
-      for (uint32_t at = 0; at < contents.symbols.size(); ++at) {
-        const Contents::Symbol& symbol = contents.symbols[at];
-        if ((symbol.binding == elf::Symbol::Local) != wantsLocal || !isMember(at)) continue;
-        members.push_back(at);
-        nameOffsets.push_back(addString(names, symbol.name));
-        firstGlobal += wantsLocal;
-      }
-  }
-  uint64_t count() const { return members.size() + 1; }
-};
-
-class Linker {
+class Linker : ElfWriter {
  public:
   Linker(const Contents& contents, const Target& target)
-      : contents_(contents),
-        target_(target),
+      : ElfWriter(contents, target),
         uses_(findUses()),
         dynamicSymbols_(contents,
                         [&](uint32_t at) { return isExported(contents.symbols[at]) || uses_[at].needsLoader; }),
@@ -69,8 +42,8 @@ class Linker {
     writeSymbols(symbols_, symbolSection_);
     writeHash();
     writeDynamic();
-    writeHeaders();
-    return std::move(file_);
+    writeSegments();
+    return finish(elf::kShared, segments_.size());
   }
 
  private:
@@ -85,7 +58,6 @@ class Linker {
   static bool isAbsolute(uint32_t type) {
     return type == Type::Abs32Lo || type == Type::Abs32Hi || type == Type::Abs32 || type == Type::Abs64;
   }
-  bool isDefined(uint32_t symbol) const { return contents_.symbols[symbol].section != Contents::Undefined; }
 
   std::vector<Use> findUses() {
     std::vector<Use> uses(contents_.symbols.size());
@@ -96,29 +68,6 @@ class Linker {
       use.needsLoader |= !isDefined(fixup.symbol) || (isAbsolute(fixup.type) && fixup.type != Type::Abs64);
     }
     return uses;
-  }
-
-  /// Appends `bytes`, or else `sizeBytes` of zeros, and returns the section's number.
-  uint32_t addSection(std::string_view name, elf::Section section, std::string_view bytes = {}) {
-    section.name = addString(sectionNames_, name);
-    file_.resize(roundUp(file_.size(), section.alignment));
-    section.offset = file_.size();
-    if (section.flags & elf::Section::Allocated) section.address = section.offset + addressShift_;
-    if (!bytes.empty()) section.sizeBytes = bytes.size();
-    file_ += bytes;
-    if (section.type != elf::Section::Zeros) file_.resize(section.offset + section.sizeBytes);
-    sections_.push_back(section);
-    return static_cast<uint32_t>(sections_.size() - 1);
-  }
-
-  void addContent(Contents::SectionId id, std::string_view name, uint64_t flags) {
-    const Contents::Section& section = contents_.sections[id];
-    contentSections_[id] = addSection(name,
-                                      {.type = id == Contents::Zeros ? elf::Section::Zeros : elf::Section::Bits,
-                                       .flags = elf::Section::Allocated | flags,
-                                       .sizeBytes = section.size(),
-                                       .alignment = section.alignBytes},
-                                      section.bytes);
   }
 
   /// Ends the segment that starts at `start` in the file. The next one lies a page further on in memory, so that the
@@ -137,18 +86,6 @@ class Linker {
                          section.sizeBytes, section.sizeBytes, section.alignment});
   }
 
-  std::string note() const {
-    std::string bytes;
-    if (contents_.metadata.empty()) return bytes;
-    appendBytes(bytes, elf::Note{uint32_t(elf::Note::kOwner.size()), uint32_t(contents_.metadata.size()),
-                                 elf::Note::kMetadata});
-    for (const std::string_view part : {elf::Note::kOwner, std::string_view(contents_.metadata)}) {
-      bytes += part;
-      bytes.resize(roundUp(bytes.size(), 4));
-    }
-    return bytes;
-  }
-
   void layOut() {
     using S = elf::Section;
     uint64_t estimate = 2 * kPageBytes + contents_.metadata.size() + 2 * symbols_.names.size() + 64 * symbols_.count();
@@ -158,7 +95,7 @@ class Linker {
     }
     file_.reserve(estimate);
     file_.resize(sizeof(elf::Header) + kSegmentCount * sizeof(elf::Segment));
-    const uint32_t notes = addSection(".note", {.type = S::Note, .flags = S::Allocated, .alignment = 4}, note());
+    const uint32_t notes = addNote();
     dynamicNameSection_ =
         addSection(".dynstr", {.type = S::Strings, .flags = S::Allocated, .alignment = 1}, dynamicSymbols_.names);
     dynamicSymbolSection_ =
@@ -176,9 +113,9 @@ class Linker {
                                                     .link = dynamicSymbolSection_,
                                                     .alignment = 8,
                                                     .entryBytes = sizeof(Type)});
-    addContent(Contents::Constants, ".rodata", 0);
+    addContent(Contents::Constants);
     closeSegment(0, 0);
-    addContent(Contents::Code, ".text", S::Executable);
+    addContent(Contents::Code);
     closeSegment(sections_.back().offset, elf::Segment::Executable);
     dynamicSection_ = addSection(".dynamic", {.type = S::Dynamic,
                                               .flags = S::Allocated | S::Writable,
@@ -190,8 +127,8 @@ class Linker {
       gotSection_ = addSection(
           ".got",
           {.type = S::Bits, .flags = S::Allocated | S::Writable, .sizeBytes = uint64_t{8} * gotSlots_, .alignment = 8});
-    addContent(Contents::Data, ".data", S::Writable);
-    addContent(Contents::Zeros, ".bss", S::Writable);
+    addContent(Contents::Data);
+    addContent(Contents::Zeros);
     closeSegment(sections_[dynamicSection_].offset, elf::Segment::Writable);
     addSegmentFor(elf::Segment::Dynamic, elf::Segment::Writable, dynamicSection_);
     addSegmentFor(elf::Segment::Note, 0, notes);
@@ -199,41 +136,10 @@ class Linker {
     if (!contents_.lines.rows.empty()) addDebugSections();
     symbolSection_ = addSymbolSection(".symtab", S::Symbols, 0, symbols_,
                                       addSection(".strtab", {.type = S::Strings, .alignment = 1}, symbols_.names));
-    constexpr std::string_view kOwnName{".shstrtab", sizeof ".shstrtab"};
-    addSection(kOwnName.data(), {.type = S::Strings, .alignment = 1}, sectionNames_ + std::string(kOwnName));
   }
 
-  uint32_t addSymbolSection(std::string_view name, uint32_t type, uint64_t flags, const SymbolTable& table,
-                            uint32_t names) {
-    return addSection(name, {.type = type,
-                             .flags = flags,
-                             .sizeBytes = table.count() * sizeof(elf::Symbol),
-                             .link = names,
-                             .info = table.firstGlobal,
-                             .alignment = 8,
-                             .entryBytes = sizeof(elf::Symbol)});
-  }
-
-  void addDebugSections() {
-    const elf::Section code = sections_[contentSections_[Contents::Code]];
-    const DebugSections debug = writeLineTable(contents_.lines, code.address, code.sizeBytes);
-    constexpr elf::Section kPlain{.type = elf::Section::Bits, .alignment = 1};
-    addSection(".debug_abbrev", kPlain, debug.abbreviations);
-    addSection(".debug_info", kPlain, debug.info);
-    addSection(".debug_line", kPlain, debug.lines);
-  }
-
-  uint64_t addressOf(uint32_t at) const {
-    const Contents::Symbol& symbol = contents_.symbols[at];
-    return isDefined(at) ? sections_[contentSections_[symbol.section]].address + symbol.offset : 0;
-  }
   uint64_t gotEntry(uint32_t symbol) const {
     return sections_[gotSection_].address + uint64_t{8} * uses_[symbol].gotSlot;
-  }
-
-  template <class T>
-  void storeEntry(uint32_t section, uint64_t at, const T& entry) {
-    storeBytes(file_, sections_[section].offset + at * sizeof entry, entry);
   }
 
   void leaveToLoader(uint32_t type, uint64_t place, uint32_t symbol, int64_t addend) {
@@ -255,17 +161,6 @@ class Linker {
     if (fixup.type == Type::Rel64) return storeBytes(file_, inFile, distance);
     const bool isHigh = fixup.type == Type::Rel32Hi || fixup.type == Type::GotRel32Hi;
     storeBytes(file_, inFile, static_cast<uint32_t>(isHigh ? distance >> 32 : distance));
-  }
-
-  void writeSymbols(const SymbolTable& table, uint32_t section) {
-    for (size_t at = 0; at < table.members.size(); ++at) {
-      const uint32_t member = table.members[at];
-      const Contents::Symbol& symbol = contents_.symbols[member];
-      const auto home = static_cast<uint16_t>(isDefined(member) ? contentSections_[symbol.section] : 0);
-      storeEntry(section, at + 1,
-                 elf::Symbol{table.nameOffsets[at], symbol.type, symbol.binding, symbol.visibility, home,
-                             addressOf(member), symbol.sizeBytes});
-    }
   }
 
   /// The two counts, a bucket for each symbol, and the chains.
@@ -297,53 +192,20 @@ class Linker {
       storeEntry(dynamicSection_, at, entries[at]);
   }
 
-  void writeHeaders() {
+  void writeSegments() {
     const uint64_t tableBytes = (segments_.size() + 1) * sizeof(elf::Segment), start = sizeof(elf::Header);
     segments_.insert(segments_.begin(),
                      {elf::Segment::Headers, elf::Segment::Readable, start, start, start, tableBytes, tableBytes, 8});
     for (size_t at = 0; at < segments_.size(); ++at)
       storeBytes(file_, start + at * sizeof(elf::Segment), segments_[at]);
-    file_.resize(roundUp(file_.size(), 8));
-
-    const bool isForHsa = contents_.abi == elf::kAbiHsa;
-    // Outside HSA, each feature has one bit, for "on or any".
-    const auto isPossible = [](Setting setting) { return unsigned{setting == Setting::On || setting == Setting::Any}; };
-    const unsigned features =
-        isForHsa ? unsigned(target_.xnack) << elf::kXnackShift | unsigned(target_.sramecc) << elf::kSrameccShift
-                 : (isPossible(target_.xnack) | isPossible(target_.sramecc) << 1) << elf::kXnackShift;
-    elf::Header header{.fileClass = elf::kClass64,
-                       .byteOrder = elf::kLittleEndian,
-                       .identVersion = 1,
-                       .abi = contents_.abi,
-                       .abiVersion = uint8_t(isForHsa ? contents_.version - elf::kVersionBias : 0),
-                       .type = elf::kShared,
-                       .machine = elf::kAmdgpu,
-                       .version = 1,
-                       .segmentsOffset = start,
-                       .sectionsOffset = file_.size(),
-                       .flags = target_.elfMachine | features,
-                       .headerBytes = sizeof(elf::Header),
-                       .segmentBytes = sizeof(elf::Segment),
-                       .segmentCount = uint16_t(segments_.size()),
-                       .sectionBytes = sizeof(elf::Section),
-                       .sectionCount = uint16_t(sections_.size()),
-                       .sectionNames = uint16_t(sections_.size() - 1)};
-    elf::kMagic.copy(header.magic, sizeof header.magic);
-    storeBytes(file_, 0, header);
-    for (const elf::Section& section : sections_) appendBytes(file_, section);
   }
 
-  const Contents& contents_;
-  const Target& target_;
   uint32_t gotSlots_ = 0, absoluteFixups_ = 0, relocations_ = 0;
   std::vector<Use> uses_;
   SymbolTable dynamicSymbols_, symbols_;
 
-  std::string file_, sectionNames_ = std::string(1, '\0');
-  std::vector<elf::Section> sections_ = std::vector<elf::Section>(1);
   std::vector<elf::Segment> segments_;
-  uint64_t pageBytes_ = kPageBytes, addressShift_ = 0;
-  uint32_t contentSections_[Contents::Undefined] = {};
+  uint64_t pageBytes_ = kPageBytes;
   uint32_t dynamicNameSection_ = 0, dynamicSymbolSection_ = 0, hashSection_ = 0, relocationSection_ = 0;
   uint32_t dynamicSection_ = 0, gotSection_ = 0, symbolSection_ = 0;
 };

@@ -46,4 +46,8 @@ struct ObjectContents {
 
 /// A shared object in which only addresses are left for the loader to fill in.
 std::string linkObject(const ObjectContents& contents, const Target& target);
+
+enum class ObjectKind : uint8_t { Linked, Relocatable };
+/// That, or an object for a linker.
+std::string writeObjectFile(ObjectContents contents, const Target& target, ObjectKind kind);
 }  // namespace swell

@@ -5,6 +5,7 @@
 #include "object/code_object.h"
 #include "object/dwarf_lines.h"
 #include "object/elf.h"
+#include "object/offload_bundle.h"
 #include "object/read_metadata.h"
 
 namespace swell {
@@ -44,8 +45,19 @@ class ObjectReader {
         readRelocations(section, lines);
     }
     object_.lines = readLineTable(lineProgram_, contentNamed(".debug_line_str"), contentNamed(".debug_str"));
-    readMetadata(object_, header_.abi == elf::kAbiHsa);
+    // A linker leaves the note of each object that it has joined.
+    if (notes_.empty() || header_.abi != elf::kAbiHsa) notes_.resize(1);
+    for (const std::string_view note : notes_) {
+      object_.metadata = note;
+      readMetadata(object_, header_.abi == elf::kAbiHsa);
+    }
     return std::move(object_);
+  }
+
+  std::string_view readOnly(std::string_view sectionName) {
+    header_ = ByteReader(file_, "the ELF header").read<elf::Header>();
+    sections_ = table<elf::Section>(header_.sectionsOffset, header_.sectionCount, "the table of sections");
+    return contentNamed(sectionName);
   }
 
  private:
@@ -169,7 +181,7 @@ class ObjectReader {
       const std::string_view owner = reader.take(roundUp(note.ownerBytes, 4)).substr(0, note.ownerBytes);
       const std::string_view content = reader.take(note.contentBytes);
       reader.skip(std::min<size_t>(reader.left(), -note.contentBytes % 4));
-      if (note.type == elf::Note::kMetadata && owner == elf::Note::kOwner) object_.metadata = content;
+      if (note.type == elf::Note::kMetadata && owner == elf::Note::kOwner) notes_.push_back(content);
     }
   }
 
@@ -242,12 +254,32 @@ class ObjectReader {
   elf::Header header_{};
   std::vector<elf::Section> sections_;
   std::string lineProgram_;
+  std::vector<std::string_view> notes_;
   std::map<uint64_t, uint64_t> got_;
   CodeObject object_;
 };
 }  // namespace
 
-CodeObject readCodeObject(std::string_view file) { return ObjectReader(file).read(); }
+CodeObject readCodeObject(std::string_view file) {
+  if (!isOffloadBundle(file)) return ObjectReader(file).read();
+  CodeObject whole;
+  for (const BundleEntry& entry : readOffloadBundles(file)) {
+    appendCodeObject(whole, ObjectReader(entry.code).read());
+    if (whole.image.size() > kMaxImageBytes) fail("the code objects take more than {} bytes of memory", kMaxImageBytes);
+  }
+  if (whole.image.empty()) fail("the offload bundle holds no code for an AMD GPU");
+  return whole;
+}
+
+std::string_view sectionOfHostFile(std::string_view file, std::string_view name) {
+  return ObjectReader(file).readOnly(name);
+}
+
+bool isHostFile(std::string_view file) {
+  if (!file.starts_with(elf::kMagic) || file.size() < sizeof(elf::Header)) return false;
+  const auto header = ByteReader(file, "the ELF header").read<elf::Header>();
+  return header.fileClass == elf::kClass64 && header.byteOrder == elf::kLittleEndian && header.machine != elf::kAmdgpu;
+}
 
 bool isR600Object(std::string_view file) {
   if (!file.starts_with(elf::kMagic) || file.size() < offsetof(elf::Header, version)) return false;

@@ -11,6 +11,7 @@
 #include <cstring>
 
 #include "support/error.h"
+#include "support/interrupts.h"
 
 namespace swell {
 namespace {
@@ -70,6 +71,7 @@ void writeFile(const std::string& path, std::string_view bytes) {
       failOn(path, "write", cause);
     return;
   }
+  const InterruptsDeferred untilRenamed;
   char resolved[PATH_MAX];
   const std::string final = exists && ::realpath(path.c_str(), resolved) ? resolved : path;
   const std::string partial = format("{}.swell-{}.partial", final.substr(0, final.rfind('/') + 1), ::gettid());

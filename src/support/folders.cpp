@@ -2,6 +2,10 @@
 
 #include <sys/stat.h>
 
+#include <ftw.h>
+#include <cstdio>
+#include <cstdlib>
+#include "support/error.h"
 #include "support/files.h"
 
 namespace swell {
@@ -26,5 +30,20 @@ void writeCreatingFolders(const std::string& path, std::string_view bytes) {
   for (size_t slash = path.find('/', 1); slash != path.npos; slash = path.find('/', slash + 1))
     ::mkdir(path.substr(0, slash).c_str(), 0777);
   writeFile(path, bytes);
+}
+
+std::string_view nameInFolder(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+TemporaryFolder::TemporaryFolder() {
+  const char* const parent = std::getenv("TMPDIR");
+  path_ = format("{}/swell-XXXXXX", parent && *parent ? parent : "/tmp");
+  if (!::mkdtemp(path_.data())) fail("cannot make a temporary folder in '{}'", folderOf(path_));
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  constexpr int kOpenFolders = 8;
+  ::nftw(
+      path_.c_str(), [](const char* path, const struct stat*, int, FTW*) { return std::remove(path), 0; }, kOpenFolders,
+      FTW_DEPTH | FTW_PHYS);
 }
 }  // namespace swell

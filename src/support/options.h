@@ -13,6 +13,10 @@ struct Options {
   std::string features;  ///< -mattr
   std::string triple;    ///< -mtriple; empty: as the module says
   FileType fileType = FileType::Object;
+  bool leavesUnlinked = false;  ///< -c: the object is relocatable, and other objects may define what it uses
+  bool isWholeProgram =
+      false;  ///< nothing outside calls its functions, so only the kernels are kept for their own sake
+  std::vector<std::string> libraries;  ///< files of LLVM IR, searched in turn for what the input does not define
   unsigned optimisationLevel = 3;
   bool runsOptimiser = false;      ///< --optimize: the input is as a front end leaves it
   unsigned threads = 0;            ///< 0: one for each core
@@ -32,6 +36,7 @@ struct Options {
   bool printsAfterAll = false;
   bool verifies = false;  ///< -verify-machineinstrs
   bool timesPasses = false;
+  bool guardsReader = true;  ///< --signal-guard
 
   bool optimises() const { return optimisationLevel > 0; }
 };

@@ -56,6 +56,39 @@ class MemoryFile {
 };
 
 bool isProgram(const std::string& path) { return isRegularFile(path) && ::access(path.c_str(), X_OK) == 0; }
+
+std::vector<char*> argumentsOf(std::span<const std::string> words) {
+  std::vector<char*> arguments;
+  for (const std::string& word : words) arguments.push_back(const_cast<char*>(word.c_str()));
+  arguments.push_back(nullptr);
+  return arguments;
+}
+
+/// `streams` replace the program's standard ones, from 0. It gets the signals that its parent holds back.
+int spawnAndWait(std::span<const std::string> words, std::span<const MemoryFile> streams) {
+  posix_spawnattr_t attributes;
+  ::posix_spawnattr_init(&attributes);
+  ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+  sigset_t none;
+  ::sigemptyset(&none);
+  ::posix_spawnattr_setsigmask(&attributes, &none);
+  posix_spawn_file_actions_t actions;
+  ::posix_spawn_file_actions_init(&actions);
+  int cause = 0;
+  for (size_t at = 0; at < streams.size() && !cause; ++at)
+    cause = ::posix_spawn_file_actions_adddup2(&actions, streams[at].descriptor(), int(at));
+  pid_t child = 0;
+  if (!cause)
+    cause = ::posix_spawn(&child, words[0].c_str(), &actions, &attributes, argumentsOf(words).data(), environ);
+  ::posix_spawn_file_actions_destroy(&actions);
+  ::posix_spawnattr_destroy(&attributes);
+  if (cause) fail("cannot run '{}': {}", words[0], std::strerror(cause));
+
+  // Where the host ignores SIGCHLD, the wait ends without a status, and the output has to tell.
+  int status = 0;
+  while (::waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+  return status;
+}
 }  // namespace
 
 std::string findProgram(const std::string& name) {
@@ -72,23 +105,18 @@ std::string findProgram(const std::string& name) {
 ProcessOutcome runProgram(std::span<const std::string> words, std::string_view input) {
   const MemoryFile streams[3];
   streams[STDIN_FILENO].fill(input);
-  std::vector<char*> arguments;
-  for (const std::string& word : words) arguments.push_back(const_cast<char*>(word.c_str()));
-  arguments.push_back(nullptr);
-
-  posix_spawn_file_actions_t actions;
-  ::posix_spawn_file_actions_init(&actions);
-  int cause = 0;
-  for (int at = 0; at < 3 && !cause; ++at)
-    cause = ::posix_spawn_file_actions_adddup2(&actions, streams[at].descriptor(), at);
-  pid_t child = 0;
-  if (!cause) cause = ::posix_spawn(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
-  ::posix_spawn_file_actions_destroy(&actions);
-  if (cause) fail("cannot run '{}': {}", words[0], std::strerror(cause));
-
-  // Where the host ignores SIGCHLD, the wait ends without a status, and the output has to tell.
-  int status = 0;
-  while (::waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+  const int status = spawnAndWait(words, streams);
   return {status == 0, streams[STDOUT_FILENO].contents(), streams[STDERR_FILENO].contents()};
+}
+
+int runInForeground(std::span<const std::string> words) {
+  constexpr int kSignalBase = 128;
+  const int status = spawnAndWait(words, {});
+  return WIFSIGNALED(status) ? kSignalBase + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+void becomeProgram(std::span<const std::string> words) {
+  ::execv(words[0].c_str(), argumentsOf(words).data());
+  fail("cannot run '{}': {}", words[0], std::strerror(errno));
 }
 }  // namespace swell

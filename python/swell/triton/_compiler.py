@@ -105,7 +105,7 @@ def enable(*, strict: bool = False, flags: Sequence[str] = ()) -> None:
     global _settings
     settings = _Settings(strict, tuple(_library.flag_list(flags)))
     if settings.flags:  # a mistyped flag would otherwise send every kernel to LLVM
-        _compiler.compile("", "gfx942", flags=settings.flags, name="Triton's flags")
+        _compiler.compile("\n", "gfx942", flags=settings.flags, name="Triton's flags")
     if settings != _settings:
         _install(settings)
         _settings = settings

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include <utility>
 #include "ir/module.h"
+#include "ir/register_budget.h"
+#include "target/target.h"
 
 namespace swell {
 namespace {
@@ -17,6 +20,32 @@ bool addRegisters(Resources& caller, const Resources& callee) {
     caller.*flag |= callee.*flag;
   }
   return grew;
+}
+
+bool mayCallStranger(const Function& function) {
+  const auto isOpen = [&](SymbolId callee) {
+    const Symbol& symbol = function.module->symbols[index(callee)];
+    return !symbol.isDefined || symbol.binding == Symbol::Binding::Weak;
+  };
+  return function.resources.hasIndirectCall || std::ranges::any_of(function.resources.callees, isOpen);
+}
+
+Resources resourcesOfStranger(const Target& target) {
+  const RegisterBudget most = budgetOfStranger(target);
+  return {.sgprs = most.sgprs,
+          .vgprs = most.vgprs,
+          .agprs = most.agprs,
+          .usesVcc = true,
+          .usesFlatScratch = true,
+          .hasDynamicStack = true};
+}
+
+/// Before code object version 5, a kernel cannot leave the size of its stack to the runtime.
+void fixStackSizes(Module& module) {
+  constexpr uint32_t kAssumedStackBytes = 16384;
+  for (Function& function : module.functions)
+    if (function.isKernel() && std::exchange(function.resources.hasDynamicStack, false))
+      function.resources.scratchBytes += kAssumedStackBytes;
 }
 
 class CallGraph {
@@ -87,13 +116,17 @@ class CallGraph {
 };
 }  // namespace
 
-void sumResources(Module& module) {
+void sumResources(Module& module, const Target& target) {
   const auto calls = [](const Function& function) {
-    return function.resources.hasIndirectCall || !function.resources.callees.empty();
+    return function.resources.hasDynamicStack || !function.resources.callees.empty();
   };
   if (std::none_of(module.functions.begin(), module.functions.end(), calls)) return;
+  if (module.options.leavesUnlinked)
+    for (Function& function : module.functions)
+      if (mayCallStranger(function)) addRegisters(function.resources, resourcesOfStranger(target));
   CallGraph graph(module);
   graph.sumStacks();
   graph.sumRegisters();
+  if (module.codeObjectVersion == 4) fixStackSizes(module);
 }
 }  // namespace swell

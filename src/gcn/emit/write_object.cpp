@@ -24,11 +24,12 @@ uint32_t relocationFor(SymbolPart part) {
   return kTypes[static_cast<unsigned>(part)];
 }
 
-Contents::Symbol declare(const Symbol& symbol) {
+Contents::Symbol declare(const Symbol& symbol, ObjectKind kind) {
   constexpr uint8_t kBindings[] = {elf::Symbol::Local, elf::Symbol::Global, elf::Symbol::Weak};
   constexpr uint8_t kVisibilities[] = {elf::Symbol::DefaultVisibility, elf::Symbol::Hidden, elf::Symbol::Protected};
   // As after linking, what is hidden is local. The loader only looks up an undefined symbol that has no type.
-  const bool isHidden = symbol.visibility == Symbol::Visibility::Hidden && symbol.isDefined;
+  const bool isHidden =
+      symbol.visibility == Symbol::Visibility::Hidden && symbol.isDefined && kind == ObjectKind::Linked;
   const uint8_t type = symbol.kind == Symbol::Kind::Function ? elf::Symbol::Function : elf::Symbol::Object;
   return {.name = symbol.name,
           .type = symbol.isDefined ? type : uint8_t{elf::Symbol::NoType},
@@ -107,12 +108,13 @@ void dropUnusedDeclarations(Contents& contents) {
 
 std::string writeCodeObject(const Module& module, std::span<const EncodedFunction> code, const Target& target) {
   SWELL_CHECK(code.size() == module.functions.size());
+  const ObjectKind kind = module.options.leavesUnlinked ? ObjectKind::Relocatable : ObjectKind::Linked;
   Contents contents{.abi = abiOf(module.operatingSystem),
                     .version = module.codeObjectVersion,
                     .metadata = writeMetadata(module, target)};
   contents.lines.files = module.sourceFiles;
   contents.symbols.reserve(module.symbols.size() + code.size());
-  for (const Symbol& symbol : module.symbols) contents.symbols.push_back(declare(symbol));
+  for (const Symbol& symbol : module.symbols) contents.symbols.push_back(declare(symbol, kind));
   size_t codeBytes = 2048;
   for (const EncodedFunction& function : code) codeBytes += 4 * function.words.size() + 256;
   contents.sections[Contents::Code].bytes.reserve(codeBytes);
@@ -128,6 +130,6 @@ std::string writeCodeObject(const Module& module, std::span<const EncodedFunctio
     if (const Symbol& symbol = module.symbols[at]; symbol.isDefined && symbol.kind != Symbol::Kind::Function)
       addVariable(contents, at, symbol);
   dropUnusedDeclarations(contents);
-  return linkObject(contents, target);
+  return writeObjectFile(std::move(contents), target, kind);
 }
 }  // namespace swell

@@ -104,6 +104,23 @@ void importBulkOperation(Body& body, const llvm::CallInst& call, llvm::Intrinsic
             b.compare(IntPredicate::Ugt, isMixed ? b.low(to.base) : to.base, isMixed ? b.low(from.base) : from.base));
 }
 
+void importPatternFill(Body& body, const llvm::CallInst& call) {
+  FlowBuilder& b = body.builder;
+  const llvm::Value* const pattern = call.getArgOperand(1);
+  const uint64_t stride = body.facts.sizeOf(pattern->getType());
+  AccessedPlace first = addressOf(body, call.getArgOperand(0), call.getParamAlign(0));
+  first.memory.isVolatile = immediate(call, 3);
+  first.memory = first.at(stride);
+  const Parts parts = partsOf(body, pattern);
+  const Operand count = body.integers.resize(integerOf(body, call.getArgOperand(2)), 32U * first.base.dwords).limbs[0];
+  b.countedLoop(constantLike(count, 0), b.mul(count, constantLike(count, stride)), unsigned(stride),
+                [&](Operand position) {
+                  AccessedPlace place = first;
+                  place.base = b.add(first.base, position);
+                  storeValue(body, pattern->getType(), parts, place);
+                });
+}
+
 Imported importMaskedAccess(Body& body, const llvm::CallInst& call) {
   FlowBuilder& b = body.builder;
   const bool isLoad = !call.getType()->isVoidTy();
@@ -113,13 +130,22 @@ Imported importMaskedAccess(Body& body, const llvm::CallInst& call) {
   if (shape.bits % 8) fail("a masked access to {} is not supported", spellingOf(*data->getType()));
   const Parts mask = partsOf(body, call.getArgOperand(pointerAt + 1));
   const Imported result = keep(body, partsOf(body, data));
+  const llvm::Intrinsic::ID id = call.getIntrinsicID();
+  const bool isDense = id == llvm::Intrinsic::masked_compressstore || id == llvm::Intrinsic::masked_expandload;
+  const unsigned elementBytes = shape.bits / 8;
+  Operand bytesBefore = Operand::c32(0);  // in memory, where only the chosen elements lie
   for (unsigned element = 0; element < shape.count; ++element) {
     if (mask[element].isConstant(0) || mask[element].isUndef()) continue;
     const bool isScattered = pointer->getType()->isVectorTy();
     AccessedPlace address = addressOf(body, pointer, call.getParamAlign(pointerAt), isScattered ? element : 0);
-    const unsigned offset = isScattered ? 0 : element * shape.bits / 8;
-    address.memory = address.at(offset);
-    address.base = b.add(address.base, offset);
+    if (isDense) {
+      address.memory = address.at(elementBytes);
+      address.base = b.add(address.base, address.base.dwords == 2 ? b.widen(bytesBefore) : bytesBefore);
+      bytesBefore = b.add(bytesBefore, b.select(mask[element], Operand::c32(elementBytes), Operand::c32(0)));
+    } else if (!isScattered) {
+      address.memory = address.at(element * elementBytes);
+      address.base = b.add(address.base, element * elementBytes);
+    }
     const std::span<Operand> parts(result.first + element * shape.limbs(), shape.limbs());
     for (Operand& part : parts) part = elementOf(b, part);
     const BlockId guard = b.current;

@@ -10,6 +10,7 @@ void storeValue(Body& body, llvm::Type* type, Parts parts, const AccessedPlace& 
 Imported importLoad(Body& body, const llvm::LoadInst& load);
 void importStore(Body& body, const llvm::StoreInst& store);
 void importBulkOperation(Body& body, const llvm::CallInst& call, llvm::Intrinsic::ID id);
-/// llvm.masked.load, store, gather and scatter: an access for each element, under its own condition.
+void importPatternFill(Body& body, const llvm::CallInst& call);
+/// llvm.masked.*: an access for each element, under its own condition.
 Imported importMaskedAccess(Body& body, const llvm::CallInst& call);
 }  // namespace swell

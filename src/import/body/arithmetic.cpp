@@ -60,6 +60,12 @@ Type packedTypeFor(const Body& body, Generic opcode, Shape shape) {
 }
 }  // namespace
 
+void refuseQuadruplePrecision(const llvm::User& user) {
+  const auto isQuad = [](const llvm::Value* value) { return value->getType()->getScalarType()->isFP128Ty(); };
+  if (isQuad(&user) || llvm::any_of(user.operand_values(), isQuad))
+    fail("arithmetic on fp128 is not supported; such values can only be moved");
+}
+
 uint32_t floatFlagsOf(const Body& body, const llvm::User& user) {
   const auto* const operation = llvm::dyn_cast<llvm::FPMathOperator>(&user);
   const llvm::FastMathFlags fast = operation ? operation->getFastMathFlags() : llvm::FastMathFlags();
@@ -157,6 +163,7 @@ Operand floatOperation(Body& body, Generic opcode, Type type, std::span<const Op
 }
 
 Imported importFloat(Body& body, const llvm::User& user, Generic opcode, unsigned arity) {
+  refuseQuadruplePrecision(user);
   const Shape shape = shapeOf(body, user.getOperand(0)->getType());
   body.builder.floatFlags = floatFlagsOf(body, user);
   unsigned halfUlps = 0;
@@ -173,6 +180,7 @@ Imported importFloat(Body& body, const llvm::User& user, Generic opcode, unsigne
 }
 
 Imported importCompare(Body& body, const llvm::User& user, llvm::CmpInst::Predicate predicate) {
+  refuseQuadruplePrecision(user);
   FlowBuilder& b = body.builder;
   const Shape shape = shapeOf(body, user.getOperand(0)->getType());
   if (shape.floatType != Type::None) {
@@ -217,6 +225,7 @@ Imported importCast(Body& body, const llvm::User& user, unsigned opcode) {
     splitBits(b, to, dwords, parts);
     return keep(body, parts);
   }
+  refuseQuadruplePrecision(user);
   const bool isSigned = opcode == Instruction::SExt || opcode == Instruction::SIToFP || opcode == Instruction::FPToSI;
   for (unsigned at = 0; at < from.count; ++at) {
     if (from.floatType != Type::None) {

@@ -7,6 +7,8 @@ namespace swell {
 using IntegerOperation = llvm::function_ref<AnyInteger(const AnyInteger*)>;
 using ElementOperation = llvm::function_ref<Operand(const Operand*)>;
 
+/// Import holds an fp128 as an integer, so whatever would compute with one must call this first.
+void refuseQuadruplePrecision(const llvm::User& user);
 uint32_t floatFlagsOf(const Body& body, const llvm::User& user);
 /// Here and below, an operation gets one element of each of the user's first `arity` operands.
 Imported mapIntegers(Body& body, const llvm::User& user, unsigned arity, IntegerOperation operation);

@@ -51,7 +51,8 @@ struct Body {
   llvm::DenseMap<const llvm::Value*, uint8_t> objects;      ///< see MemoryAccess::object
   llvm::DenseMap<const llvm::MDNode*, uint32_t> locations;  ///< entries of Function::locations
   std::vector<Inst*> inputs;
-  Operand resultAddress;  ///< where a result that is too large for registers goes
+  Operand resultAddress;   ///< where a result that is too large for registers goes
+  Operand extraArguments;  ///< their flat address, in a variadic function
 };
 
 /// An argument of an intrinsic that must be a constant.

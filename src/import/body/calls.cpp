@@ -4,8 +4,10 @@
 #include "import/body/inline_asm.h"
 #include "import/body/pointers.h"
 #include "import/body/values.h"
+#include "import/body/variadics.h"
 #include "import/intrinsics/dispatch.h"
 #include "import/intrinsics/pass_on.h"
+#include "support/demangle.h"
 
 namespace swell {
 namespace {
@@ -92,6 +94,7 @@ void importParameters(Body& body) {
     describeParameter(body, argument.getType(), source.getAttributes().getParamAttrs(argument.getArgNo()),
                       signature.parameters);
   }
+  if (source.isVarArg()) signature.parameters.push_back({.dwords = 2});
   if (signature.parameters.size() > 0xffff) fail("the arguments take more than 65535 registers");
   OperandList registers;
   for (const Parameter& parameter : signature.parameters) {
@@ -100,6 +103,7 @@ void importParameters(Body& body) {
     registers.push_back(argument->result());
   }
   if (hidden) body.resultAddress = registers[0];
+  if (source.isVarArg()) body.extraArguments = registers.back();
   for (const llvm::Argument& argument : source.args())
     body.values[&argument] =
         fromRegisters(body, argument.getType(), Parts(registers).subspan(starts[argument.getArgNo()]));
@@ -120,22 +124,27 @@ Imported importCall(Body& body, const llvm::CallInst& call) {
   if (call.isInlineAsm()) return importInlineAsm(body, call);
   const auto* const callee = llvm::dyn_cast<llvm::Function>(call.getCalledOperand());
   if (callee && callee->isIntrinsic()) return importIntrinsic(body, call, *callee);
-  if (callee && callee->isDeclaration()) failUndefined(*callee);
-  if (call.getFunctionType()->isVarArg()) fail("a call with a variable number of arguments is not supported");
+  const bool leavesUnlinked = body.facts.module.options.leavesUnlinked;
+  if (callee && callee->isDeclaration() && !leavesUnlinked) failUndefined(*callee);
+  // What the linker supplies or may replace is as unknown as what a pointer leads to.
+  const bool isKnown = callee && !(leavesUnlinked && (callee->isDeclaration() || callee->isWeakForLinker()));
+  const bool isVariadic = call.getFunctionType()->isVarArg();
+  if (isVariadic && body.target.isR600())
+    fail("a variable number of arguments is not supported on {}", body.target.name);
   if (callee && conventionOf(callee->getCallingConv()) != CallingConvention::Callable)
-    fail("'{}' is a kernel or a shader, and cannot be called", callee->getName().str());
+    fail("'{}' is a kernel or a shader, and cannot be called", demangled(callee->getName()));
 
   Signature signature;
   describeResult(body, call.getType(), signature);
-  OperandList sources = {callee ? Operand::ofSymbol(body.facts.symbols.lookup(callee), body.target.isR600() ? 1 : 2)
-                                : scalarOf(body, call.getCalledOperand())};
+  OperandList sources = {isKnown ? Operand::ofSymbol(body.facts.symbols.lookup(callee), body.target.isR600() ? 1 : 2)
+                                 : scalarOf(body, call.getCalledOperand())};
   Operand resultAddress;
   if (!signature.parameters.empty()) {
     resultAddress = Operand::ofFrame(uint32_t(body.function.frame.size()));
     body.function.frame.push_back({.sizeBytes = uint32_t(llvm::alignTo(body.facts.sizeOf(call.getType()), 4))});
     sources.push_back(resultAddress);
   }
-  for (unsigned at = 0; at < call.arg_size(); ++at) {
+  for (unsigned at = 0; at < call.getFunctionType()->getNumParams(); ++at) {
     // The callee's attributes count where a call leaves them out.
     llvm::AttributeSet attributes = call.getAttributes().getParamAttrs(at);
     if (callee && callee->getFunctionType() == call.getFunctionType())
@@ -143,13 +152,17 @@ Imported importCall(Body& body, const llvm::CallInst& call) {
     describeParameter(body, call.getArgOperand(at)->getType(), attributes, signature.parameters);
     toRegisters(body, call.getArgOperand(at), attributes, sources);
   }
+  if (isVariadic) {
+    signature.parameters.push_back({.dwords = 2});
+    sources.push_back(storeExtraArguments(body, call));
+  }
   OperandList results;
   for (const Parameter& result : signature.results) results.push_back(body.function.addValue(result.dwords));
   Inst* const inst = body.builder.output->emplace_back(body.function.create(Generic::Call, results, sources));
   inst->location = body.builder.location;
   setSignature(*inst, body.function.signatures.size());
   body.function.signatures.push_back(std::move(signature));
-  body.entry.callees.push_back(callee ? body.facts.functionEntries.lookup(callee) : kUnknownCallee);
+  body.entry.callees.push_back(isKnown ? body.facts.functionEntries.lookup(callee) : kUnknownCallee);
   if (resultAddress.isOff()) return fromRegisters(body, call.getType(), results);
   return loadValue(body, call.getType(), {resultAddress, {.space = AddressSpace::Private, .alignLog2 = 2}});
 }

@@ -44,6 +44,11 @@ Operand loadHiddenArgument(Body& body, unsigned offsetBytes, unsigned dwords) {
   return body.builder.pack(loaded);
 }
 
+Operand queuePointer(Body& body) {
+  if (body.facts.module.codeObjectVersion == 4) return input(body, KernelInput::QueuePointer);
+  return loadHiddenArgument(body, kQueuePointerOffset, 2);
+}
+
 void importKernelArguments(Body& body) {
   FlowBuilder& b = body.builder;
   for (const llvm::Argument& source : body.entry.source->args()) {

@@ -9,5 +9,6 @@ Operand input(Body& body, KernelInput which);
 AccessedPlace kernargAt(Body& body, uint32_t offsetBytes);
 Operand implicitArguments(Body& body);
 Operand loadHiddenArgument(Body& body, unsigned offsetBytes, unsigned dwords);
+Operand queuePointer(Body& body);
 void importKernelArguments(Body& body);
 }  // namespace swell

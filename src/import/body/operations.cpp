@@ -6,6 +6,7 @@
 #include "import/body/atomics.h"
 #include "import/body/calls.h"
 #include "import/body/pointers.h"
+#include "import/body/variadics.h"
 
 namespace swell {
 Imported importOperation(Body& body, const llvm::User& user, unsigned opcode) {
@@ -42,6 +43,7 @@ Imported importOperation(Body& body, const llvm::User& user, unsigned opcode) {
     case Instruction::AtomicCmpXchg: return importCompareAndSwap(body, cast<llvm::AtomicCmpXchgInst>(user));
 
     case Instruction::Call: return importCall(body, cast<llvm::CallInst>(user));
+    case Instruction::VAArg: return importNextArgument(body, cast<llvm::VAArgInst>(user));
     case Instruction::Select: return importSelect(body, user);
     case Instruction::ExtractElement: return importExtractElement(body, user);
     case Instruction::InsertElement: return importInsertElement(body, user);

@@ -23,6 +23,14 @@ Origin meet(Origin a, Origin b) {
           a.isReadOnly && b.isReadOnly};
 }
 
+Operand apertureInQueue(Body& body, AddressSpace space) {
+  constexpr unsigned kSharedBaseInQueue = 64, kPrivateBaseInQueue = 68;
+  OperandList loaded;
+  loadBytes(body.builder, {queuePointer(body), {.space = AddressSpace::Constant, .alignLog2 = 6, .isInvariant = true}},
+            space == AddressSpace::Local ? kSharedBaseInQueue : kPrivateBaseInQueue, 4, loaded);
+  return loaded[0];
+}
+
 uint8_t objectOf(Body& body, const llvm::Value& owner) {
   if (!body.function.isKernel()) return 0;
   // The optimiser numbers the variables, once it has gathered those of the callees.
@@ -99,6 +107,8 @@ Operand pointerAs(Body& body, const llvm::Value* pointer, Origin origin) {
 }
 
 Operand aperture(Body& body, AddressSpace space) {
+  if (!body.target.hasApertureRegisters && body.facts.module.codeObjectVersion == 4)
+    return apertureInQueue(body, space);
   if (!body.target.hasApertureRegisters) body.entry.usedInputs |= bit(KernelInput::ImplicitArgPointer);
   // The optimiser knows a flat address by this instruction, and itself loads the apertures that remain.
   if (body.target.hasApertureRegisters || body.isForOptimiser())

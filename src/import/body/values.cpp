@@ -2,6 +2,7 @@
 
 #include "import/body/operations.h"
 #include "import/body/pointers.h"
+#include "import/intrinsics/environment.h"
 
 namespace swell {
 namespace {
@@ -24,8 +25,10 @@ void appendConstant(Body& body, const llvm::Constant& constant, OperandList& par
     shapeOf(body, type);
     appendBits(integer->getValue(), parts);
   } else if (const auto* number = llvm::dyn_cast<llvm::ConstantFP>(&constant); number && !type->isVectorTy()) {
-    const unsigned dwords = shapeOf(body, type).partDwords();
-    parts.push_back(Operand::constant(number->getValueAPF().bitcastToAPInt().getZExtValue(), dwords));
+    const Shape shape = shapeOf(body, type);
+    const llvm::APInt bits = number->getValueAPF().bitcastToAPInt();
+    for (unsigned at = 0; at < shape.limbs(); ++at)
+      parts.push_back(Operand::constant(bits.getRawData()[at], shape.partDwords()));
   } else if (const bool isUndef = llvm::isa<llvm::UndefValue>(constant); isUndef || constant.isNullValue()) {
     forEachLeaf(body, type, [&](Shape shape, uint32_t) {
       parts.resize(parts.size() + shape.parts(),
@@ -41,9 +44,10 @@ void appendConstant(Body& body, const llvm::Constant& constant, OperandList& par
 }
 
 Imported importGlobal(Body& body, const llvm::GlobalValue& global) {
-  if (const auto* alias = llvm::dyn_cast<llvm::GlobalAlias>(&global)) return rawValueOf(body, alias->getAliasee());
   const auto* const variable = llvm::dyn_cast<llvm::GlobalVariable>(&global);
   if (variable && spaceOf(body, global.getType()) == AddressSpace::Local) {
+    // Another object's kernel may call this function, and has no room for the variable.
+    if (body.facts.module.options.leavesUnlinked && body.facts.homelessLds.contains(variable)) importTrap(body);
     const bool isCallable = body.function.signature.convention == CallingConvention::Callable;
     Operand address =
         Operand::c32(body.facts.ldsAddresses.lookup({variable, isCallable ? nullptr : body.entry.source}));
@@ -53,8 +57,9 @@ Imported importGlobal(Body& body, const llvm::GlobalValue& global) {
     return keep(body, address, originOfLeaf(body, global));
   }
   const auto found = body.facts.symbols.find(&global);
-  if (found == body.facts.symbols.end() ||
-      (!variable && global.isDeclaration() && body.facts.module.operatingSystem == OperatingSystem::Hsa))
+  const bool needsWholeProgram =
+      body.facts.module.operatingSystem == OperatingSystem::Hsa && !body.facts.module.options.leavesUnlinked;
+  if (found == body.facts.symbols.end() || (!variable && global.isDeclaration() && needsWholeProgram))
     failUndefined(global);
   const unsigned dwords = body.target.isR600() ? 1 : 2;
   const Operand address =
@@ -73,6 +78,7 @@ Shape shapeOf(const Body& body, llvm::Type* type) {
     case llvm::Type::BFloatTyID: return {16, 1, Type::Bf16};
     case llvm::Type::FloatTyID: return {32, 1, Type::F32};
     case llvm::Type::DoubleTyID: return {64, 1, Type::F64};
+    case llvm::Type::FP128TyID: return {128};  // its bits, which can only be moved
     case llvm::Type::PointerTyID: return {body.facts.layout.getPointerSizeInBits(type->getPointerAddressSpace())};
     case llvm::Type::FixedVectorTyID: {
       Shape shape = shapeOf(body, type->getScalarType());

@@ -11,6 +11,8 @@
 
 namespace swell {
 namespace {
+constexpr uint64_t kFormatCount = 128;
+
 constexpr std::pair<const char*, Update> kBufferUpdates[] = {
     {"swap", Update::Xchg}, {"add", Update::Add},   {"sub", Update::Sub},   {"and", Update::And},
     {"or", Update::Or},     {"xor", Update::Xor},   {"smax", Update::SMax}, {"smin", Update::SMin},
@@ -111,6 +113,8 @@ std::optional<Imported> importBufferAccess(Body& body, const llvm::CallInst& cal
   const Shape shape = shapeOf(body, isStore ? call.getArgOperand(0)->getType() : dataTypeOf(call));
 
   const bool reportsFailure = call.getType()->isStructTy();
+  // The bit that asks for it has gone to the accumulator registers.
+  require(body, call, !reportsFailure || !body.target.hasAgprs);
   if (!isFormatted) {
     if (reportsFailure) return {};
     if (!isStore) return loadValue(body, call.getType(), address);
@@ -125,6 +129,7 @@ std::optional<Imported> importBufferAccess(Body& body, const llvm::CallInst& cal
                                               componentsOf(body, call.getArgOperand(0), shape.count))
                                : accessBuffer(b, Intrinsic::BufferLoad, op, address,
                                               dwordsForComponents(body, shape, shape.count) + reportsFailure);
+  require(body, call, !isTyped || immediate(call, next) < kFormatCount);
   access->mods.tfe = reportsFailure;
   if (isTyped) access->mods.format = uint8_t(immediate(call, next));
   return isStore ? Imported{} : keepComponents(body, call, access->result(), shape.count);

@@ -3,12 +3,14 @@
 #include <llvm/IR/Intrinsics.h>
 #include <llvm/IR/IntrinsicsAMDGPU.h>
 
+#include "import/body/arithmetic.h"
 #include "import/body/calls.h"
 #include "import/builders/atomic_builder.h"
 #include "import/intrinsics/buffers.h"
 #include "import/intrinsics/dispatch_values.h"
 #include "import/intrinsics/element_counts.h"
 #include "import/intrinsics/environment.h"
+#include "import/intrinsics/float_environment.h"
 #include "import/intrinsics/floats.h"
 #include "import/intrinsics/global_memory.h"
 #include "import/intrinsics/images.h"
@@ -56,6 +58,7 @@ std::optional<Imported> importTargetIntrinsic(Body& body, const llvm::CallInst& 
 
 Imported importIntrinsic(Body& body, const llvm::CallInst& call, const llvm::Function& callee) {
   const Id::ID id = callee.getIntrinsicID();
+  refuseQuadruplePrecision(call);
   std::optional<Imported> result;
   if (callee.isTargetIntrinsic()) {
     result = importTargetIntrinsic(body, call, id);
@@ -66,6 +69,7 @@ Imported importIntrinsic(Body& body, const llvm::CallInst& call, const llvm::Fun
     if (!result) result = importRoundingIntrinsic(body, call, id);
     if (!result) result = importRearrangement(body, call, id);
     if (!result) result = importElementCount(body, call, id);
+    if (!result) result = importFloatEnvironment(body, call, id);
   }
   if (!result)
     fail("the intrinsic '{}' is {}", callee.getName().str(), id == Id::not_intrinsic ? "unknown" : "not supported");

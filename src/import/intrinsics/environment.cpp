@@ -7,6 +7,7 @@
 #include "import/body/inputs.h"
 #include "import/body/pointers.h"
 #include "import/body/values.h"
+#include "import/body/variadics.h"
 #include "import/intrinsics/lanes.h"
 #include "import/intrinsics/pass_on.h"
 #include "isa/op_info.h"
@@ -55,6 +56,14 @@ Imported importRegisterRead(Body& body, const llvm::CallInst& call) {
 }
 }  // namespace
 
+void importTrap(Body& body) {
+  OperandList queue;
+  // Before gfx9 the trap handler cannot ask the hardware for its queue.
+  if (!(!body.target.trapNeedsQueuePointer || body.facts.module.operatingSystem != OperatingSystem::Hsa))
+    queue.push_back(queuePointer(body));
+  body.builder.appendEffect(Generic::Intrinsic, Type::None, queue)->setVariant(Intrinsic::Trap);
+}
+
 std::optional<Imported> importOtherIntrinsic(Body& body, const llvm::CallInst& call, Id::ID id) {
   const auto effect = [&](Intrinsic which, std::initializer_list<Operand> sources) {
     body.builder.appendEffect(Generic::Intrinsic, Type::None, sources)->setVariant(which);
@@ -82,6 +91,7 @@ std::optional<Imported> importOtherIntrinsic(Body& body, const llvm::CallInst& c
     case Id::prefetch:
     case Id::pseudoprobe:
     case Id::sideeffect:
+    case Id::vaend:
     case Id::var_annotation: return Imported{};
     case Id::invariant_start: return keep(body, Operand::undef(shapeOf(body, call.getType()).partDwords()));
     case Id::annotation:
@@ -106,16 +116,21 @@ std::optional<Imported> importOtherIntrinsic(Body& body, const llvm::CallInst& c
     case Id::memmove:
     case Id::memset:
     case Id::memset_inline: return importBulkOperation(body, call, id), Imported{};
+    case Id::experimental_memset_pattern: return importPatternFill(body, call), Imported{};
+    case Id::masked_compressstore:
+    case Id::masked_expandload:
     case Id::masked_load:
     case Id::masked_gather:
     case Id::masked_store:
     case Id::masked_scatter: return importMaskedAccess(body, call);
     case Id::trap:
-    case Id::ubsantrap:
-      if (!body.target.trapNeedsQueuePointer || body.facts.module.operatingSystem != OperatingSystem::Hsa)
-        return effect(Intrinsic::Trap, {});
-      return effect(Intrinsic::Trap, {loadHiddenArgument(body, kQueuePointerOffset, 2)});
+    case Id::ubsantrap: return importTrap(body), Imported{};
     case Id::debugtrap: return effect(Intrinsic::DebugTrap, {});
+    case Id::vastart:
+    case Id::vacopy: return importListStart(body, call), Imported{};
+    // These may give null for an address that is not known.
+    case Id::returnaddress:
+    case Id::frameaddress: return keep(body, partsOf(body, llvm::Constant::getNullValue(call.getType())));
     case Id::stacksave:
     case Id::stackrestore:
       if (spaceOf(body, (id == Id::stacksave ? &call : call.getArgOperand(0))->getType()) != AddressSpace::Private)

@@ -4,5 +4,6 @@
 #include "import/body/body.h"
 
 namespace swell {
+void importTrap(Body& body);
 std::optional<Imported> importOtherIntrinsic(Body& body, const llvm::CallInst& call, llvm::Intrinsic::ID id);
 }  // namespace swell

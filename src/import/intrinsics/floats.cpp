@@ -43,6 +43,16 @@ constexpr FloatIntrinsic kFloatIntrinsics[] = {{Id::fma, Generic::Fma, 3},
                                                {Id::sin, Generic::SinRadians, 1},
                                                {Id::cos, Generic::CosRadians, 1}};
 
+constexpr Id::ID kOnlyForFloats[] = {Id::exp,   Id::exp2, Id::exp10, Id::log, Id::log2,
+                                     Id::log10, Id::pow,  Id::sin,   Id::cos, Id::sincos};
+
+void refuseDoubles(const llvm::CallInst& call, Id::ID id) {
+  if (!call.getArgOperand(0)->getType()->getScalarType()->isDoubleTy()) return;
+  const std::string name = Id::getBaseName(id).split('.').second.str();
+  fail("the hardware has no double-precision {}; call the device library's __ocml_{}_f64 instead of the intrinsic",
+       name, name);
+}
+
 Imported importMultiplyAdd(Body& body, const llvm::CallInst& call) {
   const Shape shape = shapeOf(body, call.getType());
   const bool hasSlowFma = body.target.isR600() || (shape.floatType == Type::F32 && !hasOp(body.target, Op::VFmacF32));
@@ -123,6 +133,7 @@ Imported importPower(Body& body, const llvm::CallInst& call) {
 
 std::optional<Imported> importFloatIntrinsic(Body& body, const llvm::CallInst& call, Id::ID id) {
   FlowBuilder& b = body.builder;
+  if (llvm::is_contained(kOnlyForFloats, id)) refuseDoubles(call, id);
   if (id == Id::fmuladd) return importMultiplyAdd(body, call);
   for (const FloatIntrinsic& row : kFloatIntrinsics)
     if (row.id == id) return importFloat(body, call, row.opcode, row.arity);

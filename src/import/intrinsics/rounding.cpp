@@ -79,12 +79,8 @@ std::optional<Imported> importFixedPointProduct(Body& body, const llvm::CallInst
 }  // namespace
 
 std::optional<Imported> importRoundingIntrinsic(Body& body, const llvm::CallInst& call, Id::ID id) {
-  // The intrinsics that would change the rounding mode or read the exception flags are refused, so a constrained
-  // operation is its plain twin.
-  if (const auto* const constrained = llvm::dyn_cast<llvm::ConstrainedFPIntrinsic>(&call)) {
-    const RoundingMode mode = constrained->getRoundingMode().value_or(RoundingMode::Dynamic);
-    if (mode != RoundingMode::Dynamic && mode != RoundingMode::NearestTiesToEven)
-      fail("'{}' asks for a rounding other than to nearest, which is not supported", Id::getBaseName(id).str());
+  // A constrained operation is its plain twin, which pinRoundedOperations has tied to its place if the mode changes.
+  if (llvm::isa<llvm::ConstrainedFPIntrinsic>(call)) {
     if (const auto* const comparison = llvm::dyn_cast<llvm::ConstrainedFPCmpIntrinsic>(&call))
       return importCompare(body, call, comparison->getPredicate());
     for (const auto& [theirs, opcode] : kConstrainedInstructions)

@@ -1,10 +1,10 @@
-#include "import/text_outline.h"
+#include "import/read/text_outline.h"
 
 #include <algorithm>
 #include <array>
 #include <cctype>
 
-#include "import/read_module.h"
+#include "import/read/read_module.h"
 #include "support/error.h"
 
 namespace swell {
@@ -110,6 +110,8 @@ void checkNesting(std::string_view text) {
 TextParts cutIntoParts(std::string_view text) {
   // Debug information numbers its files across the whole module.
   if (text.size() < 2 * kLeastPartBytes || isBitcode(text) || text.find("!DI") != kNowhere) return {};
+  // So does printf its formats.
+  if (text.find("@printf(") != kNowhere) return {};
   const std::vector<Definition> kernels = findKernels(text);
   if (kernels.size() < 2 || hasNamesakes(kernels)) return {};
 

@@ -1,0 +1,3 @@
+#include "area.h"
+
+int main() { launchRectangles(nullptr); }
