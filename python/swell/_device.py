@@ -272,8 +272,10 @@ class Module:
                 self.device.map(array)
                 mappings.callback(self.device.unmap, array)
             if isinstance(args, bytes | bytearray):
-                return self._dispatch(packet, bytes(args))
-            return self._dispatch_typed(packet, kernel, args, mappings)
+                statistics = self._dispatch(packet, bytes(args))
+            else:
+                statistics = self._dispatch_typed(packet, kernel, args, mappings)
+        return statistics
 
     def _dispatch_typed(
         self, packet: CPacket, kernel: str, args: Sequence[Argument], mappings: contextlib.ExitStack

@@ -103,8 +103,9 @@ def _patch_autocast(patches: Patches) -> None:
 
 def _within_mode(function: Callable[..., Any]) -> Callable[..., Any]:
     def call(*args: Any, **options: Any) -> Any:
-        is_active = any(isinstance(mode, CudaOnHost) for mode in _get_current_function_mode_stack())
-        with contextlib.nullcontext() if is_active else CudaOnHost():
+        if any(isinstance(mode, CudaOnHost) for mode in _get_current_function_mode_stack()):
+            return function(*args, **options)
+        with CudaOnHost():
             return function(*args, **options)
 
     return call
