@@ -1,13 +1,10 @@
 // The C API's dispatches.
-#include <cxxabi.h>
-
-#include <cstdlib>
-
 #include "api/c_arguments.h"
 #include "api/module.h"
 #include "api/relay.h"
 #include "launch/statistics_file.h"
 #include "report/report.h"
+#include "support/demangle.h"
 
 namespace swell {
 namespace {
@@ -47,13 +44,6 @@ uint32_t statusOf(sim::KernelFault::Kind kind) {
   return SWELL_OTHER_FAULT;
 }
 
-void noteSourceName(const std::string& kernel, Error& error) {
-  if (!kernel.starts_with("_Z")) return;
-  const std::unique_ptr<char, void (*)(void*)> name(abi::__cxa_demangle(kernel.c_str(), nullptr, nullptr, nullptr),
-                                                    std::free);
-  if (name) error.notes.push_back(format("the kernel is {}", name.get()));
-}
-
 sim::Statistics simulate(swell_module& module, const sim::Packet& packet, const sim::Options& options,
                          swell_outcome& outcome) {
   ConfiguredDevice& device = *module.device;
@@ -67,7 +57,8 @@ sim::Statistics simulate(swell_module& module, const sim::Packet& packet, const 
     outcome.cycles = statistics.cycles.value_or(0);
     return statistics;
   } catch (sim::KernelFault& fault) {
-    noteSourceName(packet.kernel, fault);
+    if (const std::string name = demangled(packet.kernel); name != packet.kernel)
+      fault.notes.push_back(format("the kernel is {}", name));
     outcome.status = statusOf(fault.kind);
     outcome.code_address = fault.codeAddress;
     outcome.memory_address = fault.memoryAddress;

@@ -27,6 +27,13 @@ constexpr CommandDescription kCommands[] = {
      "access outside a buffer or a missing wait.",
      {"swell run matmul.co examples/matmul/launch.json --out results --cycles",
       "swell run examples/matmul/matmul.cl examples/matmul/launch.json -mcpu=gfx1100 --report matmul.html"}},
+    {"exec",
+     Command::Exec,
+     "[FLAGS] PROGRAM [ARGUMENTS...]",
+     "run a HIP or OpenCL program with the simulator as its GPU",
+     "PROGRAM and the processes that it starts find one GPU, a gfx942 unless -mcpu names another. Every word after "
+     "PROGRAM is its own. The exit status is the program's, or 1 if that is 0 although a launch has faulted.",
+     {"swell exec -mcpu=gfx1100 --stats launches.json printenv LD_PRELOAD"}},
     {"info",
      Command::Info,
      "CODE [FLAGS]",

@@ -6,6 +6,7 @@
 #include <cstdio>
 
 #include <deque>
+#include "cli/exec/exec.h"
 #include "cli/outcome.h"
 #include "cli/terminal.h"
 #include "support/error.h"
@@ -33,6 +34,8 @@ void checkOutputs(Command command, const Request& request) {
   if (request.addsAssembly &&
       (request.assemblyPath == request.output || isSameFile(request.assemblyPath, request.output)))
     fail("-o and --assembly name the same file");
+  if (request.simulator.profiles && request.statisticsPath.empty() && !request.makesReport)
+    fail("--profile needs --stats FILE to write to");
   // MIR may be rewritten in place.
   if (command == Command::Opt) return;
   for (const std::string& output : {request.output, request.assemblyPath, request.statisticsPath, request.reportPath})
@@ -76,8 +79,6 @@ int run(const Request& request) {
   if (request.inputs.size() != 2)
     fail("'swell run' needs a code object and a launch file: swell run CODE LAUNCH.json --out DIR");
   if (request.inputs[0] == "-" && request.inputs[1] == "-") fail("only one of the two files can be standard input");
-  if (request.simulator.profiles && request.statisticsPath.empty() && !request.makesReport)
-    fail("--profile needs --stats FILE to write to");
   checkOutputs(Command::Run, request);
   const std::string code = readFile(request.inputs[0]);
   Terminal terminal;
@@ -99,6 +100,10 @@ int run(const Request& request) {
 }  // namespace
 
 int execute(Command command, const Request& request) {
+  if (command == Command::Exec) {
+    checkOutputs(command, request);
+    return execProgram(request);
+  }
   return command == Command::Run ? run(request) : translate(command, request);
 }
 }  // namespace swell

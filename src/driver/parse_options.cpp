@@ -10,7 +10,7 @@
 
 namespace swell {
 namespace {
-constexpr std::string_view kCommandNames[] = {"compile", "run", "info", "disasm", "asm", "opt"};
+constexpr std::string_view kCommandNames[] = {"compile", "run", "info", "disasm", "asm", "opt", "exec"};
 
 std::vector<std::string> split(std::string_view list, char separator) {
   std::vector<std::string> items;
@@ -98,7 +98,7 @@ struct Flag {
   void (*apply)(P);
 };
 
-enum : uint8_t { kCompile = 1, kRun = 2, kInfo = 4, kDisasm = 8, kAsm = 16, kOpt = 32 };
+enum : uint8_t { kCompile = 1, kRun = 2, kInfo = 4, kDisasm = 8, kAsm = 16, kOpt = 32, kExec = 64 };
 constexpr uint8_t kTakingSource = kCompile | kRun | kInfo, kCompiling = kTakingSource | kOpt, kAll = 63;
 
 using enum FlagGroup;
@@ -115,11 +115,11 @@ constexpr Flag kFlags[] = {
      [](P p) { p.request.bundles = p.truth(); }},
     {{"--out", "DIR", Output, kRun, "the folder for the arrays that the launch saves; by default the current one"},
      [](P p) { p.request.outFolder = p.value; }},
-    {{"--stats", "FILE", Output, kRun, "write each launch's counts and modelled cycles, as JSON"},
+    {{"--stats", "FILE", Output, kRun | kExec, "write each launch's counts and modelled cycles, as JSON"},
      [](P p) { p.request.statisticsPath = p.value, p.request.simulator.modelsTime = true; }},
-    {{"--profile", "", Output, kRun, "add each instruction's counts and stalls to the statistics"},
+    {{"--profile", "", Output, kRun | kExec, "add each instruction's counts and stalls to the statistics"},
      [](P p) { p.request.simulator.profiles = p.truth(); }},
-    {{"--report", "FILE", Output, kRun, "write an HTML page with the code, its counts and its stalls"},
+    {{"--report", "FILE", Output, kRun | kExec, "write an HTML page with the code, its counts and its stalls"},
      [](P p) { p.request.reportPath = p.value, p.request.makesReport = true; }},
     {{"--cycles", "", Output, kRun, "model time, and print a summary of each launch"},
      [](P p) { p.request.simulator.modelsTime |= p.request.showsCycles = p.truth(); }},
@@ -129,7 +129,7 @@ constexpr Flag kFlags[] = {
     {{"--addresses", "", Output, kDisasm, "add each instruction's address and encoding as a comment"},
      [](P p) { p.request.showsAddresses = p.truth(); }},
 
-    {{"-mcpu", "CHIP", Target, kAll, "the chip, such as gfx942 or gfx942:xnack-; by default the one that the input names"},
+    {{"-mcpu", "CHIP", Target, kAll | kExec, "the chip, such as gfx942 or gfx942:xnack-; by default the one that the input names"},
      addCpus},
     {{"-mattr", "+A,-B", Target, kCompiling | kAsm, "its features, such as +wavefrontsize64"}, addFeatures},
     {{"-mtriple", "TRIPLE", Target, kCompiling, "replaces the module's triple"}, [](P p) { p.options.triple = p.value; }},
@@ -186,11 +186,11 @@ constexpr Flag kFlags[] = {
     {{"-time-passes", "", Inspection, kCompiling, "print the time that each pass took"},
      [](P p) { p.options.timesPasses = p.truth(); }},
 
-    {{"--max-instructions", "N", Simulation, kRun, "take a kernel to hang after N instructions in which no workgroup ends"},
+    {{"--max-instructions", "N", Simulation, kRun | kExec, "take a kernel to hang after N instructions in which no workgroup ends"},
      [](P p) { p.request.simulator.instructionLimit = p.any<uint64_t>(); }},
-    {{"--shuffle", "SEED", Simulation, kRun, "interleave the waves at random"},
+    {{"--shuffle", "SEED", Simulation, kRun | kExec, "interleave the waves at random"},
      [](P p) { p.request.simulator.shuffleSeed = p.any<uint64_t>(); }},
-    {{"--memory-latency", "SCALE", Simulation, kRun, "multiply the modelled latency of memory"},
+    {{"--memory-latency", "SCALE", Simulation, kRun | kExec, "multiply the modelled latency of memory"},
      [](P p) { p.request.simulator.memoryLatencyScale = p.any<double>(); }},
     {{"--trace", "", Simulation, kRun, "print each step of the first wave"},
      [](P p) { if (p.truth() && !p.request.simulator.tracedWave) p.request.simulator.tracedWave = 0; }},
@@ -203,11 +203,11 @@ constexpr Flag kFlags[] = {
     {{"--lds", "BYTES", Listing, kInfo, "the dynamic LDS of a workgroup"},
      [](P p) { p.request.info.dynamicLdsBytes = p.number(0, 1 << 20); }},
 
-    {{"-j", "N", General, kCompiling, "threads; by default, or with 0, one for each core"},
+    {{"-j", "N", General, kCompiling | kExec, "threads; by default, or with 0, one for each core"},
      [](P p) { p.request.simulator.threads = p.options.threads = p.number(0, 1024); }},
     {{"--signal-guard", "", General, kTakingSource, "turn a crash of LLVM's reader on damaged input into an error; on unless =false"},
      [](P p) { p.options.guardsReader = p.truth(); }},
-    {{"--help", "", General, kAll, "describe the command"}, [](P p) { p.request.wantsHelp = true; }},
+    {{"--help", "", General, kAll | kExec, "describe the command"}, [](P p) { p.request.wantsHelp = true; }},
 };
 // clang-format on
 
@@ -265,6 +265,7 @@ class RequestParser {
       } else {
         if (caller_ == Caller::Library) fail("'{}' is no flag", word);
         request_.inputs.emplace_back(word);
+        takesFlags &= command_ != Command::Exec;  // the rest are the program's
       }
     }
     if (request_.cpus.size() > 1 && command_ != Command::Compile)

@@ -11,7 +11,7 @@
 
 // One table of flags serves the commands, the C API, --help, the manual page and the shells' completion.
 namespace swell {
-enum class Command : uint8_t { Compile, Run, Info, Disasm, Asm, Opt };
+enum class Command : uint8_t { Compile, Run, Info, Disasm, Asm, Opt, Exec };
 std::string_view nameOf(Command command);
 
 /// The library hands results back in memory, so there a flag that names an output file takes no value.

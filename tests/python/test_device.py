@@ -80,7 +80,7 @@ class Device(unittest.TestCase):
         self.assertEqual(times[1, 0] - times[0, 0], cycles)
 
     def test_constructors_and_destructors_run(self):
-        for compiler in ["llc"]:
+        for compiler in harness.COMPILERS:
             with self.subTest(compiler):
                 module = self.device.load(harness.compile_ir(CONSTRUCTED, "gfx942", compiler))
                 self.assertEqual(self.integers(module.variables["state"].address), [2])

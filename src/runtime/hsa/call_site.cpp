@@ -22,10 +22,12 @@ std::string hexadecimal(uint64_t number) {
   return {digits.data(), std::to_chars(digits.begin(), digits.end(), number, 16).ptr};
 }
 
-/// Empty on a thread of the runtimes' own.
+/// The program's two innermost frames, since the first is often only a template of HIP's. Empty on a thread of the
+/// runtimes' own.
 std::string findCallSite() {
   std::array<void*, kMostFrames> frames{};
   const auto count = static_cast<size_t>(::backtrace(frames.data(), kMostFrames));
+  std::string site;
   for (void* const returnAddress : std::span(frames).first(count)) {
     dl_find_object found{};
     if (::_dl_find_object(returnAddress, &found) != 0) continue;
@@ -33,9 +35,12 @@ std::string findCallSite() {
     const std::string_view file = path.empty() ? program_invocation_short_name : path.substr(path.rfind('/') + 1);
     if (std::ranges::any_of(kRuntimes, [&](std::string_view runtime) { return file.starts_with(runtime); })) continue;
     // The byte before the return address belongs to the call.
-    return std::string(file) + "+0x" + hexadecimal(addressOf(returnAddress) - 1 - found.dlfo_link_map->l_addr);
+    const uint64_t offset = addressOf(returnAddress) - 1 - found.dlfo_link_map->l_addr;
+    const std::string frame = std::string(file) + "+0x" + hexadecimal(offset);
+    if (!site.empty()) return site.append(" from ").append(frame);
+    site = frame;
   }
-  return {};
+  return site;
 }
 }  // namespace
 

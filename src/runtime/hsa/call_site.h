@@ -4,7 +4,7 @@
 #include <string_view>
 
 namespace swell::hsa {
-/// What a fault calls memory that is being allocated: "the device memory allocated at my_tests+0x1a2b". The place is
-/// where the program called into HIP or HSA, as addr2line takes it.
+/// What a fault calls memory that is being allocated: "the device memory allocated at sums+0x1a2b from sums+0x1f00".
+/// The places are the program's call into HIP or HSA and its caller, as addr2line takes them.
 std::string nameAllocation(std::string_view kind);
 }  // namespace swell::hsa
