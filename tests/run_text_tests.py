@@ -34,7 +34,7 @@ def failures_of(test):
 
 def main():
     paths = [path for root in map(Path, sys.argv[1:]) for path in (root, *sorted(root.rglob("*")))]
-    tests = [path for path in paths if path.suffix in (".mir", ".ll", ".s")]
+    tests = [path for path in paths if path.suffix in (".mir", ".gir", ".ll", ".s")]
     failed = 0
     for test in tests:
         failures = failures_of(test)

@@ -1,6 +1,7 @@
 #include "analysis/known_bits.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "ir/generic_traits.h"
 #include "ir/module.h"
@@ -76,8 +77,38 @@ KnownBits permuted(const KnownBits& upper, const KnownBits& lower, uint32_t sele
 KnownBits KnownBits::exactly(uint64_t value, unsigned width) { return settled({~value, value, uint8_t(width)}); }
 KnownBits KnownBits::upTo(uint64_t most, unsigned width) { return atMost(unknown(width), most); }
 
-void KnownBitsAnalysis::forget(const Operand& value) {
-  if (value.id() < slots_.size()) slots_[value.id()] = 0;
+void KnownBitsAnalysis::dropFlags(Inst& inst, uint32_t flags) {
+  if (!inst.has(flags)) return;
+  inst.flags &= ~flags;
+  const uint32_t value = inst.result().id();
+  if (value < isTrusted_.size() && isTrusted_[value]) ++epoch_;
+}
+
+bool KnownBitsAnalysis::trusts(const Inst& inst, uint32_t flag) {
+  if (!inst.has(flag) || flags_ == Flags::Ignored) return false;
+  if (inst.result().id() >= isTrusted_.size()) isTrusted_.resize(function_.values.size() * 3 / 2);
+  isTrusted_[inst.result().id()] = true;
+  return restsOnFlags_ = true;
+}
+
+/// Null where the search has gone too deep.
+const KnownBitsAnalysis::Answer* KnownBitsAnalysis::answerFor(const Operand& value, const Inst& definition) {
+  if (value.id() >= slots_.size()) slots_.resize(function_.values.size() * 3 / 2);
+  uint32_t slot = slots_[value.id()];
+  if (slot && (answers_[slot - 1].epoch == 0 || answers_[slot - 1].epoch == epoch_)) return &answers_[slot - 1];
+  if (depth_ == kMaxDepth) return nullptr;
+  if (!slot) {
+    answers_.emplace_back();
+    slot = slots_[value.id()] = uint32_t(answers_.size());
+  }
+  // A cycle through a phi finds this answer.
+  answers_[slot - 1] = {unknown(32U * definition.result().dwords)};
+  const bool restedOnFlags = std::exchange(restsOnFlags_, false);
+  ++depth_;
+  const KnownBits bits = ofDefinition(definition);
+  --depth_;
+  answers_[slot - 1] = {bits, std::exchange(restsOnFlags_, restedOnFlags) ? epoch_ : 0};
+  return &answers_[slot - 1];
 }
 
 KnownBits KnownBitsAnalysis::of(const Operand& unresolved) {
@@ -92,19 +123,10 @@ KnownBits KnownBitsAnalysis::of(const Operand& unresolved) {
   }
   const Inst* const definition = function_.definitionOf(operand);
   if (!definition || definition->resultCount != 1 || definition->result().dwords > 2) return unknown(width);
-  if (operand.id() >= slots_.size()) slots_.resize(function_.values.size() * 3 / 2);
-  uint32_t slot = slots_[operand.id()];
-  if (slot == 0) {
-    if (depth_ == kMaxDepth) return unknown(width);
-    // A cycle through a phi finds this answer.
-    answers_.push_back(unknown(32U * definition->result().dwords));
-    slot = slots_[operand.id()] = uint32_t(answers_.size());
-    ++depth_;
-    const KnownBits answer = ofDefinition(*definition);
-    --depth_;
-    answers_[slot - 1] = answer;
-  }
-  const KnownBits& whole = answers_[slot - 1];
+  const Answer* const answer = answerFor(operand, *definition);
+  if (!answer) return unknown(width);
+  restsOnFlags_ |= answer->epoch != 0;
+  const KnownBits& whole = answer->bits;
   if (whole.width == width) return whole;
   return operand.first ? settled({whole.zeros >> 32, whole.ones >> 32}, whole.signBits)
                        : settled({whole.zeros, whole.ones}, whole.signBits - 32);
@@ -152,27 +174,32 @@ KnownBits KnownBitsAnalysis::ofInteger(const Inst& inst) {
   const KnownBits a = of(inst.source(0)), b = inst.sourceCount > 1 ? of(inst.source(1)) : a;
   const int commonSignBits = std::min(a.signBits, b.signBits);
   const auto keepingSign = [&](KnownBits x) {
-    return inst.has(InstFlag::NoSignedWrap) && a.isNonNegative() && b.isNonNegative() ? atMost(x, lowMask(width - 1))
-                                                                                      : x;
+    const bool mayTurnNegative = a.isNonNegative() && b.isNonNegative() && !x.isNonNegative();
+    return mayTurnNegative && trusts(inst, InstFlag::NoSignedWrap) ? atMost(x, lowMask(width - 1)) : x;
   };
   switch (opcode) {
     case Add: return keepingSign(sumOf(a, b, 0));
     case Sub: {
       const KnownBits difference = sumOf(a, {b.ones, b.zeros, b.width, b.signBits}, 1);
-      return inst.has(InstFlag::NoUnsignedWrap) || a.least() >= b.most() ? atMost(difference, a.most()) : difference;
+      return a.least() >= b.most() || trusts(inst, InstFlag::NoUnsignedWrap) ? atMost(difference, a.most())
+                                                                             : difference;
     }
     case MulU24:
-      // Its sources may be wider where only the low bits of the product are read.
-      if (a.unsignedBits() > 24 || b.unsignedBits() > 24)
-        return {lowMask(a.trailingZeros() + b.trailingZeros()) & 0xffffff};
-      [[fallthrough]];
-    case Mul:
-    case MulS24: return keepingSign(productOf(a, b));
+    case MulS24: {
+      const unsigned bits =
+          opcode == MulU24 ? std::max(a.unsignedBits(), b.unsignedBits()) : std::max(a.signedBits(), b.signedBits());
+      if (bits > 24) return {lowMask(a.trailingZeros() + b.trailingZeros()) & 0xffffff};
+      return keepingSign(productOf(a, b));
+    }
+    case Mul: return keepingSign(productOf(a, b));
     case MulWideU:
     case MulWideS: return productOf(extended(a, 32, 64, opcode == MulWideS), extended(b, 32, 64, opcode == MulWideS));
     case MulHighU: return KnownBits::upTo(a.most() * b.most() >> 32, 32);
     case And: return settled({a.zeros | b.zeros, a.ones & b.ones, a.width}, commonSignBits);
-    case Or: return settled({a.zeros & b.zeros, a.ones | b.ones, a.width}, commonSignBits);
+    case Or:
+      // Selection may add instead.
+      if (flags_ == Flags::Ignored && inst.has(InstFlag::Disjoint) && a.most() & b.most()) return unknown(width);
+      return settled({a.zeros & b.zeros, a.ones | b.ones, a.width}, commonSignBits);
     case Xor:
       return settled({(a.zeros & b.zeros) | (a.ones & b.ones), (a.zeros & b.ones) | (a.ones & b.zeros), a.width},
                      commonSignBits);
@@ -213,7 +240,8 @@ KnownBits KnownBitsAnalysis::ofShift(const Inst& inst) {
   KnownBits shifted =
       least == most ? KnownBits{x.zeros << least | lowMask(least), x.ones << least, x.width}
                     : KnownBits{lowMask(x.trailingZeros() + least) | ~lowMask(x.unsignedBits() + most), 0, x.width};
-  if (inst.has(InstFlag::NoSignedWrap) && x.isNonNegative()) shifted.zeros |= ~lowMask(x.width - 1);
+  if (x.isNonNegative() && !shifted.isNonNegative() && trusts(inst, InstFlag::NoSignedWrap))
+    shifted.zeros |= ~lowMask(x.width - 1);
   return settled(shifted, x.signBits - int(most));
 }
 
@@ -234,7 +262,7 @@ KnownBits KnownBitsAnalysis::ofPhi(const Inst& phi) {
       const KnownBits stride = of(step->source(1));
       counts = true;
       untouched &= lowMask(stride.trailingZeros());
-      onlyGrows &= stride.isNonNegative() && step->has(InstFlag::NoSignedWrap);
+      onlyGrows &= stride.isNonNegative() && trusts(*step, InstFlag::NoSignedWrap);
     } else {
       hasStart = true;
       common = eitherOf(common, of(source));

@@ -26,16 +26,34 @@ struct KnownBits {
 
 /// Works out, on demand, the known bits of generic values. It remembers each answer, and looks only a few
 /// instructions deep for a new one, so a pass that asks in the order of the code learns most.
+///
+/// A fact holds unless the value is poison. So it may rest on a flag, and then it ends when that flag is dropped.
 class KnownBitsAnalysis {
  public:
-  KnownBitsAnalysis(const Function& function, const Target& target) : function_(function), target_(target) {}
+  /// With flags ignored, a fact holds of the bits in the register, poison or not.
+  enum class Flags : bool { Trusted, Ignored };
+
+  KnownBitsAnalysis(const Function& function, const Target& target, Flags flags = Flags::Trusted)
+      : function_(function), target_(target), flags_(flags) {}
 
   /// `operand` has one dword or two.
   KnownBits of(const Operand& operand);
-  /// For a value whose definition has lost a flag.
-  void forget(const Operand& value);
+  /// For a value whose sources have changed, and that nothing has been derived from yet.
+  void forget(const Operand& value) {
+    if (value.id() < slots_.size()) slots_[value.id()] = 0;
+  }
+  /// Takes poison flags off an instruction, and ends every fact that may rest on them.
+  void dropFlags(Inst& inst, uint32_t flags);
 
  private:
+  /// `epoch` is 0 for a fact that rests on no flag, and else what `epoch_` was when it was found.
+  struct Answer {
+    KnownBits bits;
+    uint32_t epoch = 0;
+  };
+
+  const Answer* answerFor(const Operand& value, const Inst& definition);
+  bool trusts(const Inst& inst, uint32_t flag);
   KnownBits ofDefinition(const Inst& inst);
   KnownBits ofInteger(const Inst& inst);
   KnownBits ofShift(const Inst& inst);
@@ -45,8 +63,12 @@ class KnownBitsAnalysis {
 
   const Function& function_;
   const Target& target_;
+  Flags flags_;
   std::vector<uint32_t> slots_;  ///< for each value, 1 + its place in `answers_`, or 0
-  std::vector<KnownBits> answers_;
+  std::vector<Answer> answers_;
+  std::vector<bool> isTrusted_;  ///< for each value: some fact rests on a flag of its definition
+  uint32_t epoch_ = 1;
+  bool restsOnFlags_ = false;  ///< of the fact that is being worked out
   unsigned depth_ = 0;
 };
 }  // namespace swell

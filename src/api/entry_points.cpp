@@ -2,7 +2,9 @@
 #include "api/c_arguments.h"
 #include "api/info.h"
 #include "api/run.h"
+#include "driver/run_on_generic_text.h"
 #include "driver/run_on_mir.h"
+#include "ir/text/read.h"
 #include "object/assemble.h"
 #include "object/disassemble.h"
 #include "object/r600/listing.h"
@@ -46,9 +48,11 @@ struct Call {
   }
 };
 
-void optimiseMir(const Input& input, const Request& request, Result& result) {
+void runSinglePasses(const Input& input, const Request& request, Result& result) {
   if (request.compiler.runPasses.empty()) fail("name the passes with -run-pass=NAME[,NAME], or with -run-pass=none");
-  result.parts[SWELL_OUTPUT] = runOnMir(plainText(input.bytes), request.compiler, result.parts[SWELL_LOG]);
+  const std::string text(plainText(input.bytes));
+  const auto run = isGenericText(text) ? runOnGenericText : runOnMir;
+  result.parts[SWELL_OUTPUT] = run(text, request.compiler, result.parts[SWELL_LOG]);
 }
 
 void assembleText(const Input& input, const Request& request, Result& result) {
@@ -95,7 +99,7 @@ swell_result* swell_compile_together(const swell_input* inputs, size_t count, co
 }
 
 swell_result* swell_opt(const void* input, size_t size, const char* name, const char* const* flags) {
-  return Call{input, size, name, flags}(Command::Opt, swell::optimiseMir);
+  return Call{input, size, name, flags}(Command::Opt, swell::runSinglePasses);
 }
 
 swell_result* swell_assemble(const void* input, size_t size, const char* name, const char* const* flags) {

@@ -58,8 +58,9 @@ constexpr CommandDescription kCommands[] = {
     {"opt",
      Command::Opt,
      "INPUT -mcpu=CHIP -run-pass=PASS [FLAGS] -o OUTPUT",
-     "run single passes on MIR",
-     "INPUT is MIR from Swell or from llc. A pass has the name of the one that does its job in llc.",
+     "run single passes on MIR or generic IR",
+     "INPUT is MIR from Swell or from llc, or generic IR as -filetype=gir writes it, and the output has the same form. "
+     "A pass has the name of the one that does its job in llc.",
      {"swell compile examples/matmul/matmul.cl -mcpu=gfx942 -stop-before=si-insert-waitcnts -o before.mir",
       "swell opt before.mir -mcpu=gfx942 -run-pass=si-insert-waitcnts -o after.mir"}},
     {"cc",

@@ -28,7 +28,7 @@ void checkOutputs(Command command, const Request& request) {
     fail("name the output with -o FILE, or with -o - for standard output");
   const Options& options = request.compiler;
   const bool makesText =
-      options.fileType == FileType::Assembly || !options.stopAfter.empty() || !options.stopBefore.empty();
+      options.fileType != FileType::Object || !options.stopAfter.empty() || !options.stopBefore.empty();
   if (makesCode && !makesText && request.output == "-" && ::isatty(STDOUT_FILENO))
     fail("a code object is not text; redirect standard output, or name a file with -o");
   if (request.addsAssembly &&

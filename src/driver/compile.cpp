@@ -8,6 +8,7 @@
 #include "import/import.h"
 #include "ir/mir/print.h"
 #include "ir/module.h"
+#include "ir/text/print.h"
 #include "r600/inline_calls.h"
 #include "r600/write_module.h"
 #include "support/parallel.h"
@@ -53,7 +54,10 @@ class Compilation {
     Stopwatch stopwatch;
   };
 
-  bool writesMir() const { return !module_.options.stopAfter.empty() || !module_.options.stopBefore.empty(); }
+  bool writesGenericText() const { return module_.options.fileType == FileType::GenericText; }
+  bool stopsEarly() const {
+    return writesGenericText() || !module_.options.stopAfter.empty() || !module_.options.stopBefore.empty();
+  }
 
   void compileFunctions() {
     const PassList passes = compilationPasses(module_.options, target_);
@@ -97,7 +101,7 @@ class Compilation {
     Function& function = module_.functions[at];
     if (target_.isR600() && !function.isKernel()) return;
     runPasses(passes, function, target_, report.log, report.stopwatch);
-    if (writesMir()) return;
+    if (stopsEarly()) return;
     try {
       const bool writesText = assembly_ || module_.options.fileType == FileType::Assembly;
       if (!target_.isR600()) code_[at] = encodeFunction(function, target_, writesText);
@@ -110,7 +114,7 @@ class Compilation {
   }
 
   std::string write() {
-    if (writesMir()) return printMir(module_, target_);
+    if (stopsEarly()) return writesGenericText() ? printGenericText(module_, target_) : printMir(module_, target_);
     const bool asText = module_.options.fileType == FileType::Assembly;
     if (!target_.isR600()) sumResources(module_, target_);
     if (assembly_) *assembly_ = writeText();

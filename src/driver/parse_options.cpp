@@ -105,8 +105,13 @@ using enum FlagGroup;
 // clang-format off
 constexpr Flag kFlags[] = {
     {{"-o", "FILE", Output, kAll & ~kRun, "the output; - is standard output"}, [](P p) { p.request.output = p.value; }},
-    {{"-filetype", "obj|asm", Output, kCompile | kOpt, "a code object (the default) or assembly"},
-     [](P p) { p.options.fileType = p.choice() == "asm" ? FileType::Assembly : FileType::Object; }},
+    {{"-filetype", "obj|asm|gir", Output, kCompile | kOpt,
+      "what compile writes: a code object (its default), assembly or generic IR; opt writes the form that it reads"},
+     [](P p) {
+       const std::string_view choice = p.choice();
+       p.options.fileType = choice == "asm" ? FileType::Assembly : FileType::Object;
+       if (choice == "gir") p.options.fileType = FileType::GenericText;
+     }},
     {{"-c", "", Output, kCompile | kAsm, "write a relocatable object, which may use what other objects define"},
      [](P p) { p.options.leavesUnlinked = p.truth(); }},
     {{"--assembly", "FILE", Output, kCompile, "write the assembly as well as the code object"},
@@ -173,7 +178,8 @@ constexpr Flag kFlags[] = {
 
     {{"-run-pass", "PASS,...", Inspection, kOpt, "the passes to run, or none"}, addPasses},
     {{"-passes", "PASS,...", Inspection, kOpt, "the same as -run-pass"}, addPasses},
-    {{"-pass-remarks", "pipeliner", Inspection, kCompiling, "say what became of each loop"},
+    {{"-pass-remarks", "PASS", Inspection, kCompiling,
+      "say what pipeliner, machine-scheduler or regalloc decides, or which rules simplify or legalize applies"},
      [](P p) { p.options.passRemarks = p.value; }},
     {{"-stop-after", "PASS", Inspection, kCompile | kOpt, "write MIR as it is after the pass"},
      [](P p) { p.options.stopAfter = p.value; }},

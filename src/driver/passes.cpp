@@ -1,4 +1,5 @@
-// The passes, in order.
+// The passes in order, stage by stage. A row is: the name, the function, the stage that it needs, whether -O0 runs it,
+// and the stage that it leaves if that is another.
 #include "analysis/divergence.h"
 #include "driver/pass.h"
 #include "gcn/combine/join_half_loads.h"
@@ -34,12 +35,14 @@
 #include "gcn/select/select.h"
 #include "gcn/select/special/fold_dpp.h"
 #include "gcn/select/special/whole_wave.h"
+#include "lower/bound_indices.h"
 #include "lower/bypass_wide_division.h"
 #include "lower/choose_indexing.h"
 #include "lower/flow/order_blocks.h"
 #include "lower/legalize/legalize.h"
 #include "lower/lower_calls.h"
 #include "lower/preload_arguments.h"
+#include "lower/remove_freezes.h"
 #include "lower/wave_atomics.h"
 #include "lower/wave_reductions.h"
 #include "opt/join_phis.h"
@@ -55,10 +58,12 @@
 
 namespace swell {
 namespace {
-constexpr Pass::When kOptional = Pass::When::Optimising;
+using enum Stage;
+constexpr Pass::When kAlways = Pass::When::Always, kOptional = Pass::When::Optimising;
 
-void chooseIndexingAndMark(Function& function, const Target& target) {
-  if (chooseIndexing(function, target)) markDivergence(function, target);
+template <bool (*AddValues)(Function&, const Target&)>
+void withNewValues(Function& function, const Target& target) {
+  if (AddValues(function, target)) markDivergence(function, target);
 }
 
 template <bool (*AddBlocks)(Function&, const Target&)>
@@ -77,75 +82,86 @@ void runPeepholes(Function& function, const Target& target) {
 
 std::span<const Pass> genericPasses() {
   static constexpr Pass kPasses[] = {
-      {"promote-private", promotePrivateMemory, kOptional},
-      {"bypass-slow-division", bypassWideDivisions, kOptional},
-      {"legalize", legalize},
-      {"simplify", simplify, kOptional},
-      {"join-phis", joinPhis, kOptional},
-      {"mark-unclobbered", markUnclobberedLoads, kOptional},
-      {"remove-dead-values", removeDeadValues},
+      {"promote-private", promotePrivateMemory, kAnyGeneric, kOptional},
+      {"bypass-slow-division", bypassWideDivisions, kAnyGeneric, kOptional},
+      {"legalize", legalize, kAnyGeneric},
+      {"simplify", simplify, kAnyGeneric, kOptional},
+      {"join-phis", joinPhis, kAnyGeneric, kOptional},
+      {"mark-unclobbered", markUnclobberedLoads, kAnyGeneric, kOptional},
+      {"remove-dead-values", removeDeadValues, kAnyGeneric},
   };
   return kPasses;
 }
 
 std::span<const Pass> gcnPasses() {
   static constexpr Pass kPasses[] = {
-      {"lower-calls", lowerCalls},
-      {"preload-arguments", preloadArguments},
-      {"simplifycfg", simplifyFlow, kOptional},
-      {"order-blocks", orderBlocks},
-      {"licm", hoistInvariants, kOptional},
-      {"sink", sinkInstructions, kOptional},
-      {"slsr", relateAddresses, kOptional},
-      {"loop-reduce", reduceLoopStrength, kOptional},
-      {"uniformity", markDivergence},
-      {"choose-indexing", chooseIndexingAndMark, kOptional},
-      {"amdgpu-atomic-optimizer", withNewBlocks<combineWaveAtomics>, kOptional},
-      {"wave-reductions", withNewBlocks<expandWaveReductions>},
-      {"load-store-vectorizer", mergeAccesses, kOptional},
-      {"keep-leaked-values", keepLeakedValues},
-      {"amdgpu-isel", selectInstructions},
-      {"spread-wide-lanes", spreadWideLanes},
-      {"si-load-store-opt", pairLdsAccesses, kOptional},
-      {"machine-cse", numberMachineValues, kOptional},
-      {"gcn-dpp-combine", foldDppMoves, kOptional},
-      {"join-half-loads", joinHalfLoads, kOptional},
-      {"dead-mi-elimination", removeDeadMachineCode, kOptional},
-      {"pipeliner", pipelineLoops, kOptional},
-      {"linearize", linearize},
-      {"dead-mi-elimination", removeDeadMachineCode, kOptional},
-      {"si-wqm", lowerKills},
-      {"finalize-isel", expandPseudos},
-      {"machine-scheduler", scheduleInstructions, kOptional},
-      {"si-lower-control-flow", lowerControlFlow},
-      {"si-optimize-exec-masking", fuseMasks},
-      {"si-wqm", switchWideLanes},
-      {"regalloc", allocateRegisters},
-      {"expand-indexed-moves", expandIndexedMoves},
-      {"branch-folder", foldBranches, kOptional},
-      {"trim-masks", trimMasks, kOptional},
-      {"si-pre-emit-peephole", runPeepholes, kOptional},
-      {"branch-folder", foldBranches, kOptional},
-      {"si-late-branch-lowering", lowerLateBranches},
-      {"expand-predication", expandPredication, kOptional},
-      {"si-shrink-instructions", shrinkInstructions, kOptional},
-      {"postmisched", reorderAllocatedCode, kOptional},
-      {"expand-inline-asm", expandInlineAsm},
-      {"si-memory-legalizer", applyMemoryModel},
-      {"si-mode-register", switchFloatModes},
-      {"si-insert-waitcnts", insertWaits},
-      {"lower-last-pseudos", lowerLastPseudos},
-      {"post-RA-hazard-rec", resolveHazards},
-      {"amdgpu-wait-sgpr-hazards", resolveSgprHazards},
-      {"si-insert-hard-clauses", insertHardClauses, kOptional},
-      {"amdgpu-insert-delay-alu", insertAluDelays, kOptional},
-      {"branch-relaxation", relaxLongBranches},
+      // Generic code, in any flow graph.
+      {"lower-calls", lowerCalls, kAnyGeneric},
+      {"preload-arguments", preloadArguments, kAnyGeneric},
+      {"simplifycfg", simplifyFlow, kAnyGeneric, kOptional},
+      {"order-blocks", orderBlocks, kAnyGeneric, kAlways, Ordered},
+
+      // Generic code, with ordered loops.
+      {"licm", hoistInvariants, Ordered, kOptional},
+      {"sink", sinkInstructions, Ordered, kOptional},
+      {"slsr", relateAddresses, Ordered, kOptional},
+      {"loop-reduce", reduceLoopStrength, Ordered, kOptional},
+      {"uniformity", markDivergence, Ordered},
+      {"choose-indexing", withNewValues<chooseIndexing>, Ordered, kOptional},
+      {"bound-indices", withNewValues<boundIndices>, Ordered},
+      {"amdgpu-atomic-optimizer", withNewBlocks<combineWaveAtomics>, Ordered, kOptional},
+      {"wave-reductions", withNewBlocks<expandWaveReductions>, Ordered},
+      {"load-store-vectorizer", mergeAccesses, Ordered, kOptional},
+      {"remove-freezes", removeFreezes, Ordered},
+      {"keep-leaked-values", keepLeakedValues, Ordered},
+      {"amdgpu-isel", selectInstructions, Ordered, kAlways, Selected},
+
+      // Selected: machine instructions, as one lane sees them.
+      {"spread-wide-lanes", spreadWideLanes, Selected | Linear},
+      {"si-load-store-opt", pairLdsAccesses, Selected | Linear, kOptional},
+      {"machine-cse", numberMachineValues, Selected, kOptional},
+      {"gcn-dpp-combine", foldDppMoves, Selected | Linear, kOptional},
+      {"join-half-loads", joinHalfLoads, Selected | Linear, kOptional},
+      {"dead-mi-elimination", removeDeadMachineCode, Selected | Linear, kOptional},
+      {"pipeliner", pipelineLoops, Selected, kOptional},
+      {"linearize", linearize, Selected, kAlways, Linear},
+
+      // Linear: the wave's own flow graph, with its masks.
+      {"dead-mi-elimination", removeDeadMachineCode, Selected | Linear, kOptional},
+      {"si-wqm", lowerKills, Linear},
+      {"finalize-isel", expandPseudos, Linear},
+      {"machine-scheduler", scheduleInstructions, Linear, kOptional},
+      {"si-lower-control-flow", lowerControlFlow, Linear},
+      {"si-optimize-exec-masking", fuseMasks, Linear},
+      {"si-wqm", switchWideLanes, Linear},
+      {"regalloc", allocateRegisters, Linear, kAlways, Allocated},
+
+      // Allocated: hardware registers.
+      {"expand-indexed-moves", expandIndexedMoves, Allocated},
+      {"branch-folder", foldBranches, Allocated, kOptional},
+      {"trim-masks", trimMasks, Allocated, kOptional},
+      {"si-pre-emit-peephole", runPeepholes, Allocated, kOptional},
+      {"branch-folder", foldBranches, Allocated, kOptional},
+      {"si-late-branch-lowering", lowerLateBranches, Allocated},
+      {"expand-predication", expandPredication, Allocated, kOptional},
+      {"si-shrink-instructions", shrinkInstructions, Allocated, kOptional},
+      {"postmisched", reorderAllocatedCode, Allocated, kOptional},
+      {"expand-inline-asm", expandInlineAsm, Allocated},
+      {"si-memory-legalizer", applyMemoryModel, Allocated},
+      {"si-mode-register", switchFloatModes, Allocated},
+      {"si-insert-waitcnts", insertWaits, Allocated},
+      {"lower-last-pseudos", lowerLastPseudos, Allocated},
+      {"post-RA-hazard-rec", resolveHazards, Allocated},
+      {"amdgpu-wait-sgpr-hazards", resolveSgprHazards, Allocated},
+      {"si-insert-hard-clauses", insertHardClauses, Allocated, kOptional},
+      {"amdgpu-insert-delay-alu", insertAluDelays, Allocated, kOptional},
+      {"branch-relaxation", relaxLongBranches, Allocated},
   };
   return kPasses;
 }
 
 std::span<const Pass> standAlonePasses() {
-  static constexpr Pass kPasses[] = {{"modulo-schedule-test", expandAnnotatedSchedule}};
+  static constexpr Pass kPasses[] = {{"modulo-schedule-test", expandAnnotatedSchedule, Selected | Linear}};
   return kPasses;
 }
 }  // namespace swell

@@ -4,8 +4,10 @@
 #include <cstdlib>
 
 #include "analysis/verify.h"
+#include "driver/stages.h"
 #include "ir/mir/print.h"
 #include "ir/module.h"
+#include "ir/text/print.h"
 #include "support/suggest.h"
 #include "target/target.h"
 
@@ -42,6 +44,11 @@ void verifyAfter(const Pass& pass, const Function& function, const Target& targe
     throw;
   }
 }
+
+std::string dump(const Function& function, const Target& target) {
+  const bool asGenericText = function.module->options.fileType == FileType::GenericText && !function.isSelected;
+  return asGenericText ? printGenericText(function) : printMir(function, target);
+}
 }  // namespace
 
 PassList compilationPasses(const Options& options, const Target& target) {
@@ -50,7 +57,11 @@ PassList compilationPasses(const Options& options, const Target& target) {
     passes.resize(options.stopAfter == "import" ? 0 : positionOf(passes, options.stopAfter) + 1);
   } else if (!options.stopBefore.empty()) {
     passes.resize(positionOf(passes, options.stopBefore));
+  } else if (options.fileType == FileType::GenericText) {
+    passes.clear();
   }
+  if (options.fileType == FileType::GenericText && !passes.empty() && !meet(passes.back()->leaves, kAnyGeneric))
+    fail("-filetype=gir needs generic code, but pass '{}' leaves machine code", passes.back()->name);
   if (!options.optimises())
     std::erase_if(passes, [](const Pass* pass) { return pass->when == Pass::When::Optimising; });
   return passes;
@@ -71,10 +82,11 @@ void runPasses(const PassList& passes, Function& function, const Target& target,
   try {
     for (const Pass* const pass : passes) {
       stopwatch.restart();
+      checkStageBefore(*pass, function);
       pass->run(function, target);
+      SWELL_CHECK(function.mirExtras || meet(stageOf(function), pass->leaves));
       stopwatch.lap(pass->name);
-      if (options.printsAfterAll)
-        append(log, "# *** IR Dump After {} ***:\n{}", pass->name, printMir(function, target));
+      if (options.printsAfterAll) append(log, "# *** IR Dump After {} ***:\n{}", pass->name, dump(function, target));
       if (options.verifies && !(target.isR600() && function.isSelected)) verifyAfter(*pass, function, target);
     }
   } catch (Error& error) {
@@ -88,6 +100,15 @@ std::string runNamedPasses(Module& module, const Target& target) {
   const PassList passes = namedPasses(module.options);
   Stopwatch stopwatch(module.options.timesPasses);
   std::string log;
+  // The passes trust their input, so text is verified whatever the options say.
+  for (const Function& function : module.functions) {
+    try {
+      verifyFunction(function, target);
+    } catch (Error& error) {
+      error.function = function.description();
+      throw;
+    }
+  }
   for (Function& function : module.functions) runPasses(passes, function, target, log, stopwatch);
   return log + stopwatch.report();
 }

@@ -24,6 +24,6 @@ PassList namedPasses(const Options& options);
 void runPasses(const PassList& passes, Function& function, const Target& target, std::string& log,
                Stopwatch& stopwatch);
 
-/// Runs those that -run-pass names on each function, and returns what is to be shown.
+/// Verifies each function, runs those that -run-pass names on it, and returns what is to be shown.
 std::string runNamedPasses(Module& module, const Target& target);
 }  // namespace swell

@@ -1,6 +1,7 @@
 #include "driver/pass.h"
 #include "ir/module.h"
 #include "lower/flow/order_blocks.h"
+#include "lower/remove_freezes.h"
 #include "opt/merge_accesses.h"
 #include "opt/promote_private.h"
 #include "opt/simplify_flow.h"
@@ -25,14 +26,17 @@ void mergeVectorAccesses(Function& function, const Target& target) {
 
 // Nothing is hoisted out of loops, since there is no memory to spill to.
 std::span<const Pass> r600Passes() {
+  using enum Stage;
+  using enum Pass::When;
   static constexpr Pass kPasses[] = {
-      {"r600-promote-private", promoteEvenIfNotOptimising},
-      {"simplifycfg", simplifyFlow, Pass::When::Optimising},
-      {"r600-order-blocks", orderBlocks},
-      {"load-store-vectorizer", mergeVectorAccesses, Pass::When::Optimising},
-      {"r600-isel", r600::selectInstructions},
-      {"r600-dead-code", r600::removeDeadCode},
-      {"r600-form-clauses", r600::formClauses},
+      {"r600-promote-private", promoteEvenIfNotOptimising, kAnyGeneric},
+      {"simplifycfg", simplifyFlow, kAnyGeneric, Optimising},
+      {"r600-order-blocks", orderBlocks, kAnyGeneric, Always, Ordered},
+      {"load-store-vectorizer", mergeVectorAccesses, Ordered, Optimising},
+      {"remove-freezes", removeFreezes, Ordered},
+      {"r600-isel", r600::selectInstructions, Ordered, Always, Selected},
+      {"r600-dead-code", r600::removeDeadCode, Selected},
+      {"r600-form-clauses", r600::formClauses, Selected},
   };
   return kPasses;
 }

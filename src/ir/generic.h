@@ -9,7 +9,8 @@ namespace swell {
 /// Vectors are already split, down to pairs of 16-bit elements where the target has packed instructions, and other
 /// integers are widened to I32 or I64. Inst::type is the type of the operation. A source may be a constant, Undef, a
 /// Frame address or part of a value. Truncating or taking an element is thus no instruction, and zero-extending a
-/// dword is Pack(x, 0). Sources carry no modifiers. Each comment gives results <- sources.
+/// dword is Pack(x, 0). Sources carry no modifiers. Each comment gives results <- sources. docs/generic-ir.md says what
+/// each gives for every input.
 enum class Generic : uint16_t {
   // I32, I64 and V2I16; the logic also I1. A shift's amount is one dword, taken modulo the width.
   Add = kFirstGeneric,
@@ -33,7 +34,7 @@ enum class Generic : uint16_t {
   SSubSat,
   MulHighU,
   MulHighS,
-  MulU24,  ///< a Mul whose sources are known to fit 24 bits, so it may be selected as either
+  MulU24,  ///< a Mul whose top eight bits are Undef unless its sources fit 24 bits
   MulS24,
   MulWideU,  ///< 64-bit product <- dword, dword
   MulWideS,

@@ -1,5 +1,8 @@
 #include "ir/generic_builder.h"
 
+#include "ir/module.h"
+#include "ir/poison.h"
+
 namespace swell {
 namespace {
 /// The piece of a Pack that holds all of the dwords that `operand` reads, or Off.
@@ -124,6 +127,26 @@ Operand GenericBuilder::extendInPlace(Operand x, unsigned bits, Extension extens
 
 Operand GenericBuilder::widen(Operand dword, Extension extension) {
   return pack(dword, extension == Extension::Sign ? ashr(dword, 31) : Operand::c32(0));
+}
+
+std::optional<Extension> GenericBuilder::extensionIn(const Operand& wide) const {
+  const Operand upper = resolve(function, wide.high());
+  if (upper.isConstant(0)) return Extension::Zero;
+  const Inst* const sign = matchWithConstant(upper, Generic::AShr);
+  if (sign && sign->source(1).bits == 31 && sign->source(0) == resolve(function, wide.low())) return Extension::Sign;
+  return {};
+}
+
+Operand GenericBuilder::freeze(Operand x) {
+  if (x.isUndef()) return constantLike(x, 0);
+  if (!mayBePoison(function, x)) return x;
+  OperandList dwords;
+  for (unsigned at = 0; at < x.dwords; ++at) dwords.push_back(emit(Generic::Freeze, Type::I32, {part(x, at)}));
+  return pack(dwords);
+}
+
+void GenericBuilder::reportRulesIfAsked(std::string_view pass) {
+  reportsRules_ = function.module->options.passRemarks == pass;
 }
 
 Operand GenericBuilder::pack(std::span<const Operand> pieces) {

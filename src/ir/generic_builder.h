@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bit>
+#include <optional>
 
 #include "ir/function.h"
 #include "ir/generic.h"
@@ -26,6 +27,10 @@ double floatValueOf(Type type, uint64_t bits);
 IntPredicate swapped(IntPredicate predicate);
 IntPredicate inverted(IntPredicate predicate);
 
+inline bool indexesTuple(const Inst& inst) {
+  return inst.is(Generic::ExtractDynamic) || inst.is(Generic::InsertDynamic);
+}
+
 Operand resolveThroughDefinition(const Function& function, Operand operand);
 
 /// What `operand` reads, seen through any Copy, and through any Pack that has it in one piece.
@@ -41,6 +46,14 @@ void resolveSources(const Function& function, Inst& inst);
 void forward(Function& function, const Operand& result, const Operand& replacement);
 void resolveAllSources(Function& function);
 
+/// What a rule makes of an instruction, or nothing. The proofs of tests/generic know each rule by its name.
+struct Rewrite {
+  const char* rule = nullptr;
+  Operand value;
+
+  explicit operator bool() const { return rule; }
+};
+
 /// Appends generic instructions to a list, folding constants and identities. Constants become second sources.
 class GenericBuilder {
  public:
@@ -54,6 +67,13 @@ class GenericBuilder {
 
   /// Takes an instruction with one result and no side effects. Appends it, or returns what it folds to.
   virtual Operand submit(Inst* inst);
+
+  /// The value of a rewrite, or Off. Names its rule in a remark if `reportRulesIfAsked` found that wanted.
+  Operand accept(const Rewrite& rewrite) {
+    if (reportsRules_ && rewrite) function.remarks.push_back(format("rule {}", rewrite.rule));
+    return rewrite.value;
+  }
+  void reportRulesIfAsked(std::string_view pass);
 
   /// An instruction that is in no list yet, with a new value of `dwords` as its result.
   Inst* make(Opcode opcode, Type type, unsigned dwords, std::span<const Operand> sources);
@@ -109,6 +129,8 @@ class GenericBuilder {
   Operand extendInPlace(Operand x, unsigned bits, Extension extension);
   /// A dword as a 64-bit number.
   Operand widen(Operand dword, Extension extension = Extension::Zero);
+  /// `x` with one value for all its readers. That takes no instruction where it cannot be poison.
+  Operand freeze(Operand x);
   /// The pieces side by side. That takes no instruction if they already lie so.
   Operand pack(std::span<const Operand> pieces);
   Operand pack(Operand lower, Operand upper) {
@@ -135,8 +157,15 @@ class GenericBuilder {
     return inst && inst->source(1).isConstant() ? inst : nullptr;
   }
 
+  /// How `wide` comes from its low dword, if it is an extension of that.
+  std::optional<Extension> extensionIn(const Operand& wide) const;
+
  protected:
-  /// What `inst` equals whatever is known of its sources, or Off. It may rewrite `inst` in its canonical form.
+  /// What `inst` equals whatever is known of its sources, or Off. It may spell `inst` in its canonical form, which
+  /// means the same.
   Operand fold(Inst& inst);
+
+ private:
+  bool reportsRules_ = false;
 };
 }  // namespace swell

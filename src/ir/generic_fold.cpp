@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "ir/generic_builder.h"
+#include "ir/poison.h"
 
 namespace swell {
 namespace {
@@ -117,100 +118,148 @@ Operand evaluateFloat(const Inst& inst) {
   }
 }
 
-Operand foldWithConstant(GenericBuilder& b, Inst& inst) {
+Rewrite foldProduct(GenericBuilder& b, const Inst& inst) {
+  const Operand x = inst.source(0), k = inst.source(1);
+  if (k.bits <= 1) return {"times-zero-or-one", k.bits ? x : k};
+  if (isAllOnes(k)) return {"times-minus-one", b.negate(x)};
+  if (!std::has_single_bit(k.bits)) return {};
+  const uint32_t flags = signedValueOf(k) < 0 ? 0 : inst.flags;
+  return {"times-power-of-two", b.binary(Shl, x, Operand::c32(std::countr_zero(k.bits)), flags)};
+}
+
+/// `inst` gives x with the constant `neutral`, and `absorbing` with that.
+Rewrite foldExtremeConstant(const Inst& inst, uint64_t neutral, uint64_t absorbing) {
+  const Operand k = inst.source(1);
+  const uint64_t mask = lowMask(k.dwords ? 32U * k.dwords : 1);
+  if (k.bits == (neutral & mask)) return {"neutral-constant", inst.source(0)};
+  return k.bits == (absorbing & mask) ? Rewrite{"absorbing-constant", k} : Rewrite{};
+}
+
+Rewrite foldWithConstant(GenericBuilder& b, Inst& inst) {
+  constexpr uint64_t kOnes = ~uint64_t{0};
   const Operand x = inst.source(0);
   Operand& k = inst.source(1);
-  const auto become = [&](Generic opcode, Operand constant) {
-    inst.opcode = opcode;
-    k = constant;
-    return Operand::off();
-  };
   switch (inst.generic()) {
-    case Sub:
-      if (k.bits == 0) return x;
+    case Sub: {
       // The most negative number is its own negation, and overflows the other way.
-      inst.flags &= k.bits == uint64_t{1} << (32 * x.dwords - 1) ? 0 : uint32_t{InstFlag::NoSignedWrap};
-      return become(Add, constantLike(k, -k.bits));
-    case Add: return k.bits == 0 ? x : Operand::off();
+      const bool keepsPromise = k.bits != uint64_t{1} << (32 * x.dwords - 1);
+      const uint32_t flags = keepsPromise ? inst.flags & InstFlag::NoSignedWrap : 0;
+      return {"minus-constant", b.add(x, constantLike(k, -k.bits), flags)};
+    }
     case Mul:
     case MulU24:
-    case MulS24:
-      if (k.bits <= 1) return k.bits ? x : k;
-      if (isAllOnes(k)) return b.negate(x);
-      if (!std::has_single_bit(k.bits)) return {};
-      if (signedValueOf(k) < 0) inst.flags = 0;
-      return become(Shl, Operand::c32(std::countr_zero(k.bits)));
+    case MulS24: return foldProduct(b, inst);
     case MulWideU:
     case MulWideS:
-      return k.bits == 0 ? Operand::c64(0) : k.bits == 1 ? b.widen(x, signedIf(inst.is(MulWideS))) : Operand::off();
-    case MulHighU: return k.bits <= 1 ? Operand::c32(0) : Operand::off();
-    case And: return k.bits == 0 ? k : isAllOnes(k) ? x : Operand::off();
-    case Or: return k.bits == 0 ? x : isAllOnes(k) ? k : Operand::off();
+      if (k.bits > 1) return {};
+      return {"wide-times-zero-or-one", k.bits ? b.widen(x, signedIf(inst.is(MulWideS))) : Operand::c64(0)};
+    case MulHighU: return k.bits <= 1 ? Rewrite{"high-times-zero-or-one", Operand::c32(0)} : Rewrite{};
+    case And:
+    case UMin: return foldExtremeConstant(inst, kOnes, 0);
+    case Or:
+    case UMax: return foldExtremeConstant(inst, 0, kOnes);
     case Xor:
       if (const Inst* const inner = b.matchWithConstant(x, Xor))
-        return b.bitXor(inner->source(0), constantLike(k, k.bits ^ inner->source(1).bits));
-      return k.bits == 0 ? x : Operand::off();
+        return {"xor-of-xor", b.bitXor(inner->source(0), constantLike(k, k.bits ^ inner->source(1).bits))};
+      [[fallthrough]];
+    case Add: return k.bits == 0 ? Rewrite{"with-zero", x} : Rewrite{};
     case Shl:
     case LShr:
-    case AShr: k.bits &= 32U * x.dwords - 1; return k.bits == 0 ? x : Operand::off();
-    case UMin: return k.bits == 0 ? k : isAllOnes(k) ? x : Operand::off();
-    case UMax: return k.bits == 0 ? x : isAllOnes(k) ? k : Operand::off();
+    case AShr: k.bits &= 32U * x.dwords - 1; return k.bits == 0 ? Rewrite{"shift-by-zero", x} : Rewrite{};
     default: return {};
   }
 }
 
-Operand foldEqualSources(const Inst& inst) {
+Rewrite foldEqualSources(const Inst& inst) {
   const Operand x = inst.source(0);
   switch (inst.generic()) {
     case Sub:
-    case Xor: return constantLike(x, 0);
+    case Xor: return {"cancels-itself", constantLike(x, 0)};
     case And:
     case Or:
     case SMin:
     case SMax:
     case UMin:
-    case UMax: return x;
-    case ICmp: return Operand::boolean(holds(intPredicateOf(inst), x, x));
+    case UMax: return {"with-itself", x};
+    case ICmp: return {"compare-with-itself", Operand::boolean(holds(intPredicateOf(inst), x, x))};
     default: return {};
   }
 }
 
-Operand foldSelect(GenericBuilder& b, Inst& inst) {
-  Operand &condition = inst.source(0), &ifTrue = inst.source(1), &ifFalse = inst.source(2);
-  if (condition.isConstant() || condition.isUndef()) return condition.bits ? ifTrue : ifFalse;
-  if (ifTrue == ifFalse || ifFalse.isUndef()) return ifTrue;
-  if (ifTrue.isUndef()) return ifFalse;
-  if (inst.type == Type::I1) {
-    if (ifFalse.isConstant()) return ifFalse.bits ? b.bitOr(b.bitNot(condition), ifTrue) : b.bitAnd(condition, ifTrue);
-    if (ifTrue.isConstant()) return ifTrue.bits ? b.bitOr(condition, ifFalse) : b.bitAnd(b.bitNot(condition), ifFalse);
-  }
-  if (const Inst* const negation = b.matchWithConstant(condition, Xor)) {
-    condition = negation->source(0);
-    std::swap(ifTrue, ifFalse);
-  }
+/// No boolean is poison, so the arm that is not chosen does no harm in the logic.
+Rewrite foldSelectOfBooleans(GenericBuilder& b, Operand condition, Operand ifTrue, Operand ifFalse) {
+  if (ifFalse.isConstant(0)) return {"select-as-and", b.bitAnd(condition, ifTrue)};
+  if (ifFalse.isConstant(1)) return {"select-as-implication", b.bitOr(b.bitNot(condition), ifTrue)};
+  if (ifTrue.isConstant(1)) return {"select-as-or", b.bitOr(condition, ifFalse)};
+  if (ifTrue.isConstant(0)) return {"select-as-and-not", b.bitAnd(b.bitNot(condition), ifFalse)};
   return {};
 }
 
-Operand foldPackHalves(const GenericBuilder& b, const Inst& inst) {
+Rewrite foldSelect(GenericBuilder& b, const Inst& inst) {
+  const Operand condition = inst.source(0), ifTrue = inst.source(1), ifFalse = inst.source(2);
+  if (condition.isConstant() || condition.isUndef()) return {"select-decided", condition.bits ? ifTrue : ifFalse};
+  if (ifTrue == ifFalse) return {"select-of-equals", ifTrue};
+  // Undef stands for any bits, but not for poison.
+  if (ifTrue.isUndef() || ifFalse.isUndef())
+    return {"select-with-undef", b.freeze(ifTrue.isUndef() ? ifFalse : ifTrue)};
+  if (inst.type == Type::I1)
+    if (const Rewrite logic = foldSelectOfBooleans(b, condition, ifTrue, ifFalse)) return logic;
+  const Inst* const negation = b.matchWithConstant(condition, Xor);
+  return negation ? Rewrite{"select-on-not", b.select(negation->source(0), ifFalse, ifTrue)} : Rewrite{};
+}
+
+Rewrite foldPackHalves(const GenericBuilder& b, const Inst& inst) {
   const Operand lower = inst.source(0), upper = inst.source(1);
-  if (upper.isUndef()) return lower;
+  if (upper.isUndef()) return {"pair-without-high", lower};
   if (upper.isConstant() && (lower.isConstant() || lower.isUndef()))
-    return Operand::c32((lower.isUndef() ? upper.bits : lower.bits) % 0x10000 | upper.bits << 16);
+    return {"pair-of-constants",
+            Operand::c32((lower.isUndef() ? upper.bits : lower.bits) % 0x10000 | upper.bits << 16)};
   const Inst* const shift = b.matchWithConstant(upper, LShr);
-  if (shift && shift->source(1).bits == 16 && (lower.isUndef() || lower == shift->source(0))) return shift->source(0);
+  if (shift && shift->source(1).bits == 16 && (lower.isUndef() || lower == shift->source(0)))
+    return {"pair-of-own-halves", shift->source(0)};
   return {};
 }
 
-Operand foldFloat(GenericBuilder& b, const Inst& inst) {
+Rewrite foldFloat(GenericBuilder& b, const Inst& inst) {
   const Operand x = inst.source(0);
   if (inst.sourceCount != 1) return {};
-  if (x.isUndef() && (inst.is(FNeg) || inst.is(FAbs))) return x;
-  if (x.isConstant()) return evaluateFloat(inst);
+  if (x.isUndef() && (inst.is(FNeg) || inst.is(FAbs)))
+    return {"float-sign-of-undef", inst.is(FNeg) ? x : constantLike(x, 0)};
+  if (x.isConstant()) {
+    const Operand value = evaluateFloat(inst);
+    return value.isOff() ? Rewrite{} : Rewrite{"float-constant", value};
+  }
   const Inst* const inner = b.function.definitionOf(x);
   if (!inner || inner->type != inst.type || !(inner->result() == x)) return {};
-  if (inst.is(FNeg) && inner->is(FNeg)) return inner->source(0);
-  if (inst.is(FAbs) && (inner->is(FNeg) || inner->is(FAbs))) return b.emit(FAbs, inst.type, {inner->source(0)});
+  if (inst.is(FNeg) && inner->is(FNeg)) return {"float-negated-twice", inner->source(0)};
+  if (inst.is(FAbs) && (inner->is(FNeg) || inner->is(FAbs)))
+    return {"float-abs-of-sign-change", b.emit(FAbs, inst.type, {inner->source(0)})};
   return {};
+}
+
+void putConstantSecond(Inst& inst) {
+  if (inst.sourceCount < 2 || !inst.source(0).isConstant() || inst.source(1).isConstant()) return;
+  if (inst.is(ICmp)) inst.setVariant(swapped(intPredicateOf(inst)));
+  if (inst.is(ICmp) || hasTrait(inst.generic(), GenericTrait::Commutes)) std::swap(inst.source(0), inst.source(1));
+}
+
+Rewrite foldInteger(GenericBuilder& b, Inst& inst) {
+  bool allConstant = true;
+  for (Operand& source : inst.sources()) {
+    if (source.isUndef()) source = constantLike(source, 0);
+    allConstant &= source.isConstant();
+  }
+  if (inst.is(Freeze))
+    return mayBePoison(b.function, inst.source(0)) ? Rewrite{} : Rewrite{"needless-freeze", inst.source(0)};
+  if (allConstant) {
+    const std::optional<uint64_t> value = evaluateInteger(inst);
+    return value ? Rewrite{"constant", constantLike(inst.result(), *value)} : Rewrite{};
+  }
+  if (inst.sourceCount != 2) return {};
+  putConstantSecond(inst);
+  if (inst.source(1).isConstant()) return foldWithConstant(b, inst);
+  if (inst.source(0).isConstant(0) && isShift(inst.generic())) return {"shift-of-zero", inst.source(0)};
+  return inst.source(0) == inst.source(1) ? foldEqualSources(inst) : Rewrite{};
 }
 }  // namespace
 
@@ -250,27 +299,11 @@ IntPredicate inverted(IntPredicate predicate) {
 
 Operand GenericBuilder::fold(Inst& inst) {
   if (!isArithmetic(inst)) return {};
-  if (inst.is(Select)) return foldSelect(*this, inst);
-  if (inst.is(PackHalves)) return foldPackHalves(*this, inst);
-  if (inst.sourceCount >= 2 && inst.source(0).isConstant() && !inst.source(1).isConstant()) {
-    if (inst.is(ICmp)) inst.setVariant(swapped(intPredicateOf(inst)));
-    if (inst.is(ICmp) || traitsOf(inst.generic()) & GenericTrait::Commutes) std::swap(inst.source(0), inst.source(1));
-  }
-  if (isFloatArithmetic(inst.generic()) || inst.is(FCmp) || inst.is(FClass)) return foldFloat(*this, inst);
-  if (inst.type != Type::I32 && inst.type != Type::I64 && inst.type != Type::I1) return {};
-
-  bool allConstant = true;
-  for (Operand& source : inst.sources()) {
-    if (source.isUndef()) source = constantLike(source, 0);
-    allConstant &= source.isConstant();
-  }
-  if (allConstant) {
-    const std::optional<uint64_t> value = evaluateInteger(inst);
-    return value ? constantLike(inst.result(), *value) : Operand::off();
-  }
-  if (inst.sourceCount != 2) return {};
-  if (inst.source(1).isConstant()) return foldWithConstant(*this, inst);
-  if (inst.source(0).isConstant(0) && isShift(inst.generic())) return inst.source(0);
-  return inst.source(0) == inst.source(1) ? foldEqualSources(inst) : Operand::off();
+  if (inst.is(Select)) return accept(foldSelect(*this, inst));
+  if (inst.is(PackHalves)) return accept(foldPackHalves(*this, inst));
+  const bool isInteger = inst.type == Type::I32 || inst.type == Type::I64 || inst.type == Type::I1;
+  if (isInteger && familyOf(inst) != GenericFamily::Conversion) return accept(foldInteger(*this, inst));
+  putConstantSecond(inst);
+  return isFloatArithmetic(inst.generic()) ? accept(foldFloat(*this, inst)) : Operand::off();
 }
 }  // namespace swell

@@ -4,6 +4,7 @@
 #include "ir/mir/form.h"
 #include "ir/module.h"
 #include "ir/operand_rules.h"
+#include "ir/verify_generic.h"
 #include "isa/op_info.h"
 
 namespace swell {
@@ -215,6 +216,7 @@ std::string findOperandFault(const Inst& inst, const Function& function, const T
     if (std::string fault = findRangeFault(operand, function); !fault.empty()) return fault;
   if (inst.isPseudo()) return findPseudoFault(inst, function, target);
   if (inst.isHardware()) return findHardwareFault(inst, function, target);
-  return inst.isGeneric() && function.isSelected ? "a generic instruction is left after selection" : "";
+  if (!inst.isGeneric()) return {};
+  return function.isSelected ? "a generic instruction is left after selection" : findGenericFault(inst, function);
 }
 }  // namespace swell

@@ -93,7 +93,8 @@ class Bypasser {
 }  // namespace
 
 void bypassWideDivisions(Function& function, const Target& target) {
-  if (!target.isR600() && Bypasser(function, target).run())
-    reorderBlocks(function, Dominators(function).reversePostorder());
+  if (target.isR600() || !Bypasser(function, target).run()) return;
+  reorderBlocks(function, Dominators(function).reversePostorder());
+  function.hasOrderedLoops = false;
 }
 }  // namespace swell

@@ -13,7 +13,7 @@ constexpr unsigned kMaxUniformChoices = 4;
 /// From here a test of each bit of the index, at two instructions, is shorter than a compare for each element.
 constexpr unsigned kMinChoicesForTree = 8;
 
-bool isIndexing(const Inst* inst) { return inst->is(Generic::ExtractDynamic) || inst->is(Generic::InsertDynamic); }
+bool isIndexing(const Inst* inst) { return indexesTuple(*inst); }
 
 /// The dwords that an access can reach: `first`, and on in steps of `stride` as `position` goes up from 0 in such
 /// steps.
@@ -38,7 +38,6 @@ class Chooser {
         hasSelects = true;
         continue;
       }
-      if (isIndexing(inst)) foldOffset(*inst);
       out.push_back(inst);
     }
     block.insts = std::move(out);
@@ -94,19 +93,6 @@ class Chooser {
                             resolve(function_, inst.source(3)), dword);
     }
     return build_.pack({dwords.data(), dwords.size()});
-  }
-
-  /// The hardware takes the index as unsigned, so what is left of it must not be negative.
-  void foldOffset(Inst& inst) {
-    const Inst* sum = build_.matchWithConstant(inst.source(1), Generic::Add);
-    if (const Inst* const merge = build_.matchWithConstant(inst.source(1), Generic::Or);
-        merge && merge->has(InstFlag::Disjoint))
-      sum = merge;
-    if (!sum || !known_.of(sum->source(0)).isNonNegative()) return;
-    const uint64_t offset = inst.source(2).bits + sum->source(1).bits;
-    if (offset >= inst.source(0).dwords) return;
-    inst.source(1) = sum->source(0);
-    inst.source(2) = Operand::c32(static_cast<uint32_t>(offset));
   }
 
   Function& function_;

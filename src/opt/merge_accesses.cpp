@@ -4,6 +4,8 @@
 #include <bit>
 #include <tuple>
 
+#include "analysis/memory_order.h"
+#include "ir/generic_access.h"
 #include "ir/generic_builder.h"
 #include "target/target.h"
 
@@ -18,25 +20,29 @@ struct Access {
   uint32_t bytes;
 };
 
-/// Numbers the stretches of a block in which accesses to an object may be reordered.
+/// Numbers the stretches of a block in which accesses to an object may be reordered. A merged load takes the place of
+/// its first part, and a merged store that of its last.
 class Intervals {
  public:
-  uint32_t ofLoad(const Inst& load, uint32_t position) {
-    if (load.memory.isInvariant || load.memory.space == AddressSpace::Constant) return 0;
-    const uint32_t interval = std::max(barrier_, newest(load.memory, stores_).position);
-    record(load.memory, accesses_, {position, position, 0});
-    return interval;
+  uint32_t ofLoad(const MemoryUse& load, uint32_t position) {
+    if (load.is(MemoryUse::Kind::ConstantRead)) return 0;
+    record(load, accesses_, {position, position, 0});
+    return load.isUnclobbered ? barrierToUnclobbered_ : std::max(barrier_, newest(load, stores_).position);
   }
 
-  uint32_t ofStore(const Inst& store, uint64_t group, uint32_t position) {
-    const Mark last = newest(store.memory, accesses_);
+  uint32_t ofStore(const MemoryUse& store, uint64_t group, uint32_t position) {
+    const Mark last = newest(store, accesses_);
     const Mark mark{position, last.position > barrier_ && last.group == group ? last.interval : position, group};
-    record(store.memory, stores_, mark);
-    record(store.memory, accesses_, mark);
+    record(store, stores_, mark);
+    record(store, accesses_, mark);
     return mark.interval;
   }
 
-  void addBarrier(uint32_t position) { barrier_ = position; }
+  void addBarrier(const MemoryUse& use, uint32_t position) {
+    constexpr MemoryUse kUnclobbered{.kind = MemoryUse::Kind::Read, .isUnclobbered = true};
+    barrier_ = position;
+    if (!use.is(MemoryUse::Kind::Barrier) || mustFollow(use, kUnclobbered)) barrierToUnclobbered_ = position;
+  }
 
  private:
   struct Mark {
@@ -44,35 +50,41 @@ class Intervals {
     uint64_t group = 0;
   };
   static constexpr unsigned kObjects = 8;
-  /// The last access to each object of a memory; objects share places, which only merges less.
-  struct Memory {
+  /// The last access to each object of a Memory; objects share places, which only merges less.
+  struct History {
     Mark any, unknown, objects[kObjects];
   };
-  using Memories = Memory[3];
+  using Histories = History[std::size(kMemories)];
 
-  static unsigned memoryOf(AddressSpace space) {
-    return space == AddressSpace::Local ? 0 : space == AddressSpace::Private ? 1 : 2;
-  }
   static const Mark& later(const Mark& a, const Mark& b) { return a.position > b.position ? a : b; }
 
-  static Mark newest(const MemoryAccess& access, const Memories& memories) {
-    if (access.space == AddressSpace::Flat) return later(memories[0].any, later(memories[1].any, memories[2].any));
-    const Memory& memory = memories[memoryOf(access.space)];
-    return access.object ? later(memory.unknown, memory.objects[access.object % kObjects]) : memory.any;
-  }
-
-  static void record(const MemoryAccess& access, Memories& memories, const Mark& mark) {
-    if (access.space == AddressSpace::Flat) {
-      for (Memory& memory : memories) memory.any = memory.unknown = mark;
-      return;
+  static Mark newest(const MemoryUse& use, const Histories& histories) {
+    Mark found;
+    for (const Memory memory : kMemories) {
+      if (!use.reaches(memory)) continue;
+      const History& history = histories[unsigned(memory)];
+      found = later(found, use.object ? later(history.unknown, history.objects[use.object % kObjects]) : history.any);
     }
-    Memory& memory = memories[memoryOf(access.space)];
-    memory.any = (access.object ? memory.objects[access.object % kObjects] : memory.unknown) = mark;
+    return found;
   }
 
-  Memories stores_, accesses_;
-  uint32_t barrier_ = 0;
+  static void record(const MemoryUse& use, Histories& histories, const Mark& mark) {
+    for (const Memory memory : kMemories) {
+      if (!use.reaches(memory)) continue;
+      History& history = histories[unsigned(memory)];
+      history.any = (use.object ? history.objects[use.object % kObjects] : history.unknown) = mark;
+    }
+  }
+
+  Histories stores_, accesses_;
+  uint32_t barrier_ = 0, barrierToUnclobbered_ = 0;
 };
+
+/// Accesses may merge only if this is the same for them.
+uint64_t groupOf(const Inst& access, const Operand& base) {
+  return base.id() | uint64_t{base.first} << 32 | uint64_t(base.kind) << 40 | uint64_t(access.memory.space) << 48 |
+         uint64_t{access.memory.isNontemporal} << 55 | uint64_t{access.is(Generic::Store)} << 56;
+}
 
 class Merger {
  public:
@@ -106,34 +118,22 @@ class Merger {
 
   void gather(const std::vector<Inst*>& insts) {
     accesses_.clear();
-    intervals_.addBarrier(++clock_);
+    intervals_.addBarrier(MemoryUse::barrier(), ++clock_);
     for (uint32_t at = 0; at < insts.size(); ++at) {
       Inst& inst = *insts[at];
       const uint32_t position = ++clock_;
+      if (isArithmetic(inst)) continue;
+      const MemoryUse use = memoryUseOf(inst);
       const bool stores = inst.is(Generic::Store);
-      if (!(stores || inst.is(Generic::Load)) || inst.memory.isVolatile ||
-          inst.memory.ordering != Ordering::NotAtomic) {
-        if (traitsOf(inst) & (GenericTrait::SideEffects | GenericTrait::Loads | GenericTrait::Stores))
-          intervals_.addBarrier(position);
+      if (!(stores || inst.is(Generic::Load)) || use.is(MemoryUse::Kind::Barrier)) {
+        if (!use.is(MemoryUse::Kind::None)) intervals_.addBarrier(use, position);
         continue;
       }
-      const Operand base = inst.source(0);
-      const bool isAbsolute = base.isConstant() && base.dwords == 1;
-      const uint64_t group = (isAbsolute ? 0 : base.id()) | uint64_t{base.first} << 32 | uint64_t(base.kind) << 40 |
-                             uint64_t(inst.memory.space) << 48 | uint64_t{inst.memory.isNontemporal} << 55 |
-                             uint64_t{stores} << 56;
-      // No store before a scalar load can change what it reads, so it may move up past any.
-      const uint32_t interval = stores           ? intervals_.ofStore(inst, group, position)
-                                : isScalar(inst) ? 0
-                                                 : intervals_.ofLoad(inst, position);
-      const uint32_t bytes = inst.type == Type::I8    ? 1
-                             : inst.type == Type::I16 ? 2
-                                                      : 4U * (stores ? inst.source(1) : inst.result()).dwords;
-      const int64_t offset = int64_t{inst.mods.offset} + (isAbsolute       ? int32_t(base.bits)
-                                                          : base.isValue() ? 0
-                                                                           : base.addend());
-      if (base.isValue() || isAbsolute || base.kind == Operand::Kind::Frame)
-        accesses_.push_back({&inst, group, interval, at, offset, bytes});
+      const auto [base, offsetBytes] = plainAddressOf(inst);
+      const uint64_t group = groupOf(inst, base);
+      const uint32_t interval = stores ? intervals_.ofStore(use, group, position) : intervals_.ofLoad(use, position);
+      if (base.isValue() || base == Operand::c32(0) || base.kind == Operand::Kind::Frame)
+        accesses_.push_back({&inst, group, interval, at, offsetBytes, bytesMovedBy(inst)});
     }
   }
 
@@ -250,7 +250,10 @@ class Merger {
     for (size_t at = 0; at < run.accesses.size(); ++at) {
       Operand piece = resolve(function_, run.accesses[at].inst->source(1));
       if (run.accesses[at].bytes == 2) {
-        const Operand upper = resolve(function_, run.accesses[++at].inst->source(1));
+        // Poison in one half must not spread to the other.
+        const Operand other = resolve(function_, run.accesses[++at].inst->source(1));
+        const Operand upper = other.isUndef() ? other : inBankOf(builder_.freeze(other), {other});
+        piece = piece.isUndef() ? piece : inBankOf(builder_.freeze(piece), {piece});
         piece = inBankOf(builder_.emit(Generic::PackHalves, Type::I32, {piece, upper}), {piece, upper});
       }
       if (function_.isDivergent(piece)) anyVector = piece;

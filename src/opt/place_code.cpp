@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/dominators.h"
+#include "analysis/memory_order.h"
 #include "ir/edit_blocks.h"
 #include "ir/generic_traits.h"
 #include "ir/pseudo.h"
@@ -14,7 +15,7 @@ constexpr uint32_t kMostLoopsLeft = 16;
 bool isMovable(const Inst& inst) {
   if (inst.resultCount != 1 || inst.has(InstFlag::Pinned)) return false;
   if (!inst.is(Generic::Load)) return isSafeToSpeculate(inst);
-  return inst.memory.isInvariant && !inst.memory.isVolatile && inst.memory.ordering == Ordering::NotAtomic;
+  return readsConstantMemory(inst);
 }
 
 class Sinker {

@@ -26,9 +26,9 @@ Dependences::Kind kindOf(const Inst& inst) {
 void Dependences::build(const Function& function, BlockId block, ValueTable& values) {
   nodes_.clear();
   edges_.clear();
-  for (Accesses* const accesses : {&global_, &lds_, &frame_}) {
-    accesses->writes.clear();
-    accesses->readsSinceWrite.clear();
+  for (Accesses& accesses : accesses_) {
+    accesses.writes.clear();
+    accesses.readsSinceWrite.clear();
   }
   oldest_ = 0;
   const std::vector<Inst*>& insts = function[block].insts;
@@ -57,31 +57,20 @@ void Dependences::addEdge(uint32_t from, uint32_t to) {
 }
 
 void Dependences::orderMemory(const Inst& inst, uint32_t node) {
-  switch (opOf(inst)) {
-    case R600Op::Fetch:
-      if (keepsOrder(inst.memory)) return addWrite(global_, node);
-      if (!inst.memory.isInvariant) addRead(global_, node);
-      return;
-    case R600Op::RatWrite: return addWrite(global_, node);
-    case R600Op::FrameRead: return addRead(frame_, node);
-    case R600Op::FrameWrite: return addWrite(frame_, node);
-    case R600Op::GroupBarrier:
-    case R600Op::Nop: addWrite(global_, node); return addWrite(lds_, node);
-    default:
-      if (info(opOf(inst)).format != AluFormat::Lds) return;
-      return inst.resultCount && !keepsOrder(inst.memory) ? addRead(lds_, node) : addWrite(lds_, node);
+  const MemoryUse use = memoryUseOf(inst);
+  if (use.is(MemoryUse::Kind::ConstantRead)) return;
+  for (const Memory memory : kMemories) {
+    if (!use.reaches(memory)) continue;
+    Accesses& accesses = accesses_[unsigned(memory)];
+    use.is(MemoryUse::Kind::Read) ? addRead(accesses, node) : addWrite(accesses, node);
   }
 }
 
 void Dependences::addRead(Accesses& accesses, uint32_t node) {
   accesses.readsSinceWrite.push_back(node);
-  const uint8_t object = nodes_[node].inst->memory.object;
-  const auto isOfOtherObject = [&](uint32_t write) {
-    const MemoryAccess& memory = nodes_[write].inst->memory;
-    return object && memory.object && memory.object != object && memory.ordering == Ordering::NotAtomic;
-  };
+  const auto mayPass = [&](uint32_t write) { return mayChangePlaces(*nodes_[write].inst, *nodes_[node].inst); };
   size_t end = accesses.writes.size();
-  for (size_t passed = 0; end && passed < kAliasDepth && isOfOtherObject(accesses.writes[end - 1]); ++passed) --end;
+  for (size_t passed = 0; end && passed < kAliasDepth && mayPass(accesses.writes[end - 1]); ++passed) --end;
   if (end) addEdge(accesses.writes[end - 1], node);
 }
 

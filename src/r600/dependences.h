@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "analysis/memory_order.h"
 #include "r600/value_table.h"
 
 namespace swell::r600 {
@@ -53,7 +54,7 @@ class Dependences {
   std::vector<Node> nodes_;
   std::vector<Edge> edges_;
   std::vector<ReadyWord> ready_;
-  Accesses global_, lds_, frame_;
+  Accesses accesses_[std::size(kMemories)];
   uint32_t oldest_ = 0;
 };
 }  // namespace swell::r600

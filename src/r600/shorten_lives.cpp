@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "analysis/memory_order.h"
 #include "ir/edit_blocks.h"
 #include "ir/pseudo.h"
 #include "r600/operands.h"
@@ -13,22 +14,10 @@ constexpr unsigned kMostSteps = 6;
 /// For how many instructions a value that was derived again serves other users too.
 constexpr uint32_t kLongestReuse = 16;
 
-enum Memory : uint8_t { Global, Lds, Frame, Invariant, kMemoryCount };
-
-Memory memoryOf(const Inst& access) {
-  if (access.memory.space == AddressSpace::Local) return Lds;
-  return access.memory.space == AddressSpace::Private ? Frame : Global;
-}
-
 bool isArithmetic(const Inst& inst) {
   if (!isAlu(opOf(inst))) return false;
   const AluInfo& row = info(opOf(inst));
   return !row.has(AluInfo::NoResult) && row.unit != Unit::FourVector;
-}
-
-bool isRead(const Inst& inst) {
-  const bool isLds = isAlu(opOf(inst)) && info(opOf(inst)).format == AluFormat::Lds;
-  return (isLds || inst.is(R600Op::Fetch) || inst.is(R600Op::FrameRead)) && !hasEffect(inst);
 }
 
 class LifeShortener {
@@ -67,13 +56,11 @@ class LifeShortener {
       if (states_[inst.result().id()].feedsPhi) place(*function_.createLike(inst, inst.results(), inst.sources()));
       return;
     }
-    if (isRead(inst)) return putOff(inst);
-    if (endsBlock || inst.is(R600Op::GroupBarrier) || inst.is(R600Op::Nop)) {
-      for (const Memory memory : {Global, Lds, Frame}) placeReadsOf(memory);
-      if (endsBlock) placeReadsOf(Invariant);
-    } else if (hasEffect(inst)) {
-      placeReadsOf(memoryOf(inst));
-    }
+    const MemoryUse use = memoryUseOf(inst);
+    if (use.is(MemoryUse::Kind::Read) || use.is(MemoryUse::Kind::ConstantRead)) return putOff(inst, use);
+    for (const Memory memory : kMemories)
+      if (endsBlock || use.reaches(memory)) placeAll(reads_[unsigned(memory)]);
+    if (endsBlock) placeAll(constantReads_);
     place(inst);
   }
 
@@ -99,11 +86,13 @@ class LifeShortener {
     return states_[value.id()].steps ? states_[value.id()].root : value.value();
   }
 
-  void putOff(Inst& read) {
+  void putOff(Inst& read, const MemoryUse& use) {
     // A chain of reads would otherwise be placed by a recursion as deep as it is long.
     if (read.source(0).isValue() && rootOf(read.source(0)) != ValueId::None) placeIfPutOff(rootOf(read.source(0)));
     markResults(read, true);
-    reads_[read.memory.isInvariant && read.is(R600Op::Fetch) ? Invariant : memoryOf(read)].push_back(&read);
+    if (use.is(MemoryUse::Kind::ConstantRead)) return constantReads_.push_back(&read);
+    for (const Memory memory : kMemories)
+      if (use.reaches(memory)) reads_[unsigned(memory)].push_back(&read);
   }
 
   void markResults(const Inst& read, bool isPutOff) {
@@ -119,8 +108,8 @@ class LifeShortener {
     place(read);
   }
 
-  void placeReadsOf(Memory memory) {
-    for (const Inst* const read : std::exchange(reads_[memory], {})) {
+  void placeAll(std::vector<Inst*>& reads) {
+    for (const Inst* const read : std::exchange(reads, {})) {
       for (const Operand& result : read->results()) {
         if (result.isValue()) placeIfPutOff(result.value());
       }
@@ -151,7 +140,7 @@ class LifeShortener {
 
   Function& function_;
   std::vector<State> states_;  ///< of the values that were there before
-  std::vector<Inst*> reads_[kMemoryCount];
+  std::vector<Inst*> reads_[std::size(kMemories)], constantReads_;
   std::vector<Inst*> output_;
   uint32_t clock_ = 0;
 };

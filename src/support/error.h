@@ -24,7 +24,6 @@ struct Error {
 
 template <class... Args>
 [[noreturn]] void fail(Pattern<Args...> pattern, const Args&... args) {
-  static_assert((!std::is_same_v<Args, bool> && ...));
   failWith(pattern, fmt::make_format_args(args...));
 }
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 namespace swell {
-enum class FileType : uint8_t { Object, Assembly };
+enum class FileType : uint8_t { Object, Assembly, GenericText };
 
 /// What the user asked of one compilation. Names follow llc's flags.
 struct Options {

@@ -15,13 +15,11 @@ void appendFormatted(std::string& out, fmt::string_view pattern, fmt::format_arg
 
 template <class... Args>
 void append(std::string& out, Pattern<Args...> pattern, const Args&... args) {
-  static_assert((!std::is_same_v<Args, bool> && ...));
   appendFormatted(out, pattern, fmt::make_format_args(args...));
 }
 
 template <class... Args>
 std::string format(Pattern<Args...> pattern, const Args&... args) {
-  static_assert((!std::is_same_v<Args, bool> && ...));
   std::string out;
   appendFormatted(out, pattern, fmt::make_format_args(args...));
   return out;

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <optional>
 
+#include "analysis/memory_order.h"
 #include "ir/effects.h"
 #include "isa/op_info.h"
 
@@ -56,12 +57,11 @@ class Pairer {
     pairs_.clear();
     for (uint32_t at = 0; at < insts.size(); ++at) {
       const Inst& inst = *insts[at];
-      const uint32_t effects = effectsOf(inst);
-      if (effects & (Effect::SideEffects | Effect::Call)) {
+      const MemoryUse use = memoryUseOf(inst);
+      if (use.is(MemoryUse::Kind::Barrier)) {
         waiting_.clear();
-      } else if (effects & (Effect::Loads | Effect::Stores) &&
-                 (inst.memory.space == AddressSpace::Local || inst.memory.space == AddressSpace::Flat)) {
-        visit({&inst, at, baseOf(inst)}, effects & Effect::Stores);
+      } else if (use.reaches(Memory::Lds)) {
+        visit({&inst, use, at, baseOf(inst)});
       }
     }
     if (!pairs_.empty()) rewrite(insts);
@@ -71,6 +71,7 @@ class Pairer {
   static constexpr unsigned kWindow = 16;
   struct Access {
     const Inst* inst;
+    MemoryUse use;
     uint32_t position;
     Operand base;
   };
@@ -87,18 +88,18 @@ class Pairer {
     return inst.sourceCount ? inst.source(0) : Operand::off();
   }
 
-  static bool mayOverlap(const Access& earlier, const Access& later) {
-    const MemoryAccess a = earlier.inst->memory, b = later.inst->memory;
-    if (a.object && b.object && a.object != b.object) return false;
+  /// Whether `later` keeps `earlier` from joining a partner that is yet to come.
+  static bool comesBetween(const Access& earlier, const Access& later) {
+    if (!mustFollow(earlier.use, later.use)) return false;
     // A read that is yet to come would move up past a write, and where it reads is not known yet.
     if (earlier.inst->resultCount || !pairingOf(*later.inst) || !(earlier.base == later.base)) return true;
     const int32_t gap = later.inst->mods.offset - earlier.inst->mods.offset;
     return gap < pairingOf(*earlier.inst)->bytes && -gap < pairingOf(*later.inst)->bytes;
   }
 
-  void visit(const Access& access, bool writes) {
+  void visit(const Access& access) {
     for (unsigned at = waiting_.size(); at-- > 0;)
-      if ((writes || !waiting_[at].inst->resultCount) && mayOverlap(waiting_[at], access)) waiting_.eraseAt(at);
+      if (comesBetween(waiting_[at], access)) waiting_.eraseAt(at);
     const Pairing* const pairing = pairingOf(*access.inst);
     if (!pairing) return;
     unsigned best = waiting_.size();

@@ -1,8 +1,8 @@
 #include "gcn/pipeline/dependences.h"
 
 #include <algorithm>
-#include <bitset>
 
+#include "analysis/memory_order.h"
 #include "ir/effects.h"
 #include "isa/op_info.h"
 #include "target/timing.h"
@@ -18,37 +18,13 @@ std::pair<uint32_t, uint32_t> cyclesOf(const Inst& inst, const Target& target) {
   return {cycles.busy, cycles.latency};
 }
 
-/// What a loop may write of the memory that its loads read.
-class Writes {
- public:
-  explicit Writes(const LoopBody& body) {
-    for (const Inst* const inst : body.insts) {
-      const uint32_t effects = effectsOf(*inst);
-      const AddressSpace space = inst->memory.space;
-      if (effects & Effect::SideEffects) {
-        objects_.set(0);
-      } else if (effects & Effect::Stores && space != AddressSpace::Local && space != AddressSpace::Private) {
-        objects_.set(inst->memory.object);
-      }
-    }
-  }
-
-  bool mayAffect(const MemoryAccess& load) const {
-    if (load.isInvariant || load.space == AddressSpace::Constant) return false;
-    return load.object ? objects_[0] || objects_[load.object] : objects_.any();
-  }
-
- private:
-  std::bitset<256> objects_;
-};
-
-void classify(DependenceGraph::Node& node, const Inst& inst, const Writes& writes) {
-  const uint32_t effects = effectsOf(inst) & (Effect::Loads | Effect::Stores | Effect::SideEffects);
-  if (!effects) return;
-  const AddressSpace space = inst.memory.space;
-  const bool isFree = effects == Effect::Loads && inst.isHardware() && inst.resultCount &&
-                      !writes.mayAffect(inst.memory) && space != AddressSpace::Local &&
-                      space != AddressSpace::Private && space != AddressSpace::Flat;
+/// Accesses keep their order, but for loads of global memory that the loop leaves alone.
+void classify(DependenceGraph::Node& node, const Inst& inst, const ChangedMemory& changed) {
+  const MemoryUse use = memoryUseOf(inst);
+  if (use.is(MemoryUse::Kind::None)) return;
+  const bool reads = use.is(MemoryUse::Kind::Read) || use.is(MemoryUse::Kind::ConstantRead);
+  const bool isGlobal = !use.reaches(Memory::Lds) && !use.reaches(Memory::Private);
+  const bool isFree = reads && isGlobal && inst.resultCount && !changed.mayAffect(use);
   node.isOrdered |= !isFree;
   node.isFreeLoad |= isFree && info(inst.op()).unit == Unit::VectorMemory;
 }
@@ -85,7 +61,8 @@ void BodyValues::number(const Function& function, const LoopBody& body) {
 
 DependenceGraph::DependenceGraph(const Function& function, const Target& target, const LoopBody& body,
                                  const BodyValues& values) {
-  const Writes writes(body);
+  ChangedMemory changed;
+  for (const Inst* const inst : body.insts) changed.add(memoryUseOf(*inst));
   std::vector<uint32_t> nodeOf(body.insts.size());
   uint32_t lastOrdered = 0;
   for (uint32_t first = 0; first < body.insts.size(); first = nodes.back().end) {
@@ -97,7 +74,7 @@ DependenceGraph::DependenceGraph(const Function& function, const Target& target,
       node.issueCycles += issue;
       for (const Operand& result : inst.results())
         if (result.isValue()) (function.isVector(result) ? node.vectorDwords : node.scalarDwords) += result.dwords;
-      classify(node, inst, writes);
+      classify(node, inst, changed);
       nodeOf[at] = static_cast<uint32_t>(nodes.size());
     }
     if (node.isOrdered) lastOrdered = nodeOf[first];

@@ -155,7 +155,7 @@ Kind BlockGraph::addEffects(const Inst& inst, uint32_t node) {
   if (inst.has(InstFlag::ExecSetup | InstFlag::Terminator | InstFlag::WholeWave)) return Kind::Barrier;
   if (!inst.isHardware()) {
     const Kind kind = inst.has(InstFlag::Pinned) ? Kind::Barrier : kindOfPseudo(inst);
-    if (kind == Kind::Ordered) memory_.addFence(node, edges_);
+    if (kind == Kind::Ordered) memory_.addBarrier(node, inst, edges_);
     return kind;
   }
   const OpInfo& row = info(inst.op());
@@ -168,18 +168,13 @@ Kind BlockGraph::addEffects(const Inst& inst, uint32_t node) {
   if ((row.isVectorAlu() || row.isScalarAlu()) && !row.has(Trait::SideEffects) && !inst.has(InstFlag::Pinned))
     return row.unit == Unit::Matrix ? Kind::Matrix : Kind::Arithmetic;
 
-  const bool isPlain = !hasEffect(inst, Effect::SideEffects) && !row.has(Trait::LoadsToLds) && !inst.mods.lds &&
-                       !inst.mods.gds && inst.memory.ordering <= Ordering::Unordered && !inst.memory.isVolatile;
-  if (isPlain && row.has(Trait::Stores)) {
-    memory_.addStore(node, inst, edges_);
-    return Kind::Ordered;
-  }
-  if (isPlain && (row.has(Trait::Loads) || (row.unit == Unit::Lds && row.has(Trait::CrossLane)))) {
-    if (row.has(Trait::Loads)) memory_.addLoad(node, inst, edges_);
-    return row.unit == Unit::Lds ? Kind::LdsLoad : row.unit == Unit::ScalarMemory ? Kind::ScalarLoad : Kind::VectorLoad;
-  }
-  memory_.addFence(node, edges_);
-  return Kind::Ordered;
+  const MemoryUse use = memoryUseOf(inst);
+  const bool onlyMovesLanes = use.is(MemoryUse::Kind::None) && row.unit == Unit::Lds && row.has(Trait::CrossLane);
+  if (onlyMovesLanes) return Kind::LdsLoad;
+  memory_.add(node, inst, use.is(MemoryUse::Kind::None) ? MemoryUse::barrier() : use, edges_);
+  if (!use.is(MemoryUse::Kind::Read) && !use.is(MemoryUse::Kind::ConstantRead)) return Kind::Ordered;
+  if (row.unit == Unit::Lds) return Kind::LdsLoad;
+  return row.unit == Unit::ScalarMemory ? Kind::ScalarLoad : Kind::VectorLoad;
 }
 
 void BlockGraph::addEdgeFromDefinition(const Operand& source, uint32_t node, uint32_t flag) {

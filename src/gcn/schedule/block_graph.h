@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "analysis/liveness.h"
-#include "gcn/schedule/memory_order.h"
+#include "gcn/schedule/access_edges.h"
 #include "ir/estimated_cycles.h"
 #include "ir/function.h"
 
@@ -113,7 +113,7 @@ class BlockGraph {
   std::vector<Dword> dwords_;
   std::vector<Inst*> reordered_;
   std::vector<uint32_t> delayed_;
-  MemoryOrder memory_;
+  AccessEdges memory_;
   Token hardwareRegisters_, mode_;
 
   // These outlive a block without being cleared: what they hold counts from a base that grows with each block.

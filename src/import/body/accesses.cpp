@@ -2,6 +2,7 @@
 
 #include <llvm/IR/Intrinsics.h>
 
+#include "import/body/aggregates.h"
 #include "import/body/atomics.h"
 #include "import/body/pointers.h"
 #include "import/body/values.h"
@@ -67,6 +68,8 @@ Imported importLoad(Body& body, const llvm::LoadInst& load) {
   if (load.isAtomic()) checkAtomicSize(memory, body.facts.sizeOf(load.getType()));
   Imported value = loadValue(body, load.getType(), address);
   if (load.getType()->isPointerTy()) value.origin = originOfLeaf(body, load);
+  if (load.getType()->isVectorTy() && shapeOf(body, load.getType()).sharesDwords())
+    return withoutPoison(body, value.parts());
   return value;
 }
 

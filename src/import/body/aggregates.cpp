@@ -118,7 +118,9 @@ Imported importInsertElement(Body& body, const llvm::User& user) {
   const Shape shape = shapeOf(body, user.getType());
   const llvm::Value* const source = user.getOperand(0);
   const Imported vector = rawValueOf(body, source);
-  const Parts element = partsOf(body, user.getOperand(1));
+  Parts element = partsOf(body, user.getOperand(1));
+  if (shape.sharesDwords() && !llvm::isa<llvm::ExtractElementInst>(user.getOperand(1)))
+    element = withoutPoison(body, element).parts();
   const Operand index = dwordOf(body, user.getOperand(2));
   if (!index.isConstant() && isIndexable(shape)) {
     Operand tuple = tupleOf(b, shape, vector.parts());
@@ -173,6 +175,20 @@ Imported importFreeze(Body& body, const llvm::User& user) {
   const Imported frozen = keep(body, partsOf(body, user.getOperand(0)));
   for (Operand& part : std::span(frozen.first, frozen.count))
     if (part.isUndef()) part = constantLike(part, 0);
+  return withoutPoison(body, frozen.parts());
+}
+
+Imported withoutPoison(Body& body, Parts parts) {
+  const Imported frozen = keep(body, parts);
+  Operand lastDword, lastFrozen;  // neighbours that share a dword go on sharing one
+  for (Operand& part : std::span(frozen.first, frozen.count)) {
+    if (!part.isValue()) continue;
+    if (const Operand dword = part.withMods(0); !(dword == lastDword)) {
+      lastDword = dword;
+      lastFrozen = body.builder.freeze(dword);
+    }
+    part = lastFrozen.isValue() ? lastFrozen.withMods(part.mods) : partAtByte(lastFrozen, part.mods);
+  }
   return frozen;
 }
 }  // namespace swell

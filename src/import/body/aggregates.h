@@ -15,4 +15,7 @@ Imported importShuffle(Body& body, const llvm::User& user);
 Imported importExtractValue(Body& body, const llvm::User& user);
 Imported importInsertValue(Body& body, const llvm::User& user);
 Imported importFreeze(Body& body, const llvm::User& user);
+/// Freezes the parts that may be poison. Generic poison takes a whole dword, so it would spread among elements that
+/// share one. Whatever makes such a vector from something else passes through here.
+Imported withoutPoison(Body& body, Parts parts);
 }  // namespace swell

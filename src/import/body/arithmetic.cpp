@@ -1,5 +1,6 @@
 #include "import/body/arithmetic.h"
 
+#include "import/body/aggregates.h"
 #include "import/body/values.h"
 #include "import/builders/float_remainder.h"
 #include "isa/op_info.h"
@@ -217,13 +218,14 @@ Imported importCast(Body& body, const llvm::User& user, unsigned opcode) {
   if (opcode == Instruction::BitCast && user.getType()->isPointerTy() && source->getType()->isPointerTy())
     return keep(body, partsOf(body, source));
   const Parts sources = partsOf(body, source);
+  const bool mayShareNewPoison = to.sharesDwords() && !from.sharesDwords();
   OperandList parts;
   if (opcode == Instruction::BitCast) {
     if (from.bits == to.bits) return keep(body, sources);
     OperandList dwords;
     joinBits(b, from, sources, dwords);
     splitBits(b, to, dwords, parts);
-    return keep(body, parts);
+    return mayShareNewPoison ? withoutPoison(body, parts) : keep(body, parts);
   }
   refuseQuadruplePrecision(user);
   const bool isSigned = opcode == Instruction::SExt || opcode == Instruction::SIToFP || opcode == Instruction::FPToSI;
@@ -246,6 +248,6 @@ Imported importCast(Body& body, const llvm::User& user, unsigned opcode) {
       appendInteger(body, body.integers.resize(integerAt(body, from, sources, at), to.bits, signedIf(isSigned)), parts);
     }
   }
-  return keep(body, parts);
+  return mayShareNewPoison ? withoutPoison(body, parts) : keep(body, parts);
 }
 }  // namespace swell

@@ -18,6 +18,7 @@ struct Shape {
     if (bits == 1) return 0;
     return bits <= 32 ? 1 : 2;
   }
+  bool sharesDwords() const { return count > 1 && bits > 1 && bits % 32; }
   unsigned packedDwords() const { return (bits * count + 31) / 32; }
   unsigned packedBytes() const { return (bits * count + 7) / 8; }
 };

@@ -5,6 +5,8 @@
 
 #include "import/body/arithmetic.h"
 #include "import/body/values.h"
+#include "import/builders/power.h"
+#include "ir/float_builder.h"
 #include "isa/op_info.h"
 #include "isa/opcodes.h"
 
@@ -102,7 +104,7 @@ Imported importSaturatingConversion(Body& body, const llvm::CallInst& call, Exte
 }
 
 /// llvm.powi by repeated squaring, in a loop unless the exponent is a constant.
-Imported importPower(Body& body, const llvm::CallInst& call) {
+Imported importIntegerPower(Body& body, const llvm::CallInst& call) {
   FlowBuilder& b = body.builder;
   const Type type = shapeOf(body, call.getType()).floatType;
   const Operand exponent = body.integers.resize(integerOf(body, call.getArgOperand(1)), 32, Extension::Sign).limbs[0];
@@ -129,6 +131,21 @@ Imported importPower(Body& body, const llvm::CallInst& call) {
     return b.select(isNegative, floatOperation(body, Generic::FDiv, type, {{one, power}}), power);
   });
 }
+
+Imported importFloatPower(Body& body, const llvm::CallInst& call) {
+  FlowBuilder& b = body.builder;
+  const Type type = shapeOf(body, call.getType()).floatType;
+  if (type == Type::F64)
+    fail("the hardware has no double-precision pow; call the device library's instead of the intrinsic");
+  const bool isRough = type != Type::F32 || call.hasApproxFunc() || body.target.isR600();
+  // The special cases pass through infinities and NaNs, whatever the call promises of its own values.
+  b.floatFlags = 0;
+  const FloatBuilder single{b, Type::F32}, own{b, type};
+  return mapElements(body, call, 2, [&](const Operand* x) {
+    const Operand base = single.from(type, x[0]), exponent = single.from(type, x[1]);
+    return own.from(Type::F32, power(b, base, exponent, isRough ? PowerAccuracy::Rough : PowerAccuracy::Close));
+  });
+}
 }  // namespace
 
 std::optional<Imported> importFloatIntrinsic(Body& body, const llvm::CallInst& call, Id::ID id) {
@@ -148,11 +165,8 @@ std::optional<Imported> importFloatIntrinsic(Body& body, const llvm::CallInst& c
     case Id::maximumnum: return importMinimumNumber(body, call, Generic::FMax);
     case Id::fptosi_sat:
     case Id::fptoui_sat: return importSaturatingConversion(body, call, signedIf(id == Id::fptosi_sat));
-    case Id::powi: return importPower(body, call);
-    case Id::pow:
-      return mapElements(body, call, 2, [&](const Operand* x) {
-        return apply(Generic::AccurateExp2, {apply(Generic::FMul, {x[1], apply(Generic::AccurateLog2, {x[0]})})});
-      });
+    case Id::powi: return importIntegerPower(body, call);
+    case Id::pow: return importFloatPower(body, call);
     case Id::modf: {
       const Imported fractions = mapElements(body, call, 1, [&](const Operand* x) {
         Type wide = type;

@@ -1,3 +1,4 @@
+#include "ir/generic_access.h"
 #include "ir/module.h"
 #include "lower/legalize/expansions.h"
 
@@ -16,11 +17,9 @@ bool toleratesMisalignment(AddressSpace space, const Function& function, const T
 bool splitMisalignedAccess(Expander& b, const Inst& inst) {
   const bool isLoad = inst.is(Generic::Load);
   const Operand whole = isLoad ? inst.result() : inst.source(1);
-  const unsigned bytes = inst.type == Type::I8    ? 1
-                         : inst.type == Type::I16 ? 2
-                                                  : 4U * whole.dwords,
-                 step = 1U << inst.memory.alignLog2;
+  const unsigned bytes = bytesMovedBy(inst), step = 1U << inst.memory.alignLog2;
   if (bytes <= step || toleratesMisalignment(inst.memory.space, b.function, b.target)) return false;
+  b.accept({"split-misaligned", whole});
   const Type type = step == 1 ? Type::I8 : Type::I16;
   OperandList dwords(whole.dwords, Operand::c32(0));
   for (unsigned done = 0; done < bytes; done += step) {

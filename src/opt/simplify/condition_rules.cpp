@@ -1,65 +1,80 @@
 // Rules for comparisons and booleans.
+#include "ir/poison.h"
 #include "opt/simplify/simplifier.h"
 
 namespace swell {
 namespace {
 using enum Generic;
+using enum IntPredicate;
 
-/// The outcome, if the ranges of the two sides settle it.
-Operand decideByRanges(IntPredicate predicate, KnownBits a, KnownBits b) {
-  using enum IntPredicate;
-  if (predicate <= Ne)
-    return (a.ones & b.zeros) | (a.zeros & b.ones) ? Operand::boolean(predicate == Ne) : Operand::off();
-  if (predicate >= Sgt) {
-    // With the sign bit flipped, signed numbers are in unsigned order.
-    for (KnownBits* const side : {&a, &b}) {
-      const uint64_t flipped = (side->zeros ^ side->ones) & uint64_t{1} << (side->width - 1);
-      side->zeros ^= flipped;
-      side->ones ^= flipped;
-    }
-    predicate = IntPredicate(unsigned(predicate) - (unsigned(Sgt) - unsigned(Ugt)));
-  }
-  if (predicate == Ugt || predicate == Ule) std::swap(a, b);
-  const bool asksLess = predicate == Ult || predicate == Ugt;
-  if (a.most() < b.least()) return Operand::boolean(asksLess);
-  return a.least() >= b.most() ? Operand::boolean(!asksLess) : Operand::off();
+/// With the sign bit flipped, signed numbers are in unsigned order.
+KnownBits withSignFlipped(KnownBits x) {
+  const uint64_t flipped = (x.zeros ^ x.ones) & uint64_t{1} << (x.width - 1);
+  x.zeros ^= flipped;
+  x.ones ^= flipped;
+  return x;
 }
 
-Operand narrowComparison(Simplifier& s, const Inst& inst, const KnownBits& a, const KnownBits& b) {
+/// The outcome, if what is known of the two sides settles it.
+Rewrite decideByRanges(IntPredicate predicate, KnownBits a, KnownBits b) {
+  if (isEquality(predicate)) {
+    const bool differ = (a.ones & b.zeros) | (a.zeros & b.ones);
+    return differ ? Rewrite{"known-to-differ", Operand::boolean(predicate == Ne)} : Rewrite{};
+  }
+  if (comparesSigned(predicate)) return decideByRanges(withoutSign(predicate), withSignFlipped(a), withSignFlipped(b));
+  if (predicate == Ugt || predicate == Ule) std::swap(a, b);
+  const bool asksLess = predicate == Ult || predicate == Ugt;
+  if (a.most() < b.least()) return {"known-less", Operand::boolean(asksLess)};
+  if (a.least() >= b.most()) return {"known-not-less", Operand::boolean(!asksLess)};
+  return {};
+}
+
+/// x < (c << 32) and x > (c << 32) - 1 look only at the upper half.
+bool isAtEdgeOfDword(IntPredicate predicate, const Operand& constant) {
+  if (isEquality(predicate)) return false;
+  const bool excludesConstant = withoutSign(predicate) == Ult || withoutSign(predicate) == Uge;
+  return constant.low().isConstant(excludesConstant ? 0 : ~0U);
+}
+
+Rewrite narrowComparison(Simplifier& s, const Inst& inst, const KnownBits& a, const KnownBits& b) {
   const Operand x = inst.source(0), y = inst.source(1);
-  const auto predicate = intPredicateOf(inst);
-  if (a.signedBits() <= 32 && b.signedBits() <= 32) return s.compare(predicate, s.low(x), s.low(y));
-  if (a.unsignedBits() <= 32 && b.unsignedBits() <= 32) return s.compare(withoutSign(predicate), s.low(x), s.low(y));
-  if (!y.isConstant()) return {};
-  // x < (c << 32) and x > (c << 32) - 1 look only at the upper half.
-  const bool isBelow = predicate == IntPredicate::Ult || predicate == IntPredicate::Slt ||
-                       predicate == IntPredicate::Uge || predicate == IntPredicate::Sge;
-  const bool isAtEdge = predicate > IntPredicate::Ne && uint32_t(y.bits) == (isBelow ? 0 : ~0U);
-  return isAtEdge || (s.low(x).isConstant() && s.low(x) == y.low()) ? s.compare(predicate, s.high(x), y.high())
-                                                                    : Operand::off();
+  const IntPredicate predicate = intPredicateOf(inst);
+  if (a.signedBits() <= 32 && b.signedBits() <= 32) return {"compare-s32", s.compare(predicate, s.low(x), s.low(y))};
+  if (a.unsignedBits() <= 32 && b.unsignedBits() <= 32)
+    return {"compare-u32", s.compare(withoutSign(predicate), s.low(x), s.low(y))};
+  if (y.isConstant() && (isAtEdgeOfDword(predicate, y) || s.low(x) == y.low()))
+    return {"compare-high", s.compare(predicate, s.high(x), y.high())};
+  return {};
 }
 }  // namespace
 
-Operand simplifyComparison(Simplifier& s, Inst& inst) {
+Rewrite simplifyComparison(Simplifier& s, const Inst& inst) {
   const Operand x = inst.source(0), y = inst.source(1);
-  const auto predicate = intPredicateOf(inst);
+  const IntPredicate predicate = intPredicateOf(inst);
   // (c ? k : l) == m  ->  c, or its opposite
   const Inst* const choice = y.isConstant() ? s.match(x, Select) : nullptr;
-  if (choice && choice->source(1).isConstant() && choice->source(2).isConstant())
-    return s.select(choice->source(0), s.compare(predicate, choice->source(1), y),
-                    s.compare(predicate, choice->source(2), y));
+  if (choice && choice->source(1).isConstant() && choice->source(2).isConstant()) {
+    const Operand ifTrue = s.compare(predicate, choice->source(1), y),
+                  ifFalse = s.compare(predicate, choice->source(2), y);
+    return {"compare-choice", s.select(choice->source(0), ifTrue, ifFalse)};
+  }
   const KnownBits a = s.known.of(x), b = s.known.of(y);
-  if (const Operand outcome = decideByRanges(predicate, a, b); !outcome.isOff()) return outcome;
-  return inst.type == Type::I64 ? narrowComparison(s, inst, a, b) : Operand::off();
+  if (const Rewrite outcome = decideByRanges(predicate, a, b)) return outcome;
+  return inst.type == Type::I64 ? narrowComparison(s, inst, a, b) : Rewrite{};
 }
 
 /// !(a < b)  ->  a >= b
-Operand simplifyLogic(Simplifier& s, Inst& inst) {
-  if (!inst.is(Xor) || !inst.source(1).isConstant() || !s.hasOneUse(inst.source(0))) return {};
-  const Inst* const inner = s.function.definitionOf(inst.source(0));
-  if (!inner || !(inner->is(ICmp) || inner->is(FCmp)) || !s.isInThisBlock(inst.source(0))) return {};
-  const unsigned opposite =
-      inner->is(ICmp) ? unsigned(inverted(intPredicateOf(*inner))) : inner->variant ^ unsigned(FloatPredicate::True);
-  return s.emit(inner->generic(), inner->type, {inner->source(0), inner->source(1)}, inner->flags, opposite);
+Rewrite simplifyLogic(Simplifier& s, const Inst& inst) {
+  const Operand x = inst.source(0);
+  if (!inst.is(Xor) || !inst.source(1).isConstant() || !x.isValue() || !s.hasOneUse(x) || !s.isInThisBlock(x))
+    return {};
+  const Inst* const test = s.function.definitionOf(x);
+  if (!test->is(ICmp) && !test->is(FCmp)) return {};
+  // A comparison of poison has one outcome for all its readers, which a second comparison need not share.
+  if (mayBePoison(s.function, test->source(0)) || mayBePoison(s.function, test->source(1))) return {};
+  if (test->is(ICmp))
+    return {"not-of-compare", s.compare(inverted(intPredicateOf(*test)), test->source(0), test->source(1))};
+  const auto predicate = unsigned(opposite(floatPredicateOf(*test)));
+  return {"float-not-of-compare", s.emit(FCmp, test->type, {test->source(0), test->source(1)}, test->flags, predicate)};
 }
 }  // namespace swell

@@ -1,6 +1,7 @@
 #include "opt/simplify/demanded_bits.h"
 
 #include "ir/edit_blocks.h"
+#include "ir/generic_access.h"
 #include "ir/generic_builder.h"
 
 namespace swell {
@@ -47,6 +48,7 @@ uint64_t ofIntegerSource(const Inst& inst, unsigned at, uint64_t wanted) {
     case And: return inst.source(1).isConstant() ? wanted & inst.source(1).bits : wanted;
     case Or:
     case Xor:
+    case Freeze:
     case Select: return wanted;
     case Shl:
     case LShr:
@@ -64,7 +66,8 @@ uint64_t ofIntegerSource(const Inst& inst, unsigned at, uint64_t wanted) {
       uint64_t bytes = 0;
       for (unsigned place = 0; place < 32; place += 8) {
         const unsigned pick = inst.source(2).bits >> place & 0xff;
-        bytes |= pick < 8 ? (wanted >> place & 0xff) << 8 * pick : pick < 12 ? kAll : 0;
+        if (pick < 8) bytes |= (wanted >> place & 0xff) << 8 * pick;
+        if (pick >= 8 && pick < 12) bytes = kAll;  // a sign bit
       }
       return at ? bytes : bytes >> 32;
     }
@@ -76,12 +79,11 @@ uint64_t ofIntegerSource(const Inst& inst, unsigned at, uint64_t wanted) {
 uint64_t DemandedBits::ofSource(const Inst& inst, unsigned at, uint64_t wanted) {
   if (inst.is(Pseudo::Phi) || inst.is(Pseudo::Copy)) return wanted;
   if (inst.is(Pseudo::Pack)) return inst.result().dwords == 2 ? wanted >> 32 * at : kAll;
-  if (inst.is(Generic::Store))
-    return at == 0 ? kAll : inst.type == Type::I8 ? 0xff : inst.type == Type::I16 ? kHalf : kAll;
+  if (inst.is(Generic::Store)) return at == 1 && isNarrowAccess(inst) ? lowMask(8 * bytesMovedBy(inst)) : kAll;
   if (inst.is(Generic::Intrinsic)) {
-    const bool isNarrowStore =
-        intrinsicOf(inst) == Intrinsic::BufferStore && at == 4 && (inst.type == Type::I8 || inst.type == Type::I16);
-    return isNarrowStore ? kHalf : isMovedBetweenLanes(intrinsicOf(inst), at) ? wanted : kAll;
+    constexpr unsigned kBufferData = 4;
+    if (intrinsicOf(inst) == Intrinsic::BufferStore && at == kBufferData && isNarrowAccess(inst)) return kHalf;
+    return isMovedBetweenLanes(intrinsicOf(inst), at) ? wanted : kAll;
   }
   if (!isArithmetic(inst)) return kAll;
   if (familyOf(inst) == GenericFamily::Conversion) return sourceTypeOf(inst) == Type::F16 ? kHalf : kAll;
@@ -123,6 +125,8 @@ DemandedBits::DemandedBits(const Function& function, const std::vector<BlockId>&
       if (!wanted && !hasSideEffects(inst)) continue;
       for (unsigned at = 0; at < inst.sourceCount; ++at)
         if (inst.source(at).isValue()) want(function, inst.source(at), ofSource(inst, at, wanted));
+      if (inst.is(Generic::ExtractS) && inst.source(0).isValue() && inst.source(1).bits == 0)
+        entries_[inst.source(0).id()].signedReadBits = uint8_t(inst.source(2).bits);
     }
   }
 }

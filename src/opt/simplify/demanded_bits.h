@@ -16,6 +16,10 @@ class DemandedBits {
   uint64_t of(const Operand& value) const { return entries_[value.id()].bits; }
   /// By instructions that are themselves wanted. 1 for a value that is newer than this analysis.
   unsigned useCount(const Operand& value) const { return value.id() < entries_.size() ? entries_[value.id()].uses : 1; }
+  /// The width from which some reader extends the sign of `value`, or 0.
+  unsigned signedReadBits(const Operand& value) const {
+    return value.id() < entries_.size() ? entries_[value.id()].signedReadBits : 0;
+  }
   /// Notes that the readers of `from` now read `to`.
   void moveUses(const Operand& from, const Operand& to);
 
@@ -26,6 +30,7 @@ class DemandedBits {
   struct Entry {
     uint64_t bits = 0;
     uint32_t uses = 0;
+    uint8_t signedReadBits = 0;
   };
   void want(const Function& function, const Operand& source, uint64_t bits);
 

@@ -4,187 +4,202 @@
 namespace swell {
 namespace {
 using enum Generic;
-constexpr uint64_t kDword = 0xffffffff;
 
 Operand field(Simplifier& s, Generic opcode, Operand x, uint64_t first, uint64_t width) {
   return s.emit(opcode, Type::I32, {x, Operand::c32(uint32_t(first)), Operand::c32(uint32_t(width))});
 }
 
-Operand simplifyAdd(Simplifier& s, Inst& inst) {
+Generic fieldReadBy(const Inst& rightShift) { return rightShift.is(AShr) ? ExtractS : ExtractU; }
+
+Rewrite simplifyAdd(Simplifier& s, const Inst& inst) {
   const Operand a = inst.source(0), b = inst.source(1);
   if (b.isConstant()) {
-    if (a.kind == Operand::Kind::Frame) return Operand::ofFrame(a.id(), int32_t(uint32_t(a.addend()) + b.bits));
-    // (x + c) + d  ->  x + (c + d)
-    const Inst* const inner = s.matchWithConstant(a, Add);
-    if (inner && s.hasOneUse(a))
-      return s.add(inner->source(0), int64_t(inner->source(1).bits + b.bits),
-                   inst.flags & inner->flags & InstFlag::NoUnsignedWrap);
+    if (a.kind == Operand::Kind::Frame)
+      return {"add-to-frame", Operand::ofFrame(a.id(), int32_t(uint32_t(a.addend()) + b.bits))};
+    if (const Inst* const inner = s.matchWithConstant(a, Add); inner && s.hasOneUse(a))
+      return {"add-of-add", addConstantsFirst(s, *inner, inst)};
   }
   // x + (0 - y)  ->  x - y
-  for (const unsigned side : {0U, 1U})
-    if (const Inst* const negation = s.matchInteger(inst.source(side), Sub);
-        negation && negation->source(0).isConstant(0))
-      return s.sub(inst.source(1 - side), negation->source(1));
-  return {};
-}
-
-Operand simplifyMul(Simplifier& s, Inst& inst, uint64_t wanted) {
-  const KnownBits a = s.known.of(inst.source(0)), b = s.known.of(inst.source(1));
-  // The low 24 bits of a product depend on no others.
-  if (wanted >> 24 == 0 || (a.unsignedBits() <= 24 && b.unsignedBits() <= 24)) {
-    inst.opcode = MulU24;
-  } else if (a.signedBits() <= 24 && b.signedBits() <= 24) {
-    inst.opcode = MulS24;
+  for (const unsigned side : {0U, 1U}) {
+    const Inst* const negation = s.matchInteger(inst.source(side), Sub);
+    if (negation && negation->source(0).isConstant(0))
+      return {"add-of-negation", s.sub(inst.source(1 - side), negation->source(1))};
   }
   return {};
 }
 
-Operand simplifyAnd(Simplifier& s, Inst& inst, uint64_t wanted) {
-  const Operand x = inst.source(0);
-  const KnownBits a = s.known.of(x), b = s.known.of(inst.source(1));
-  if (!(wanted & a.most() & ~b.ones)) return x;
-  if (!(wanted & b.most() & ~a.ones)) return inst.source(1);
-  if (!(wanted & a.most() & b.most())) return Operand::c32(0);
-  if (!b.isConstant()) return {};
-  const uint64_t mask = b.ones;
+Rewrite simplifyMul(Simplifier& s, const Inst& inst, uint64_t wanted) {
+  const Operand x = inst.source(0), y = inst.source(1);
+  // The low 24 bits of a product depend on no others.
+  if (wanted >> 24 == 0) return {"mul-for-24-bits", s.binary(MulU24, x, y)};
+  const KnownBits a = s.known.of(x), b = s.known.of(y);
+  if (a.unsignedBits() <= 24 && b.unsignedBits() <= 24) return {"mul-of-u24", s.binary(MulU24, x, y, inst.flags)};
+  if (a.signedBits() <= 24 && b.signedBits() <= 24) return {"mul-of-s24", s.binary(MulS24, x, y, inst.flags)};
+  return {};
+}
+
+Rewrite simplifyMask(Simplifier& s, const Operand& x, uint64_t mask) {
   if (const Inst* const inner = s.matchWithConstant(x, And))
-    return s.bitAnd(inner->source(0), mask & inner->source(1).bits);
-  if (const Inst* const pair = s.match(x, PackHalves); pair && mask >> 16 == 0) return s.bitAnd(pair->source(0), mask);
+    return {"mask-of-mask", s.bitAnd(inner->source(0), mask & inner->source(1).bits)};
+  if (const Inst* const pair = s.match(x, PackHalves); pair && mask >> 16 == 0)
+    return {"mask-of-low-half", s.bitAnd(pair->source(0), mask)};
   if (const Inst* const inner = s.match(x, ExtractS); inner && mask == lowMask(unsigned(inner->source(2).bits)))
-    return field(s, ExtractU, inner->source(0), inner->source(1).bits, inner->source(2).bits);
+    return {"mask-of-signed-field", field(s, ExtractU, inner->source(0), inner->source(1).bits, inner->source(2).bits)};
   // (x >> n) & (2^w - 1)  ->  the field of x
   const Inst* const shift = s.matchWithConstant(x, LShr);
-  if (shift && std::has_single_bit(mask + 1))
-    return field(s, ExtractU, shift->source(0), shift->source(1).bits, std::bit_width(mask));
+  const unsigned width = std::bit_width(mask);
+  if (shift && mask == lowMask(width) && shift->source(1).bits + width <= 32)
+    return {"mask-of-shift", field(s, ExtractU, shift->source(0), shift->source(1).bits, width)};
   return {};
 }
 
-Operand simplifyOrXor(Simplifier& s, Inst& inst, uint64_t wanted) {
+Rewrite simplifyAnd(Simplifier& s, const Inst& inst, uint64_t wanted) {
   const KnownBits a = s.known.of(inst.source(0)), b = s.known.of(inst.source(1));
-  const bool isOr = inst.is(Or);
-  if (!(wanted & b.most() & ~(isOr ? a.ones : 0))) return inst.source(0);
-  if (!(wanted & a.most() & ~(isOr ? b.ones : 0))) return inst.source(1);
-  if (!(a.most() & b.most())) {
-    inst.opcode = Or;
-    inst.flags |= InstFlag::Disjoint;
-  }
+  if (!(wanted & a.most() & ~b.ones)) return {"and-keeps-first", inst.source(0)};
+  if (!(wanted & b.most() & ~a.ones)) return {"and-keeps-second", inst.source(1)};
+  if (!(wanted & a.most() & b.most())) return {"and-of-disjoint", Operand::c32(0)};
+  return b.isConstant() ? simplifyMask(s, inst.source(0), b.ones) : Rewrite{};
+}
+
+Rewrite simplifyOrXor(Simplifier& s, const Inst& inst, uint64_t wanted) {
+  const KnownBits a = s.known.of(inst.source(0)), b = s.known.of(inst.source(1));
+  const uint64_t absorbedByFirst = inst.is(Or) ? a.ones : 0, absorbedBySecond = inst.is(Or) ? b.ones : 0;
+  if (!(wanted & b.most() & ~absorbedByFirst)) return {"or-keeps-first", inst.source(0)};
+  if (!(wanted & a.most() & ~absorbedBySecond)) return {"or-keeps-second", inst.source(1)};
+  if (!(a.most() & b.most()) && !inst.has(InstFlag::Disjoint))
+    return {"or-of-disjoint", s.binary(Or, inst.source(0), inst.source(1), InstFlag::Disjoint)};
   return {};
 }
 
-Operand simplifyShift(Simplifier& s, Inst& inst, uint64_t wanted) {
-  const Operand x = inst.source(0);
-  if (inst.is(AShr) && s.known.of(x).isNonNegative()) return s.binary(LShr, x, inst.source(1));
-  if (!inst.source(1).isConstant()) return {};
-  const auto amount = unsigned(inst.source(1).bits);
-  const Inst* const inner = s.function.definitionOf(x);
-  if (!inner || inner->type != Type::I32 || inner->sourceCount < 2) return {};
-  if (inner->is(PackHalves) && amount >= 16) {
-    if (inst.is(Shl)) return s.shl(inner->source(0), amount);
-    const unsigned width = 32 - amount;
-    if (!(wanted >> width)) return s.lshr(inner->source(1), amount - 16);
-    return field(s, inst.is(AShr) ? ExtractS : ExtractU, inner->source(1), amount - 16, width);
-  }
-  if (!inner->source(1).isConstant() || !inner->isGeneric() || !isShift(inner->generic())) return {};
-  const Operand origin = inner->source(0);
-  const auto before = unsigned(inner->source(1).bits);
-  if (inner->opcode == inst.opcode) {
+/// By 16 or more, so that only one half of the pair is left.
+Rewrite shiftPair(Simplifier& s, const Inst& inst, const Inst& pair, uint64_t wanted) {
+  const auto amount = unsigned(inst.source(1).bits), width = 32 - amount;
+  if (inst.is(Shl)) return {"shift-low-half-up", s.shl(pair.source(0), amount)};
+  if (!(wanted >> width)) return {"shift-high-half-down", s.lshr(pair.source(1), amount - 16)};
+  return {"field-from-high-half", field(s, fieldReadBy(inst), pair.source(1), amount - 16, width)};
+}
+
+/// Both by constants.
+Rewrite shiftTwice(Simplifier& s, const Inst& inst, const Inst& inner, uint64_t wanted) {
+  const Operand x = inner.source(0);
+  const auto before = unsigned(inner.source(1).bits), amount = unsigned(inst.source(1).bits);
+  if (inner.opcode == inst.opcode) {
     if (before + amount < 32)
-      return s.binary(inst.generic(), origin, Operand::c32(before + amount), inst.flags & inner->flags);
-    return inst.is(AShr) ? s.ashr(origin, 31) : Operand::c32(0);
+      return {"shift-of-shift", s.binary(inst.generic(), x, Operand::c32(before + amount), inst.flags & inner.flags)};
+    return {"shift-all-out", inst.is(AShr) ? s.ashr(x, 31) : Operand::c32(0)};
   }
-  if (inst.is(Shl) && before == amount)
-    return wanted & lowMask(amount) && !inner->has(InstFlag::Exact) ? s.bitAnd(origin, ~lowMask(amount)) : origin;
-  if (inner->is(Shl) && before <= amount)
-    return field(s, inst.is(AShr) ? ExtractS : ExtractU, origin, amount - before, 32 - amount);
-  if (inst.is(LShr) && inner->is(AShr) && amount == 31) return s.lshr(origin, 31);
+  if (inst.is(Shl) && before == amount) {
+    const bool losesBits = wanted & lowMask(amount) && !inner.has(InstFlag::Exact);
+    if (losesBits) return {"shift-down-and-up", s.bitAnd(x, ~lowMask(amount))};
+    return {"shift-back", x};
+  }
+  if (inner.is(Shl) && before <= amount)
+    return {"shift-up-and-down", field(s, fieldReadBy(inst), x, amount - before, 32 - amount)};
+  if (inst.is(LShr) && inner.is(AShr) && amount == 31) return {"sign-of-shift", s.lshr(x, 31)};
   return {};
 }
 
-Operand simplifyField(Simplifier& s, Inst& inst, uint64_t wanted) {
+Rewrite simplifyShift(Simplifier& s, const Inst& inst, uint64_t wanted) {
+  const Operand x = inst.source(0), amount = inst.source(1);
+  if (inst.is(AShr) && s.known.of(x).isNonNegative()) return {"ashr-of-positive", s.binary(LShr, x, amount)};
+  const Inst* const inner = s.function.definitionOf(x);
+  if (!amount.isConstant() || !inner || !inner->isGeneric() || inner->type != Type::I32) return {};
+  if (inner->is(PackHalves) && amount.bits >= 16) return shiftPair(s, inst, *inner, wanted);
+  return isShift(inner->generic()) && inner->source(1).isConstant() ? shiftTwice(s, inst, *inner, wanted) : Rewrite{};
+}
+
+Rewrite simplifyField(Simplifier& s, const Inst& inst, uint64_t wanted) {
   const Operand x = inst.source(0);
-  const auto first = unsigned(inst.source(1).bits), width = unsigned(inst.source(2).bits);
+  const auto first = unsigned(inst.source(1).bits), width = unsigned(inst.source(2).bits), end = first + width;
   const bool isSigned = inst.is(ExtractS);
   const KnownBits bits = s.known.of(x);
-  if (first + width >= (isSigned ? bits.signedBits() : bits.unsignedBits()))
-    return isSigned ? s.ashr(x, first) : s.lshr(x, first);
-  if (!(wanted >> width)) return s.lshr(x, first);
-  if (isSigned && bits.zeros >> (first + width - 1) & 1) return field(s, ExtractU, x, first, width);
-  if (!isSigned && first == 0) return s.bitAnd(x, lowMask(width));
-  Inst* const inner = s.function.definitionOf(x);
-  if (!inner) return {};
-  if (inner->is(Load) && first == 0 &&
-      width == (inner->type == Type::I8    ? 8
-                : inner->type == Type::I16 ? 16
-                                           : 0) &&
-      s.hasOneUse(x) && !inner->memory.isInvariant) {
-    inner->setVariant(Extension::Sign);
-    s.known.forget(x);
-    return x;
-  }
-  if (inner->type != Type::I32) return {};
-  if ((inner->is(LShr) || inner->is(AShr)) && inner->source(1).isConstant() &&
-      inner->source(1).bits + first + width <= 32)
-    return field(s, inst.generic(), inner->source(0), inner->source(1).bits + first, width);
-  if (inner->is(PackHalves) && (first >= 16 || first + width <= 16))
-    return field(s, inst.generic(), inner->source(first >= 16), first % 16, width);
+  if (isSigned && end >= bits.signedBits()) return {"signed-field-at-top", s.ashr(x, first)};
+  if (!isSigned && end >= bits.unsignedBits()) return {"field-at-top", s.lshr(x, first)};
+  if (!(wanted >> width)) return {"field-unextended", s.lshr(x, first)};
+  if (isSigned && bits.zeros >> (end - 1) & 1) return {"positive-field", field(s, ExtractU, x, first, width)};
+  if (!isSigned && first == 0) return {"field-at-bottom", s.bitAnd(x, lowMask(width))};
+  for (const Generic opcode : {LShr, AShr})
+    if (const Inst* const shift = s.matchWithConstant(x, opcode); shift && shift->source(1).bits + end <= 32)
+      return {"field-of-shift", field(s, inst.generic(), shift->source(0), shift->source(1).bits + first, width)};
+  if (const Inst* const pair = s.match(x, PackHalves); pair && (first >= 16 || end <= 16))
+    return {"field-of-half", field(s, inst.generic(), pair->source(first / 16), first % 16, width)};
   return {};
 }
 
-Operand simplifyMinMax(Simplifier& s, const Inst& inst) {
-  const KnownBits a = s.known.of(inst.source(0)), b = s.known.of(inst.source(1));
+Rewrite simplifyMinMax(Simplifier& s, const Inst& inst) {
+  const Operand x = inst.source(0), y = inst.source(1);
+  const KnownBits a = s.known.of(x), b = s.known.of(y);
   const bool isSigned = inst.is(SMin) || inst.is(SMax), isMin = inst.is(SMin) || inst.is(UMin);
   if (isSigned && !(a.isNonNegative() && b.isNonNegative())) return {};
-  if (a.most() <= b.least()) return inst.source(!isMin);
-  return b.most() <= a.least() ? inst.source(isMin) : Operand::off();
-}
-
-/// A half of a pair is read from where the pair took it.
-Operand simplifyPackHalves(Simplifier& s, Inst& inst, uint64_t wanted) {
-  if (!(wanted >> 16)) return inst.source(0);
-  for (Operand& half : inst.sources())
-    if (const Inst* const pair = s.match(half, PackHalves)) half = pair->source(0);
+  if (a.most() <= b.least()) return {"first-is-less", isMin ? x : y};
+  if (b.most() <= a.least()) return {"second-is-less", isMin ? y : x};
   return {};
 }
 
-Operand simplifySelect(Simplifier& s, Inst& inst) {
-  // c ? (c ? x : y) : z  ->  c ? x : z
-  for (const unsigned side : {1U, 2U})
-    if (const Inst* const inner = s.match(inst.source(side), Select); inner && inner->source(0) == inst.source(0))
-      inst.source(side) = inner->source(side);
-  return {};
+Rewrite simplifyPackHalves(Simplifier& s, const Inst& inst, uint64_t wanted) {
+  if (!(wanted >> 16)) return {"pair-for-low-half", inst.source(0)};
+  const Inst *const lower = s.match(inst.source(0), PackHalves), *const upper = s.match(inst.source(1), PackHalves);
+  if (!lower && !upper) return {};
+  return {"pair-of-pairs",
+          s.rebuild(inst, {(lower ? *lower : inst).source(0), upper ? upper->source(0) : inst.source(1)})};
+}
+
+/// c ? (c ? x : y) : z  ->  c ? x : z
+Rewrite simplifySelect(Simplifier& s, const Inst& inst) {
+  const auto armOf = [&](unsigned side) {
+    const Inst* const inner = s.match(inst.source(side), Select);
+    return inner && inner->source(0) == inst.source(0) ? inner->source(side) : inst.source(side);
+  };
+  const Operand ifTrue = armOf(1), ifFalse = armOf(2);
+  if (ifTrue == inst.source(1) && ifFalse == inst.source(2)) return {};
+  return {"select-of-select", s.select(inst.source(0), ifTrue, ifFalse)};
+}
+
+Rewrite simplifyFunnel(Simplifier& s, const Inst& inst, uint64_t wanted) {
+  if (!inst.source(2).isConstant()) return {};
+  const unsigned amount = inst.source(2).bits % 32;
+  const bool needsHigh = !inst.source(0).isConstant(0) && wanted << amount >> 32;
+  return needsHigh ? Rewrite{} : Rewrite{"funnel-of-low", s.lshr(inst.source(1), amount)};
+}
+
+/// `first`, or failing that the constant that the wanted bits are known to be.
+Rewrite orKnownConstant(Rewrite first, Simplifier& s, const Inst& inst, uint64_t wanted) {
+  if (first) return first;
+  const KnownBits bits = s.known.of(inst.result());
+  return wanted & ~(bits.zeros | bits.ones) ? Rewrite{} : Rewrite{"known-constant", Operand::c32(uint32_t(bits.ones))};
 }
 }  // namespace
 
-Operand simplifyDword(Simplifier& s, Inst& inst, uint64_t wanted) {
-  Operand simpler;
+Operand addConstantsFirst(Simplifier& s, const Inst& inner, const Inst& outer) {
+  const Operand c = inner.source(1), d = outer.source(1), sum = constantLike(c, c.bits + d.bits);
+  uint32_t flags = inner.flags & outer.flags;
+  if (__int128{signedValueOf(c)} + signedValueOf(d) != signedValueOf(sum)) flags &= ~InstFlag::NoSignedWrap;
+  return s.add(inner.source(0), sum, flags);
+}
+
+Rewrite simplifyDword(Simplifier& s, const Inst& inst, uint64_t wanted) {
   switch (inst.generic()) {
     case Add: return simplifyAdd(s, inst);
     case Mul: return simplifyMul(s, inst, wanted);
     case Select: return simplifySelect(s, inst);
     case PackHalves: return simplifyPackHalves(s, inst, wanted);
-    case Abs: return s.known.of(inst.source(0)).isNonNegative() ? inst.source(0) : Operand::off();
+    case Abs:
+      return s.known.of(inst.source(0)).isNonNegative() ? Rewrite{"abs-of-positive", inst.source(0)} : Rewrite{};
     case SMin:
     case SMax:
     case UMin:
     case UMax: return simplifyMinMax(s, inst);
-    case FunnelRight:
-      if (!inst.source(2).isConstant()) return {};
-      if (inst.source(0).isConstant(0) || !(wanted << inst.source(2).bits % 32 >> 32))
-        return s.lshr(inst.source(1), inst.source(2).bits % 32);
-      return {};
+    case FunnelRight: return simplifyFunnel(s, inst, wanted);
     case Or:
     case Xor: return simplifyOrXor(s, inst, wanted);
-    case And: simpler = simplifyAnd(s, inst, wanted); break;
+    case And: return orKnownConstant(simplifyAnd(s, inst, wanted), s, inst, wanted);
     case Shl: return simplifyShift(s, inst, wanted);
     case LShr:
-    case AShr: simpler = simplifyShift(s, inst, wanted); break;
+    case AShr: return orKnownConstant(simplifyShift(s, inst, wanted), s, inst, wanted);
     case ExtractU:
-    case ExtractS: simpler = simplifyField(s, inst, wanted); break;
-    case MulHighU: break;
+    case ExtractS: return orKnownConstant(simplifyField(s, inst, wanted), s, inst, wanted);
+    case MulHighU: return orKnownConstant({}, s, inst, wanted);
     default: return {};
   }
-  if (!simpler.isOff()) return simpler;
-  const KnownBits bits = s.known.of(inst.result());
-  return ~(bits.zeros | bits.ones) & wanted & kDword ? Operand::off() : Operand::c32(uint32_t(bits.ones));
 }
 }  // namespace swell

@@ -33,7 +33,7 @@ Product productIn(const Simplifier& s, const Inst& sum, unsigned side) {
 }
 
 /// a * b + c  ->  fma(a, b, c). Of two products, the one that is more likely to die is taken.
-Operand contract(Simplifier& s, const Inst& inst) {
+Rewrite contract(Simplifier& s, const Inst& inst) {
   if (!contracts(s, inst)) return {};
   const Product products[] = {productIn(s, inst, 0), productIn(s, inst, 1)};
   const auto uses = [&](unsigned side) {
@@ -44,11 +44,11 @@ Operand contract(Simplifier& s, const Inst& inst) {
   if (!multiplication) return {};
   const auto negateIf = [&](bool negates, Operand x) { return negates ? s.emit(FNeg, inst.type, {x}) : x; };
   const unsigned negated = multiplication->source(1).isConstant();
-  return s.emit(Fma, inst.type,
-                {negateIf(isNegated && !negated, multiplication->source(0)),
-                 negateIf(isNegated && negated, multiplication->source(1)),
-                 negateIf(side == 0 && inst.is(FSub), inst.source(1 - side))},
-                inst.flags & multiplication->flags);
+  return {"float-contract", s.emit(Fma, inst.type,
+                                   {negateIf(isNegated && !negated, multiplication->source(0)),
+                                    negateIf(isNegated && negated, multiplication->source(1)),
+                                    negateIf(side == 0 && inst.is(FSub), inst.source(1 - side))},
+                                   inst.flags & multiplication->flags)};
 }
 
 /// Arithmetic gives no signalling NaN, and flushes what the mode says.
@@ -57,17 +57,29 @@ bool isCanonical(const Simplifier& s, const Operand& x, Type type) {
   if (!inst || inst->type != type || !(inst->result() == x)) return false;
   return inst->isGeneric() && hasTrait(inst->generic(), GenericTrait::GivesCanonical);
 }
+
+/// An operation on halves reads only the low half of a pair.
+Rewrite readLowHalves(Simplifier& s, const Inst& inst) {
+  if ((familyOf(inst) == GenericFamily::Conversion ? sourceTypeOf(inst) : inst.type) != Type::F16) return {};
+  OperandList sources;
+  bool hasPair = false;
+  for (const Operand& source : inst.sources()) {
+    const bool isExponent = inst.is(Ldexp) && !sources.empty();
+    const Inst* const pair = isExponent ? nullptr : s.match(source, PackHalves);
+    sources.push_back(pair ? pair->source(0) : source);
+    hasPair |= pair != nullptr;
+  }
+  return hasPair ? Rewrite{"float-of-low-half", s.rebuild(inst, sources)} : Rewrite{};
+}
 }  // namespace
 
-Operand simplifyFloat(Simplifier& s, Inst& inst) {
-  if (inst.type == Type::F16 || (inst.is(FConvert) && sourceTypeOf(inst) == Type::F16))
-    for (Operand& source : inst.sources().first(inst.is(Ldexp) || inst.is(FConvert) ? 1 : inst.sourceCount))
-      if (const Inst* const pair = s.match(source, PackHalves); pair && (!inst.is(FConvert) || inst.type != Type::F16))
-        source = pair->source(0);
+Rewrite simplifyFloat(Simplifier& s, const Inst& inst) {
+  if (const Rewrite onHalves = readLowHalves(s, inst)) return onHalves;
   switch (inst.generic()) {
     case FAdd:
     case FSub: return contract(s, inst);
-    case FCanonicalize: return isCanonical(s, inst.source(0), inst.type) ? inst.source(0) : Operand::off();
+    case FCanonicalize:
+      return isCanonical(s, inst.source(0), inst.type) ? Rewrite{"float-canonical", inst.source(0)} : Rewrite{};
     default: return {};
   }
 }

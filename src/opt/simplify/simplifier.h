@@ -11,14 +11,22 @@ class Simplifier final : public GenericBuilder {
   Simplifier(Function& simplified, const Target& chip);
   void run();
   Operand submit(Inst* inst) override;
+  /// An instruction like `model` with other sources.
+  Operand rebuild(const Inst& model, std::span<const Operand> sources);
+  Operand rebuild(const Inst& model, std::initializer_list<Operand> sources) {
+    return rebuild(model, std::span(sources.begin(), sources.size()));
+  }
 
+  // These four are estimates. They may decide whether a rewrite pays, but never whether it is right.
   bool hasOneUse(const Operand& value) const { return demanded_.useCount(value) <= 1; }
   unsigned useCount(const Operand& value) const { return demanded_.useCount(value); }
+  bool isReadSignExtended(const Operand& value, unsigned bits) const { return demanded_.signedReadBits(value) == bits; }
+  /// It leaves out what divergent branches do.
+  bool looksUniform(const Operand& operand) const { return !function.isDivergent(operand); }
+
   bool isInThisBlock(const Operand& value) const {
     return value.id() >= firstNewValue_ || blockOfValue_[value.id()] == block_;
   }
-  /// A guess, which leaves out what divergent branches do.
-  bool looksUniform(const Operand& operand) const { return !function.isDivergent(operand); }
 
   const Target& target;
   KnownBitsAnalysis known;
@@ -33,6 +41,7 @@ class Simplifier final : public GenericBuilder {
   void simplifyBlock(std::vector<Inst*>& insts);
   bool simplifyPhi(Inst& phi);
   void simplifyInst(Inst& inst);
+  Rewrite applyRules(Inst& inst, uint64_t wanted);
   Operand finish(Inst& inst, uint64_t wanted);
   Operand number(Inst& inst);
   void growTable();
@@ -49,15 +58,18 @@ class Simplifier final : public GenericBuilder {
   unsigned depth_ = 0;
 };
 
-// A rule returns what stands for the result of `inst` in the bits `wanted`, or Off. It may change `inst` instead.
-Operand simplifyDword(Simplifier& s, Inst& inst, uint64_t wanted);
-Operand simplifyWide(Simplifier& s, Inst& inst, uint64_t wanted);
-Operand simplifyComparison(Simplifier& s, Inst& inst);
-Operand simplifyLogic(Simplifier& s, Inst& inst);
-Operand simplifyFloat(Simplifier& s, Inst& inst);
-/// For anything that has an address or a register index, with or without a result.
-Operand simplifyAccess(Simplifier& s, Inst& inst);
+// A rule gives what stands for the result of `inst` in the bits `wanted`, or nothing. It changes no instruction.
+Rewrite simplifyDword(Simplifier& s, const Inst& inst, uint64_t wanted);
+Rewrite simplifyWide(Simplifier& s, const Inst& inst, uint64_t wanted);
+Rewrite simplifyComparison(Simplifier& s, const Inst& inst);
+Rewrite simplifyLogic(Simplifier& s, const Inst& inst);
+Rewrite simplifyFloat(Simplifier& s, const Inst& inst);
+Rewrite simplifyLoad(Simplifier& s, const Inst& load, uint64_t wanted);
+Rewrite simplifyIndexing(Simplifier& s, const Inst& inst);
 
-/// x, if `wide` is x with its sign repeated; else Off.
-Operand signExtendedDword(const Simplifier& s, const Operand& wide);
+/// Spells the same address of an access, if it is one, in the way that suits the hardware best.
+void simplifyAddress(Simplifier& s, Inst& access);
+
+/// For a dword or two: (x + c) + d  ->  x + (c + d), where `inner` is x + c.
+Operand addConstantsFirst(Simplifier& s, const Inst& inner, const Inst& outer);
 }  // namespace swell

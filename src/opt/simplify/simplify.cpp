@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
+#include "analysis/memory_order.h"
 #include "ir/edit_blocks.h"
+#include "ir/poison.h"
 #include "opt/simplify/simplifier.h"
 
 namespace swell {
 namespace {
-constexpr uint32_t kWrapFlags =
-    InstFlag::NoSignedWrap | InstFlag::NoUnsignedWrap | InstFlag::Disjoint | InstFlag::Exact;
 /// How deep rules may call on rules.
 constexpr unsigned kMaxRuleDepth = 12;
 
@@ -39,7 +39,7 @@ bool computeTheSame(const Inst& a, const Inst& b) {
 bool dependsOnlyOnSources(const Inst& inst, unsigned traits) {
   if (inst.resultCount == 0 || traits & (GenericTrait::SideEffects | GenericTrait::Convergent | GenericTrait::Placed))
     return false;
-  return !(traits & GenericTrait::Loads) || inst.memory.isInvariant;
+  return !(traits & GenericTrait::Loads) || readsConstantMemory(inst);
 }
 }  // namespace
 
@@ -49,7 +49,9 @@ Simplifier::Simplifier(Function& simplified, const Target& chip)
       known(simplified, chip),
       dominators_(simplified),
       demanded_(simplified, dominators_.reversePostorder()),
-      table_(std::bit_ceil(simplified.values.size() + 16)) {}
+      table_(std::bit_ceil(simplified.values.size() + 16)) {
+  reportRulesIfAsked("simplify");
+}
 
 void Simplifier::run() {
   std::vector<Inst*> rewritten;
@@ -77,6 +79,8 @@ void Simplifier::simplifyBlock(std::vector<Inst*>& insts) {
     }
     resolveSources(function, *inst);
     location = inst->location;
+    // A phi may have asked about it, before its sources were simplified.
+    if (inst->resultCount == 1 && inst->result().isValue()) known.forget(inst->result());
     if (!inst->is(Pseudo::Phi)) {
       simplifyInst(*inst);
     } else if (!simplifyPhi(*inst)) {
@@ -89,7 +93,6 @@ void Simplifier::simplifyBlock(std::vector<Inst*>& insts) {
 bool Simplifier::simplifyPhi(Inst& phi) {
   Operand only;
   bool hasUndef = false;
-  known.forget(phi.result());
   for (const Operand& source : phi.sources()) {
     hasUndef |= source.isUndef();
     if (source.isUndef() || source == phi.result()) continue;
@@ -104,7 +107,7 @@ bool Simplifier::simplifyPhi(Inst& phi) {
 
 void Simplifier::simplifyInst(Inst& inst) {
   if (inst.resultCount != 1 || inst.is(Pseudo::InlineAsm)) {
-    if (inst.is(Generic::Store) || inst.is(Generic::Intrinsic)) simplifyAccess(*this, inst);
+    simplifyAddress(*this, inst);
     if (!inst.is(Generic::DivScale) || number(inst).isOff()) keep(inst);
     return;
   }
@@ -118,11 +121,8 @@ void Simplifier::simplifyInst(Inst& inst) {
     replacement = isPlainPair ? finish(inst, ~uint64_t{0}) : pack(inst.sources());
   } else {
     const uint64_t all = lowMask(32U * result.dwords), wanted = demanded_.of(result) & all;
-    if (wanted != all) {
-      // Its sources may have changed in bits that nothing reads.
-      inst.flags &= ~kWrapFlags;
-      known.forget(result);
-    }
+    // Its sources may have changed in bits that nothing reads.
+    if (wanted != all) known.dropFlags(inst, kPoisonFlags);
     replacement = finish(inst, wanted);
   }
   if (!(replacement == result)) replace(result, replacement);
@@ -133,24 +133,36 @@ Operand Simplifier::submit(Inst* inst) {
   return finish(*inst, lowMask(32U * inst->result().dwords));
 }
 
+Operand Simplifier::rebuild(const Inst& model, std::span<const Operand> sources) {
+  const Operand result = function.addValue(model.result().dwords);
+  return submit(function.createLike(model, std::span(&result, 1), sources));
+}
+
+Rewrite Simplifier::applyRules(Inst& inst, uint64_t wanted) {
+  switch (familyOf(inst)) {
+    case GenericFamily::Memory:
+    case GenericFamily::Special:
+      simplifyAddress(*this, inst);
+      if (indexesTuple(inst)) return simplifyIndexing(*this, inst);
+      return inst.is(Generic::Load) ? simplifyLoad(*this, inst, wanted) : Rewrite{};
+    case GenericFamily::Float:
+    case GenericFamily::Conversion: return simplifyFloat(*this, inst);
+    case GenericFamily::Comparison: return inst.is(Generic::ICmp) ? simplifyComparison(*this, inst) : Rewrite{};
+    default: break;
+  }
+  switch (inst.type) {
+    case Type::I32: return simplifyDword(*this, inst, wanted);
+    case Type::I64: return simplifyWide(*this, inst, wanted);
+    case Type::I1: return simplifyLogic(*this, inst);
+    default: return {};
+  }
+}
+
 Operand Simplifier::finish(Inst& inst, uint64_t wanted) {
   Operand simpler = fold(inst);
   if (simpler.isOff() && inst.isGeneric() && depth_ < kMaxRuleDepth) {
     ++depth_;
-    const Generic opcode = inst.generic();
-    if (!isArithmetic(inst)) {
-      simpler = simplifyAccess(*this, inst);
-    } else if (isFloatArithmetic(opcode)) {
-      simpler = simplifyFloat(*this, inst);
-    } else if (opcode == Generic::ICmp) {
-      simpler = simplifyComparison(*this, inst);
-    } else if (inst.type == Type::I32) {
-      simpler = simplifyDword(*this, inst, wanted);
-    } else if (inst.type == Type::I64) {
-      simpler = simplifyWide(*this, inst, wanted);
-    } else if (inst.type == Type::I1) {
-      simpler = simplifyLogic(*this, inst);
-    }
+    simpler = accept(applyRules(inst, wanted));
     --depth_;
   }
   if (simpler.isOff()) simpler = number(inst);
@@ -172,11 +184,12 @@ Operand Simplifier::number(Inst& inst) {
     if (entry.hash != hash || !computeTheSame(*entry.inst, inst)) continue;
     if (!dominators_.dominates(entry.block, block_)) break;
     Inst& leader = *entry.inst;
-    if (leader.flags & ~inst.flags & kWrapFlags) known.forget(leader.result());
+    // The leader now serves both, so it may promise only what both did.
+    known.dropFlags(leader, kPoisonFlags & ~inst.flags);
     leader.flags &= inst.flags;
     if (inst.resultCount > 1)
       for (unsigned at = 0; at < inst.resultCount; ++at) replace(inst.result(at), leader.result(at));
-    return leader.result();
+    return accept({"same-as-earlier", leader.result()});
   }
   numbered_ += !table_[slot].inst;
   table_[slot] = {&inst, hash, block_};
