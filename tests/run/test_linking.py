@@ -125,6 +125,11 @@ define linkonce_odr i32 @__ockl_image_load_1D(i32 %x) {
         self.write("own.ll", CALLER + adder("__ockl_for_rdna", 7) + adder("table", 1, "internal"))
         self.assertEqual(results(self.compile("own.ll", "--device-lib=lib", target="gfx1100")), [7, 8, 9])
 
+    def test_a_library_may_spell_out_the_generic_address_space(self):
+        self.write("new.ll", CALLER.replace("@f(", "@_Z1fPDv4_fS0_("))
+        self.write("old.bc", adder("_Z1fPU3AS1Dv4_fS1_", 1) + adder("_Z1fPU3AS0Dv4_fS1_", 5))
+        self.assertEqual(results(self.compile("new.ll", "--device-lib=old.bc")), [5, 6, 7])
+
     def test_controls_that_are_linked_already(self):
         parts = ["k.ll", "lib/ocml.bc", "lib/ockl.bc", "lib/oclc_isa_version_942.bc", "lib/oclc_wavefrontsize64_on.bc"]
         execute("llvm-link-22", *parts, "-o", "linked.bc")

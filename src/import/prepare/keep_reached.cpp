@@ -58,9 +58,20 @@ class Walk {
     if (own != &symbol) redirect(symbol, *own);
     const bool isWanted = own->isDeclaration() && own->hasName() && !own->getName().starts_with("llvm.");
     llvm::GlobalValue* const definition = isWanted ? libraries_.find(own->getName()) : nullptr;
-    if (!definition) return *own;
+    if (!definition) return isWanted ? resolveByOtherSpelling(*own) : *own;
     if (llvm::isa<llvm::GlobalAlias>(definition)) return replaceByAliasee(*own, *definition);
     return adopt(*definition);
+  }
+
+  llvm::GlobalValue& resolveByOtherSpelling(llvm::GlobalValue& declaration) {
+    const std::string name = libraries_.spellingWithAddressSpace(declaration.getName());
+    if (name.empty()) return declaration;
+    llvm::GlobalValue* const known = findShared(module_, name);
+    if (known)
+      redirect(declaration, *known);
+    else
+      declaration.setName(name);
+    return resolve(known ? *known : declaration);
   }
 
   llvm::GlobalValue& replaceByAliasee(llvm::GlobalValue& declaration, llvm::GlobalValue& alias) {

@@ -5,6 +5,7 @@
 
 #include "import/module_facts.h"
 #include "import/prepare/move_symbols.h"
+#include "support/demangle.h"
 #include "support/error.h"
 #include "support/options.h"
 
@@ -39,6 +40,14 @@ full:
   ret ptr addrspace(1) null
 })";
 
+constexpr llvm::StringRef kMangledGenericSpace = "U3AS0", kSpeltGenericSpace = " AS0";
+
+std::string withoutGenericSpace(std::string text) {
+  for (size_t at = text.find(kSpeltGenericSpace); at != text.npos; at = text.find(kSpeltGenericSpace, at))
+    text.erase(at, kSpeltGenericSpace.size());
+  return text;
+}
+
 /// Bitcode has its symbols' names side by side in one table.
 llvm::StringRef namesIn(llvm::StringRef bytes) {
   if (!isBitcode(bytes)) return bytes;
@@ -62,17 +71,38 @@ void Libraries::mapFiles() {
   libraries_.push_back({ownText_, "__printf_alloc"});
 }
 
+bool Libraries::openFor(Library& library, llvm::StringRef part) {
+  if (library.module) return true;
+  if (!library.names.contains(part)) return false;
+  library.module = blamingFile(library.path, [&] { return &readLibrary(source_, library.bytes, options_); });
+  library.module->setModuleIdentifier(library.path);
+  for (const llvm::Function& function : *library.module)
+    if (function.getName().contains(kMangledGenericSpace)) library.namesWithGenericSpace.emplace_back(function.getName());
+  return true;
+}
+
 llvm::GlobalValue* Libraries::find(llvm::StringRef name) {
   if (libraries_.empty()) mapFiles();
   for (Library& library : libraries_) {
-    if (!library.module && !library.names.contains(name)) continue;
-    if (!library.module) {
-      library.module = blamingFile(library.path, [&] { return &readLibrary(source_, library.bytes, options_); });
-      library.module->setModuleIdentifier(library.path);
-    }
+    if (!openFor(library, name)) continue;
     if (llvm::GlobalValue* const found = findShared(*library.module, name); found && !found->isDeclaration())
       return found;
   }
   return nullptr;
+}
+
+/// A qualifier renumbers a name's back-references, so the names are compared as the source would spell them.
+std::string Libraries::spellingWithAddressSpace(llvm::StringRef name) {
+  llvm::StringRef parameters = name;
+  unsigned length = 0;
+  if (!parameters.consume_front("_Z") || parameters.consumeInteger(10, length) || length > parameters.size()) return "";
+  const llvm::StringRef stem = name.drop_back(parameters.size() - length);
+  const std::string wanted = demangled(name);
+  for (Library& library : libraries_) {
+    if (!openFor(library, stem)) continue;
+    for (const std::string& candidate : library.namesWithGenericSpace)
+      if (candidate.starts_with(stem) && withoutGenericSpace(demangled(candidate)) == wanted) return candidate;
+  }
+  return "";
 }
 }  // namespace swell

@@ -13,14 +13,20 @@ class Libraries {
 
   /// The first definition of that name that has not been moved out, or null.
   llvm::GlobalValue* find(llvm::StringRef name);
+  /// ROCm's compilers write the generic address space into a mangled name, and clang 22 leaves it out. This is the
+  /// library's name for a built-in that `find` does not know, or empty.
+  std::string spellingWithAddressSpace(llvm::StringRef name);
 
  private:
   struct Library {
     llvm::StringRef bytes, names;
     std::string path;
     llvm::Module* module = nullptr;
+    std::vector<std::string> namesWithGenericSpace;
   };
   void mapFiles();
+  /// Reads the library if `part` is in one of its names. False if it is still unread.
+  bool openFor(Library& library, llvm::StringRef part);
 
   SourceModule& source_;
   const Options& options_;
