@@ -84,6 +84,10 @@ typedef struct swell_input {
 /* As swell_compile, for several inputs that are linked into one code object. */
 SWELL_API swell_result* swell_compile_together(const swell_input* inputs, size_t count, const char* const* flags);
 
+/* SWELL_OUTPUT is the device library that swell_compile would link with an input of this name: the folder of ROCm's,
+ * the file of libclc's, or "". */
+SWELL_API swell_result* swell_find_device_library(const char* name, const char* const* flags);
+
 /* The kinds of argument. */
 enum {
   SWELL_NULL = 0,   /* a null pointer */

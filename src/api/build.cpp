@@ -69,6 +69,11 @@ std::string compileFor(const std::string& cpu, std::span<const Input> inputs, co
   for (Input& module : modules)
     if (languageOf(module.name, source) != Language::Ir)
       module.bytes = translations.emplace_back(translate(module, source, options, result)).bitcode;
+  if (source.stopsAfterClang) {
+    if (inputs.size() != 1 || translations.empty() || request.cpus.size() > 1 || request.bundles)
+      fail("-emit-llvm takes one file of OpenCL C or HIP, for one chip");
+    return translations[0].bitcode;
+  }
   const DeviceLibrary library = translations.empty() ? libraryForIr(source, options) : translations[0].deviceLibrary;
   options.libraries = library.files;
   options.isWholeProgram |= !translations.empty() && !options.leavesUnlinked;

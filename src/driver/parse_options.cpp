@@ -156,6 +156,8 @@ constexpr Flag kFlags[] = {
      [](P p) { p.request.source.clang = p.value; }},
     {{"--device-lib", "PATH", Source, kTakingSource, "the folder of ROCm's ocml.bc, or a bitcode file such as libclc's; for IR too"},
      [](P p) { p.request.source.deviceLibrary = p.value; }},
+    {{"-emit-llvm", "", Source, kCompile, "write the bitcode that clang makes of the source; with -c, to link it later"},
+     [](P p) { p.request.source.stopsAfterClang = p.truth(); }},
     {{"-nogpulib", "", Source, kTakingSource, "link no device library"},
      [](P p) { p.request.source.linksDeviceLibrary = !p.truth(); }},
 

@@ -27,16 +27,51 @@ std::string findClang(const std::string& named) {
   return path;
 }
 
-/// libclc looks for these where Mesa's driver puts them, and not in HSA's implicit arguments.
+/// libclc looks for these where Mesa's driver puts them, and not in HSA's implicit arguments. It knows nothing of a
+/// smaller last workgroup, and lacks what OpenCL C 2.0 added. Before 1.2, `static` needs the pragma, and
+/// C++ lets no built-in be defined under its own name.
 constexpr std::string_view kWorkItemFunctionsForHsa =
     R"(#define SWELL_QUERY static inline __attribute__((overloadable, unused))
+#pragma OPENCL EXTENSION cl_clang_storage_class_specifiers : enable
+#define get_work_dim __swell_get_work_dim
+#define get_global_offset __swell_get_global_offset
+#define get_global_id __swell_get_global_id
 SWELL_QUERY uint get_work_dim(void) { return ((__constant ushort*)__builtin_amdgcn_implicitarg_ptr())[32]; }
 SWELL_QUERY size_t get_global_offset(uint axis) {
   return axis < 3 ? ((__constant ulong*)__builtin_amdgcn_implicitarg_ptr())[5 + axis] : 0;
 }
-SWELL_QUERY size_t get_global_id(uint axis) {
-  return get_group_id(axis) * get_local_size(axis) + get_local_id(axis) + get_global_offset(axis);
+SWELL_QUERY size_t __swell_full_size(uint axis) {
+  return axis < 3 ? ((__constant ushort*)__builtin_amdgcn_implicitarg_ptr())[6 + axis] : 1;
 }
+SWELL_QUERY size_t get_global_id(uint axis) {
+  return get_group_id(axis) * __swell_full_size(axis) + get_local_id(axis) + get_global_offset(axis);
+}
+#if __OPENCL_C_VERSION__ >= 200 || defined(__OPENCL_CPP_VERSION__)
+#define get_enqueued_local_size __swell_get_enqueued_local_size
+#define get_local_size __swell_get_local_size
+#define get_local_linear_id __swell_get_local_linear_id
+#define get_global_linear_id __swell_get_global_linear_id
+#define work_group_barrier __swell_work_group_barrier
+SWELL_QUERY size_t get_enqueued_local_size(uint axis) { return __swell_full_size(axis); }
+SWELL_QUERY size_t get_local_size(uint axis) {
+  return min(__swell_full_size(axis), get_global_size(axis) - get_group_id(axis) * __swell_full_size(axis));
+}
+SWELL_QUERY size_t get_local_linear_id(void) {
+  return (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0);
+}
+SWELL_QUERY size_t get_global_linear_id(void) {
+  size_t id = 0;
+  for (uint axis = 3; axis-- > 0;) id = id * get_global_size(axis) + get_global_id(axis) - get_global_offset(axis);
+  return id;
+}
+SWELL_QUERY void work_group_barrier(cl_mem_fence_flags flags) { barrier(flags); }
+SWELL_QUERY void work_group_barrier(cl_mem_fence_flags flags, memory_scope scope) {
+  if (scope != memory_scope_work_group) __builtin_amdgcn_fence(__ATOMIC_RELEASE, "");
+  barrier(flags);
+  if (scope != memory_scope_work_group) __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "");
+}
+#endif
+#pragma OPENCL EXTENSION cl_clang_storage_class_specifiers : disable
 #undef SWELL_QUERY
 )";
 

@@ -14,6 +14,7 @@ struct SourceOptions {
   std::string clang, deviceLibrary;
   bool linksDeviceLibrary = true;
   bool usesLlvmOptimiser = false;
+  bool stopsAfterClang = false;
   bool isPartOfProgram = false;  ///< other files may call its functions, or define those that it calls
   std::vector<std::string> clangFlags;
 };
