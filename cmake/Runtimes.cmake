@@ -21,3 +21,4 @@ function(runtime_library folder file)
 endfunction()
 
 runtime_library(hsa libhsa-runtime64.so.1)
+runtime_library(opencl libswell-opencl.so)

@@ -12,6 +12,15 @@ target_link_libraries(swell_api_tests PRIVATE swell_hsa swell_shared GTest::gtes
 target_compile_options(swell_api_tests PRIVATE -O0)
 add_test(NAME api COMMAND swell_api_tests)
 
+find_package(OpenCL REQUIRED)
+add_executable(swell_opencl_tests api/opencl_test.cpp)
+target_link_libraries(swell_opencl_tests PRIVATE OpenCL::OpenCL GTest::gtest_main)
+target_compile_options(swell_opencl_tests PRIVATE -O0)
+add_dependencies(swell_opencl_tests swell_opencl)
+add_test(NAME opencl COMMAND swell_opencl_tests)
+set_tests_properties(opencl PROPERTIES ENVIRONMENT
+                     "OCL_ICD_VENDORS=$<TARGET_FILE:swell_opencl>")
+
 if(SWELL_BUILD_FUZZERS)
   foreach(reader assembly elf ir launch mir)
     add_executable(fuzz_${reader} fuzz/fuzz_${reader}.cpp)

@@ -77,7 +77,8 @@ bool Libraries::openFor(Library& library, llvm::StringRef part) {
   library.module = blamingFile(library.path, [&] { return &readLibrary(source_, library.bytes, options_); });
   library.module->setModuleIdentifier(library.path);
   for (const llvm::Function& function : *library.module)
-    if (function.getName().contains(kMangledGenericSpace)) library.namesWithGenericSpace.emplace_back(function.getName());
+    if (function.getName().contains(kMangledGenericSpace))
+      library.namesWithGenericSpace.emplace_back(function.getName());
   return true;
 }
 
