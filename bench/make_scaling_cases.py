@@ -223,7 +223,7 @@ SHAPES: list[Shape] = [
 ]
 
 
-def main(shapes: list[Shape], description: str | None) -> None:
+def main(shapes: list[Shape], description: str | None, flags: str = "") -> None:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("out_dir", type=Path)
     parser.add_argument("--scale", type=int, default=1, help="multiplies both sizes; too much for llc")
@@ -241,6 +241,8 @@ def main(shapes: list[Shape], description: str | None) -> None:
                     check=True,
                 )
             print(folder.name, len(re.findall(r"^  [%a-z]", text, re.M)), "instructions")
+    if flags:
+        (options.out_dir / "flags").write_text(flags + "\n")
 
 
 if __name__ == "__main__":

@@ -64,6 +64,8 @@ MemoryUse ofGeneric(const Inst& inst) {
   if (familyOf(inst) == GenericFamily::Terminator) return {};
   if (isPlainStore(inst)) return writing(inst.memory, memoriesOf(inst.memory.space));
   if (inst.is(Generic::Load)) return reading(inst.memory, memoriesOf(inst.memory.space));
+  if (inst.is(Generic::Intrinsic) && intrinsicOf(inst) == Intrinsic::StartLifetime)
+    return {Write, bit(Memory::Private)};
   const unsigned traits = traitsOf(inst);
   if (traits & (GenericTrait::SideEffects | GenericTrait::Stores)) return kBarrier;
   return traits & GenericTrait::Loads ? reading(inst.memory, memoriesOf(inst.memory.space)) : MemoryUse{};
@@ -132,6 +134,8 @@ bool hardwareLiesApart(const Inst& one, const Inst& other) {
 
 bool genericLiesApart(const Inst& one, const Inst& other) {
   const PlainAddress first = plainAddressOf(one), second = plainAddressOf(other);
+  const auto isFrame = [](const Operand& base) { return base.kind == Operand::Kind::Frame; };
+  if (isFrame(first.base) && isFrame(second.base) && first.base.id() != second.base.id()) return true;
   if (first.base.isUndef() || !(first.base == second.base) || one.memory.space != other.memory.space) return false;
   const ByteRange oneRange{first.offsetBytes, first.offsetBytes + bytesMovedBy(one)};
   return !oneRange.meets({second.offsetBytes, second.offsetBytes + bytesMovedBy(other)});

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "driver/optimise_module.h"
 #include "driver/pipeline.h"
 #include "gcn/emit/sum_resources.h"
 #include "gcn/emit/write_object.h"
@@ -9,7 +10,8 @@
 #include "ir/mir/print.h"
 #include "ir/module.h"
 #include "ir/text/print.h"
-#include "r600/inline_calls.h"
+#include "opt/calls/inline_calls.h"
+#include "r600/check_calls.h"
 #include "r600/write_module.h"
 #include "support/parallel.h"
 
@@ -61,7 +63,8 @@ class Compilation {
 
   void compileFunctions() {
     const PassList passes = compilationPasses(module_.options, target_);
-    const size_t count = importer_->batchCount();
+    if (optimises()) importAndOptimise();
+    const size_t count = optimises() ? module_.functions.size() : importer_->batchCount();
     code_.resize(module_.functions.size());
     std::vector<Report> reports(count, {{}, Stopwatch(module_.options.timesPasses)});
     inlineCallsIfNeeded();
@@ -80,16 +83,32 @@ class Compilation {
     collectReports();
   }
 
-  /// The R600 family has no calls, and inlining needs every body at once. Parts hold nothing to inline.
-  void inlineCallsIfNeeded() {
-    if (!target_.isR600() || importer_->readsInParts()) return;
+  bool optimises() const { return module_.options.runsOptimiser && module_.options.stopAfter != "import"; }
+
+  /// Inlining needs every body at once.
+  void importAll() {
     for (size_t batch = 0; batch < importer_->batchCount(); ++batch) importer_->importBatch(batch, [](size_t) {});
-    r600::inlineCalls(module_);
+    if (target_.isR600()) r600::checkCalls(module_);
     stopwatch_.lap("import");
+  }
+
+  void importAndOptimise() {
+    importAll();
+    optimiseModule(module_, target_, log_, stopwatch_);
+  }
+
+  /// The R600 family has no calls. Parts hold nothing to inline.
+  void inlineCallsIfNeeded() {
+    if (!target_.isR600() || importer_->readsInParts() || optimises()) return;
+    importAll();
+    for (Function& function : module_.functions)
+      if (function.isKernel()) inlineCalls(function, [](const Function&) { return true; }, InlinedFrames::Shared);
+    stopwatch_.lap("inline");
   }
 
   void compileBatch(const PassList& passes, size_t batch, Report& report) {
     report.stopwatch.restart();
+    if (optimises()) return compileFunction(passes, batch, report);
     importer_->importBatch(batch, [&](size_t at) {
       report.stopwatch.lap("import");
       compileFunction(passes, at, report);

@@ -165,6 +165,8 @@ constexpr Flag kFlags[] = {
      [](P p) { p.options.optimisationLevel = p.number(0, 3); }},
     {{"--whole-program", "", Code, kTakingSource, "drop the functions that no kernel reaches, as for source code"},
      [](P p) { p.options.isWholeProgram = p.truth(); }},
+    {{"--optimize", "", Code, kCompiling, "run Swell's optimiser first, for IR as a front end leaves it"},
+     [](P p) { p.options.runsOptimiser = p.truth(); }},
     {{"-fp-contract", "fast|on|off", Code, kCompiling,
       "fuse multiplications and additions always, where the IR allows (the default), or never"}, setContraction},
     {{"-amdgpu-use-divergent-register-indexing", "", Code, kCompiling, "index vectors in a waterfall loop, not by selects"},

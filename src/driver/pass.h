@@ -36,6 +36,8 @@ std::span<const Pass> genericPasses();
 std::span<const Pass> gcnPasses();
 /// What follows them for the R600 family.
 std::span<const Pass> r600Passes();
+/// The optimiser's, for `swell opt` to run one at a time.
+std::span<const Pass> optimiserPasses();
 /// Those that only `swell opt` runs.
 std::span<const Pass> standAlonePasses();
 }  // namespace swell

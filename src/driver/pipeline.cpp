@@ -36,11 +36,11 @@ size_t positionOf(const PassList& passes, const std::string& wanted) {
   fail("unknown pass '{}'{}", wanted, suggestionFor(wanted, known));
 }
 
-void verifyAfter(const Pass& pass, const Function& function, const Target& target) {
+void verifyAfter(std::string_view pass, const Function& function, const Target& target) {
   try {
     verifyFunction(function, target);
   } catch (Error& error) {
-    error.notes.push_back(format("found after pass '{}'", pass.name));
+    error.notes.push_back(format("found after pass '{}'", pass));
     throw;
   }
 }
@@ -54,7 +54,9 @@ std::string dump(const Function& function, const Target& target) {
 PassList compilationPasses(const Options& options, const Target& target) {
   PassList passes = allPasses(target.isR600());
   if (!options.stopAfter.empty()) {
-    passes.resize(options.stopAfter == "import" ? 0 : positionOf(passes, options.stopAfter) + 1);
+    passes.resize(options.stopAfter == "import" || options.stopAfter == "optimize"
+                      ? 0
+                      : positionOf(passes, options.stopAfter) + 1);
   } else if (!options.stopBefore.empty()) {
     passes.resize(positionOf(passes, options.stopBefore));
   } else if (options.fileType == FileType::GenericText) {
@@ -70,24 +72,30 @@ PassList compilationPasses(const Options& options, const Target& target) {
 PassList namedPasses(const Options& options) {
   PassList known, chosen;
   add(known, standAlonePasses());
+  add(known, optimiserPasses());
   for (const Pass* const pass : allPasses(false)) known.push_back(pass);
   for (const std::string& name : options.runPasses)
     if (name != "none") chosen.push_back(known[positionOf(known, name)]);
   return chosen;
 }
 
-void runPasses(const PassList& passes, Function& function, const Target& target, std::string& log,
+void closePass(std::string_view name, const Function& function, const Target& target, std::string& log,
                Stopwatch& stopwatch) {
   const Options& options = function.module->options;
+  stopwatch.lap(name);
+  if (options.printsAfterAll) append(log, "# *** IR Dump After {} ***:\n{}", name, dump(function, target));
+  if (options.verifies && !(target.isR600() && function.isSelected)) verifyAfter(name, function, target);
+}
+
+void runPasses(const PassList& passes, Function& function, const Target& target, std::string& log,
+               Stopwatch& stopwatch) {
   try {
     for (const Pass* const pass : passes) {
       stopwatch.restart();
       checkStageBefore(*pass, function);
       pass->run(function, target);
       SWELL_CHECK(function.mirExtras || meet(stageOf(function), pass->leaves));
-      stopwatch.lap(pass->name);
-      if (options.printsAfterAll) append(log, "# *** IR Dump After {} ***:\n{}", pass->name, dump(function, target));
-      if (options.verifies && !(target.isR600() && function.isSelected)) verifyAfter(*pass, function, target);
+      closePass(pass->name, function, target, log, stopwatch);
     }
   } catch (Error& error) {
     if (error.function.empty()) error.function = function.description();

@@ -73,6 +73,12 @@ void removeLogicalEdge(Function& function, BlockId from, BlockId to) {
   dropPredecessors(function, function[to], true, [from](BlockId pred) { return pred == from; });
 }
 
+void dropStalePredecessors(Function& function) {
+  for (uint32_t at = 0; at < function.blockCount(); ++at)
+    dropPredecessors(function, function.blocks[at], false,
+                     [&](BlockId pred) { return !function[pred].succs.contains(BlockId(at)); });
+}
+
 void retargetBranches(Block& block, BlockId oldTarget, BlockId newTarget, bool laneBranchToo) {
   for (Inst* const inst : block.insts) {
     if (inst->is(Pseudo::LaneBranch) && !laneBranchToo) continue;

@@ -24,6 +24,10 @@ void addLogicalEdge(Function& function, BlockId from, BlockId to);
 void removeEdge(Function& function, BlockId from, BlockId to);
 void removeLogicalEdge(Function& function, BlockId from, BlockId to);
 
+/// For a pass that has only taken successors away: drops the predecessors and Phi sources that went with them.
+/// Cost: linear in the function.
+void dropStalePredecessors(Function& function);
+
 /// Makes the closing instructions of `block` that name `oldTarget` name `newTarget`. Edges are left alone.
 void retargetBranches(Block& block, BlockId oldTarget, BlockId newTarget, bool laneBranchToo);
 

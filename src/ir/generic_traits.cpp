@@ -181,7 +181,9 @@ std::string_view variantNameOf(const Inst& inst) {
     case Generic::Input: return kInputNames[inst.variant];
     case Generic::Intrinsic: return nameOf(intrinsicOf(inst));
     case Generic::Load: return inst.variant ? "signed" : "";
-    case Generic::Aperture: return apertureSpaceOf(inst) == AddressSpace::Local ? "local" : "private";
+    case Generic::Aperture:
+      if (apertureSpaceOf(inst) == AddressSpace::Local) return "local";
+      return apertureSpaceOf(inst) == AddressSpace::Private ? "private" : "";
     case Generic::FConvert:
     case Generic::SIntToFloat:
     case Generic::UIntToFloat:

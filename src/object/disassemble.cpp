@@ -132,7 +132,7 @@ class Disassembler {
 
   void printItem(const Item& item, uint64_t address, const Target& target, const std::string& label) {
     if (const LineRow* row = object_.lines.find(address); row && row->address == address)
-      append(out_, "; {}\n", printable(object_.lines.describe(address)));
+      append(out_, "; {}\n", printable(object_.lines.positionOf(*row)));
     const size_t lineStart = out_.size();
     out_ += '\t';
     // Bits that the hardware ignores have no place in an instruction's text.

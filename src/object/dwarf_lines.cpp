@@ -3,42 +3,16 @@
 #include <algorithm>
 #include <utility>
 
-#include "object/bytes.h"
+#include "object/dwarf_encoding.h"
+#include "object/dwarf_scopes.h"
 
 namespace swell {
 namespace {
+using namespace dwarf;
+
 enum Opcode : uint8_t { Extended, Copy, AdvancePc, AdvanceLine, SetFile, SetColumn, ConstAddPc = 8, FixedAdvancePc };
 enum ExtendedOpcode : uint8_t { EndSequence = 1, SetAddress };
-enum Form : uint8_t {
-  Address = 0x01,
-  Data2 = 0x05,
-  Data4 = 0x06,
-  Data8 = 0x07,
-  String = 0x08,
-  Block = 0x09,
-  Data1 = 0x0b,
-  StringOffset = 0x0e,
-  Unsigned = 0x0f,
-  SectionOffset = 0x17,
-  Data16 = 0x1e,
-  LineStringOffset = 0x1f
-};
 enum Content : uint8_t { Path = 1, DirectoryIndex };
-
-uint64_t readLeb(ByteReader& reader, bool isSigned = false) {
-  uint64_t number = 0;
-  for (unsigned shift = 0;;) {
-    const auto byte = reader.read<uint8_t>();
-    if (shift < 64) number |= uint64_t{byte & 0x7fU} << shift, shift += 7;
-    if (!(byte & 0x80)) return isSigned && (byte & 0x40) && shift < 64 ? number | ~uint64_t{0} << shift : number;
-  }
-}
-
-void appendLeb(std::string& out, int64_t number, bool isSigned = false) {
-  const int64_t limit = isSigned ? 0x40 : 0x80;
-  for (; number >= limit || number < -limit; number >>= 7) out += static_cast<char>(number | 0x80);
-  out += static_cast<char>(number & 0x7f);
-}
 
 class ProgramReader {
  public:
@@ -176,14 +150,7 @@ class ProgramReader {
   bool isInSequence_ = false;
 };
 
-constexpr uint16_t kWrittenVersion = 4;
 constexpr int kStepBytes = 4, kLineBase = -5, kLineRange = 14, kFirstSpecial = 13;
-
-std::string withLength(const std::string& content) {
-  std::string out;
-  appendBytes(out, static_cast<uint32_t>(content.size()));
-  return out + content;
-}
 
 void appendRows(std::string& out, const LineTable& table, uint64_t codeBytes) {
   LineRow state{0, 0, 1, 0};
@@ -202,11 +169,6 @@ void appendRows(std::string& out, const LineTable& table, uint64_t codeBytes) {
   out += {Extended, 1, EndSequence};
 }
 
-/// Notes a reference at the end of `unit`, which its length will precede.
-void refer(DebugSections& out, DebugSections::Id from, const std::string& unit, DebugSections::Id to) {
-  out.references.push_back({from, sizeof(uint32_t) + unit.size(), to});
-}
-
 void writeLineProgram(DebugSections& out, const LineTable& table, uint64_t codeAddress, uint64_t codeBytes) {
   // The parameters, how many operands each standard opcode has, and an empty list of directories.
   std::string header{
@@ -223,34 +185,25 @@ void writeLineProgram(DebugSections& out, const LineTable& table, uint64_t codeA
 }
 }  // namespace
 
-LineTable readLineTable(std::string_view programs, std::string_view lineStrings, std::string_view strings) {
+LineTable readLineTable(const DebugContents& sections) {
   LineTable table;
-  for (ByteReader reader(programs, "the line table"); !reader.atEnd();)
-    ProgramReader(table, lineStrings, strings).read({reader.take(reader.read<uint32_t>()), "the line table"});
+  std::map<uint64_t, uint32_t> firstFiles;
+  for (ByteReader reader(sections.lines, "the line table"); !reader.atEnd();) {
+    firstFiles[sections.lines.size() - reader.left()] = uint32_t(table.files.size());
+    ProgramReader(table, sections.lineStrings, sections.strings)
+        .read({reader.take(reader.read<uint32_t>()), "the line table"});
+  }
   // The end of one sequence comes before the start of another at the same address.
   std::sort(table.rows.begin(), table.rows.end(), [](const LineRow& left, const LineRow& right) {
     return left.address != right.address ? left.address < right.address : left.line < right.line;
   });
+  readScopes(table, sections, firstFiles);
   return table;
 }
 
 DebugSections writeLineTable(const LineTable& table, uint64_t codeAddress, uint64_t codeBytes) {
-  constexpr char kCompileUnit = 0x11, kName = 0x03, kLineProgram = 0x10, kLowPc = 0x11, kHighPc = 0x12,
-                 kAddressBytes = 8;
-  DebugSections out{.abbreviations = {1, kCompileUnit, 0, kName, String, kLineProgram, SectionOffset, kLowPc, Address,
-                                      kHighPc, Data8, 0, 0, 0}};
-  std::string unit;
-  appendBytes(unit, kWrittenVersion);
-  refer(out, DebugSections::Info, unit, DebugSections::Abbreviations);
-  appendBytes(unit, uint32_t{0});
-  unit += {kAddressBytes, 1};
-  (unit += table.files.front()) += '\0';
-  refer(out, DebugSections::Info, unit, DebugSections::Lines);
-  appendBytes(unit, uint32_t{0});
-  refer(out, DebugSections::Info, unit, DebugSections::Code);
-  appendBytes(unit, codeAddress);
-  appendBytes(unit, codeBytes);
-  out.info = withLength(unit);
+  DebugSections out;
+  writeCompilationUnit(out, table, codeAddress, codeBytes);
   writeLineProgram(out, table, codeAddress, codeBytes);
   return out;
 }

@@ -7,11 +7,15 @@
 
 // Line tables as DWARF holds them.
 namespace swell {
-/// Reads the sections .debug_line, .debug_line_str and .debug_str, of DWARF 2 to 5. Throws an Error if they are
-/// damaged.
-LineTable readLineTable(std::string_view programs, std::string_view lineStrings, std::string_view strings);
+/// The sections .debug_line, .debug_line_str, .debug_str, .debug_abbrev and .debug_info.
+struct DebugContents {
+  std::string_view lines, lineStrings, strings, abbreviations, info;
+};
+/// Reads line programs of DWARF 2 to 5, and the inlined calls in the units that Swell wrote. Throws an Error if they
+/// are damaged.
+LineTable readLineTable(const DebugContents& sections);
 
-/// DWARF 4. Tools only find a line program through a compilation unit, so there is one with nothing else in it.
+/// DWARF 4, with one compilation unit that holds only the line program and the inlined calls.
 struct DebugSections {
   enum Id : uint8_t { Abbreviations, Info, Lines, Code };
   /// A field that a linker must correct: an address of 8 bytes in the code, or an offset of 4 bytes in another section.

@@ -11,14 +11,36 @@ const LineRow* LineTable::find(uint64_t address) const {
   return after != rows.begin() && after[-1].line ? &after[-1] : nullptr;
 }
 
+std::string LineTable::positionOf(const LineRow& row) const {
+  return row.column ? format("{}:{}:{}", files[row.file], row.line, row.column)
+                    : format("{}:{}", files[row.file], row.line);
+}
+
 std::string LineTable::describe(uint64_t address) const {
-  const LineRow* row = find(address);
+  const LineRow* const row = find(address);
   if (!row) return {};
-  return format(fmt::runtime(row->column ? "{}:{}:{}" : "{}:{}"), files[row->file], row->line, row->column);
+  std::string text = positionOf(*row);
+  for (uint32_t at = row->scope; at && scopes[at - 1].parent; at = scopes[at - 1].parent) {
+    const SourceScope& call = scopes[at - 1];
+    append(text, ", in '{}' called at {}", call.name, positionOf({0, call.file, call.line, call.column}));
+  }
+  return text;
+}
+
+uint32_t appendScopes(LineTable& table, const std::vector<SourceScope>& scopes, uint32_t firstFile) {
+  const auto first = uint32_t(table.scopes.size());
+  for (SourceScope scope : scopes) {
+    if (scope.parent) scope.parent += first;
+    scope.file += firstFile;
+    table.scopes.push_back(std::move(scope));
+  }
+  return first;
 }
 
 void appendLineTable(LineTable& whole, const LineTable& part, uint64_t shift) {
+  const uint32_t firstScope = appendScopes(whole, part.scopes, uint32_t(whole.files.size()));
   for (LineRow row : part.rows) {
+    if (row.scope) row.scope += firstScope;
     row.address += shift;
     row.file += uint32_t(whole.files.size());
     whole.rows.push_back(row);

@@ -44,7 +44,11 @@ class ObjectReader {
       if (section.type == elf::Section::Relocations || section.type == elf::Section::ShortRelocations)
         readRelocations(section, lines);
     }
-    object_.lines = readLineTable(lineProgram_, contentNamed(".debug_line_str"), contentNamed(".debug_str"));
+    object_.lines = readLineTable({.lines = lineProgram_,
+                                   .lineStrings = contentNamed(".debug_line_str"),
+                                   .strings = contentNamed(".debug_str"),
+                                   .abbreviations = contentNamed(".debug_abbrev"),
+                                   .info = isLinked() ? contentNamed(".debug_info") : std::string_view()});
     // A linker leaves the note of each object that it has joined.
     if (notes_.empty() || header_.abi != elf::kAbiHsa) notes_.resize(1);
     for (const std::string_view note : notes_) {

@@ -6,6 +6,7 @@
 #include "analysis/memory_order.h"
 #include "ir/edit_blocks.h"
 #include "ir/generic_traits.h"
+#include "ir/intrinsics.h"
 #include "ir/pseudo.h"
 
 namespace swell {
@@ -90,12 +91,59 @@ class Sinker {
   std::vector<BlockId> neededIn_;             ///< the common dominator of each value's uses so far
   std::vector<std::vector<Inst*>> arrivals_;  ///< last first
 };
-}  // namespace
 
-void hoistInvariants(Function& function, const Target& /*target*/) {
-  if (std::none_of(function.blocks.begin(), function.blocks.end(), [](const Block& block) { return block.loopDepth; }))
-    return;
+/// What decides whether a load may leave a loop.
+struct LoopMemory {
+  ChangedMemory changed;
+  bool leavesOnlyAtLatch = true;  ///< and never ends the wave
+};
+
+bool mayNotReturn(const Inst& inst) {
+  if (!inst.is(Generic::Intrinsic)) return inst.is(Generic::Call) || inst.is(Pseudo::InlineAsm);
+  const Intrinsic which = intrinsicOf(inst);
+  return which == Intrinsic::Trap || which == Intrinsic::EndProgram || which == Intrinsic::Kill ||
+         which == Intrinsic::SendMessageHalt || which == Intrinsic::ChainCall;
+}
+
+/// By header.
+std::vector<LoopMemory> findLoopMemory(const Function& function) {
+  std::vector<LoopMemory> loops(function.blockCount());
+  std::vector<BlockId> furthestTarget(function.blockCount(), BlockId(0));
+  for (uint32_t at = function.blockCount(); at-- > 0;) {
+    const Block& block = function.blocks[at];
+    if (block.loop == BlockId::None) continue;
+    LoopMemory& loop = loops[index(block.loop)];
+    BlockId& furthest = furthestTarget[index(block.loop)];
+    for (const Inst* const inst : block.insts) {
+      if (isArithmetic(*inst)) continue;
+      loop.changed.add(memoryUseOf(*inst));
+      if (mayNotReturn(*inst)) furthest = BlockId::None;
+    }
+    const BlockId latch = function[block.loop].loopEnd;
+    if (BlockId(at) != latch) furthest = std::max(furthest, *std::ranges::max_element(block.succs));
+    if (block.loop != BlockId(at)) continue;
+    loop.leavesOnlyAtLatch = furthest <= latch;
+    if (block.parentLoop == BlockId::None) continue;
+    loops[index(block.parentLoop)].changed.add(loop.changed);
+    BlockId& ofParent = furthestTarget[index(block.parentLoop)];
+    ofParent = std::max({ofParent, furthest, *std::ranges::max_element(function[latch].succs)});
+  }
+  return loops;
+}
+
+/// Without `loops`, the only loads that move are those of constant memory in a header.
+void hoist(Function& function, const std::vector<LoopMemory>& loops) {
   const Dominators dominators(function);
+  const auto mayLeave = [&](const Inst& inst, BlockId place, BlockId loop) {
+    if (!dominators.dominates(place, function[loop].loopEnd)) return false;
+    if (!inst.is(Generic::Load)) return isMovable(inst);
+    if (loops.empty()) return place == loop && isMovable(inst);
+    // A load must not run where the loop would have left before it.
+    const LoopMemory& memory = loops[index(loop)];
+    if (place != loop && !memory.leavesOnlyAtLatch) return false;
+    return !hasSideEffects(inst) && inst.memory.ordering == Ordering::NotAtomic &&
+           !memory.changed.mayAffect(memoryUseOf(inst));
+  };
   // What lies outside every loop counts as the entry's: only its order against a later loop's header matters.
   std::vector<BlockId> homes(function.valueCount(), BlockId(0));
   for (uint32_t at = 0; at < function.blockCount(); ++at) {
@@ -105,11 +153,8 @@ void hoistInvariants(Function& function, const Target& /*target*/) {
       for (const Operand& source : inst->sources())
         if (source.isValue()) latest = std::max(latest, homes[source.id()]);
       for (BlockId loop = function[place].loop; loop != BlockId::None && latest < loop; loop = function[place].loop) {
-        // A load must not run where the loop would have left before it.
-        const bool isAlwaysRun =
-            inst->is(Generic::Load) ? place == loop : dominators.dominates(place, function[loop].loopEnd);
         const bool isFarEnough = function.blocks[at].loopDepth - function[place].loopDepth == kMostLoopsLeft;
-        if (!isAlwaysRun || isFarEnough || !isMovable(*inst)) break;
+        if (isFarEnough || !mayLeave(*inst, place, loop)) break;
         place = function[loop].preds[0];
       }
       for (const Operand& result : inst->results())
@@ -119,6 +164,17 @@ void hoistInvariants(Function& function, const Target& /*target*/) {
       return true;
     });
   }
+}
+
+bool hasLoop(const Function& function) { return std::ranges::any_of(function.blocks, &Block::loopDepth); }
+}  // namespace
+
+void hoistInvariants(Function& function, const Target& /*target*/) {
+  if (hasLoop(function)) hoist(function, {});
+}
+
+void hoistLoadsAndInvariants(Function& function, const Target& /*target*/) {
+  if (hasLoop(function)) hoist(function, findLoopMemory(function));
 }
 
 void sinkInstructions(Function& function, const Target& /*target*/) {

@@ -5,6 +5,7 @@ The program under test is $SWELL, by default build/swell.
 """
 
 import argparse
+import functools
 import random
 import re
 import sys
@@ -15,12 +16,17 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 import random_functions  # noqa: E402
 from generic_text import function_of, function_texts, run_passes  # noqa: E402
 from interpreter import VAGUE, Undefined, Workgroup  # noqa: E402
+from unoptimised_functions import UnoptimisedKernel  # noqa: E402
 
 from harness import SWELL, execute  # noqa: E402
 
 KERNELS_IN_BATCH = 50
 INPUTS = 2
 CHIPS = ("gfx942", "gfx1100", "gfx803")
+SETTLING = ["split-aggregates", "propagate", "remove-dead-values", "join-phis", "infer-address-spaces"]
+SETTLING += ["simplify-branches", "thread-jumps"]
+OPTIMISER_PASSES = ["inline", *SETTLING, *SETTLING, "unroll-fully", *SETTLING, "unroll-partly", "rotate-loops"]
+OPTIMISER_PASSES += ["propagate", "remove-dead-values", "remove-dead-stores", "order-blocks", "hoist"]
 DUMP = re.compile(r"^# \*\*\* IR Dump After ([\w-]+) \*\*\*:\n(function @(\w+).*\n(?:(?:  |\w+:).*\n)*)", re.M)
 
 
@@ -33,8 +39,15 @@ def generic_passes():
     return [name for name, *_ in DUMP.findall(execute("sh", "-c", command, stdin=ir).decode())]
 
 
-def run(function, kernarg, seed, strict, witnesses=None):
-    group = Workgroup({function.name: function}, random.Random(seed), strict, kernarg, witnesses)
+@functools.cache
+def functions_of(library):
+    return {name: function_of(text) for name, text in function_texts(library).items()}
+
+
+def run(kernel, function, kernarg, seed, strict, witnesses=None):
+    group = Workgroup(
+        {**functions_of(kernel.library), function.name: function}, random.Random(seed), strict, kernarg, witnesses
+    )
     return group.run(function.name, random_functions.WORK_ITEMS)
 
 
@@ -68,25 +81,25 @@ def first_fault(kernel, stages, seed):
     references = {}
     for name, text in stages:
         try:
-            after = run(function_of(text), kernarg, seed, strict=False)
+            after = run(kernel, function_of(text), kernarg, seed, strict=False)
         except Undefined as fault:
             return f"after {name}: {fault}"
         picks = picks_of_freezes(kernel, after)
         if (key := tuple(picks.values())) not in references:
-            references[key] = run(original, kernarg, seed, strict=True, witnesses=picks)
+            references[key] = run(kernel, original, kernarg, seed, strict=True, witnesses=picks)
         if fault := difference(references[key], after):
             return f"after {name}: {fault}"
     return None
 
 
-def compare_batch(seeds, chip, passes, changes):
+def compare_batch(kind, seeds, chip, passes, changes):
     """Yields the faults, and counts in `changes` the kernels that each pass changed."""
-    kernels = {kernel.name: kernel for kernel in map(random_functions.Kernel, seeds)}
-    text = "".join(kernel.text() for kernel in kernels.values())
+    kernels = {kernel.name: kernel for kernel in map(kind, seeds)}
+    text = "".join(kernel.text() for kernel in kernels.values()) + kind.library
     latest = function_texts(run_passes(text, ["none"], chip)[0])
     stages = {name: [] for name in kernels}
     for pass_name, dumped, name in DUMP.findall(run_passes(text, passes, chip, ["-print-after-all"])[1]):
-        if dumped != latest[name]:
+        if name in kernels and dumped != latest[name]:
             latest[name] = dumped
             changes[pass_name] = changes.get(pass_name, 0) + 1
             stages[name].append((pass_name, dumped))
@@ -99,13 +112,13 @@ def compare_batch(seeds, chip, passes, changes):
                 break
 
 
-def compare(first_seed, count, passes=None):
+def compare(first_seed, count, passes=None, kind=random_functions.Kernel):
     """Returns the faults, and how many kernels each pass changed."""
     passes = passes or generic_passes()
     faults, changes = [], dict.fromkeys(passes, 0)
     for first in range(first_seed, first_seed + count, KERNELS_IN_BATCH):
         seeds = range(first, min(first + KERNELS_IN_BATCH, first_seed + count))
-        faults += compare_batch(seeds, CHIPS[first // KERNELS_IN_BATCH % len(CHIPS)], passes, changes)
+        faults += compare_batch(kind, seeds, CHIPS[first // KERNELS_IN_BATCH % len(CHIPS)], passes, changes)
     return faults, changes
 
 
@@ -115,11 +128,15 @@ def main():
     parser.add_argument("--count", type=int, default=1000)
     parser.add_argument("--passes", help="with commas between them; by default, all before selection")
     parser.add_argument("--print", action="store_true", help="print the first kernel instead")
+    parser.add_argument("--optimize", action="store_true", help="unoptimised kernels, and the optimiser's passes")
     options = parser.parse_args()
+    kind, passes = (UnoptimisedKernel, OPTIMISER_PASSES) if options.optimize else (random_functions.Kernel, None)
     if options.print:
-        print(random_functions.Kernel(options.seed).text())
+        print(kind(options.seed).text() + kind.library)
         return 0
-    faults, changes = compare(options.seed, options.count, options.passes and options.passes.split(","))
+    faults, changes = compare(
+        options.seed, options.count, options.passes.split(",") if options.passes else passes, kind
+    )
     print(*(f"FAIL {fault}" for fault in faults), sep="\n")
     print("kernels changed:", ", ".join(f"{name} {count}" for name, count in changes.items()))
     print(f"{options.count - len(faults)} passed, {len(faults)} failed")

@@ -28,11 +28,16 @@ class Fragment:
         self.lines, self.made, self.arguments = [], {0: [], 1: [], 2: []}, {}
         self.amounts = self.draw.sample(AMOUNTS, 2)
         self.usual_binary = self.draw.choice(BINARY)
-        roots = [self.arithmetic] * 10 + [self.access] * 2 + [self.division] * 2 + [self.indexing, self.twins]
-        root = self.draw.choice(roots)
-        self.pass_name = "legalize" if root == self.division else "simplify"
+        root = self.draw.choice(self.roots())
+        self.pass_name = self.pass_for(root)
         self.system = "hsa"
         self.lines.append("  return " + ", ".join(root()))
+
+    def roots(self):
+        return [self.arithmetic] * 10 + [self.access] * 2 + [self.division] * 2 + [self.indexing, self.twins]
+
+    def pass_for(self, root):
+        return "legalize" if root == self.division else "simplify"
 
     def text(self):
         parameters = [f"  parameter dwords={dwords}" for dwords in PARAMETERS]

@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Proves with Z3 that the simplifier's and the legaliser's integer rewrites refine their input.
+"""Proves with Z3 that the integer rewrites of simplify, propagate and legalize refine their input.
 
 It draws fragments, has Swell rewrite them and name the rules that fired, and proves for every input: where the fragment
 is defined, so is the result, and it gives each dword that is not poison the same bits. A rule counts as proved once a
@@ -21,12 +21,19 @@ from as_integers import as_integers  # noqa: E402
 from fragments import Fragment  # noqa: E402
 from generic_text import function_of, function_texts, run_passes  # noqa: E402
 from symbolic import Model, Unsupported, dword_of, either  # noqa: E402
+from unoptimised_fragments import UnoptimisedFragment  # noqa: E402
 
 SOURCES = Path(__file__).resolve().parents[2] / "src"
-RULE_FILES = ("ir/generic_fold.cpp", "opt/simplify/*.cpp", "lower/legalize/*.cpp")
+RULE_FILES = ("ir/generic_fold.cpp", "opt/simplify/*.cpp", "opt/propagate/*.cpp", "lower/legalize/*.cpp")
 # These go through a float reciprocal, which the hardware only bounds. compare_passes.py runs them instead.
-UNPROVABLE = frozenset({"divide-by-variable", "divide-in-floats"})
-CHIPS = {"simplify": ["gfx942"], "legalize": ["gfx942", "cypress"]}
+THROUGH_FLOATS = {"divide-by-variable", "divide-in-floats"}
+# These rest on the flow graph, on stores or on the dispatch, of which the model knows nothing. tests/passes has cases.
+BEYOND_ONE_BLOCK = {
+    *("phi-never-changes", "select-like-branch", "address-is-not-null", "group-is-whole"),
+    *("load-of-constant", "load-of-group-size", "load-of-known-bytes", "load-through-choice"),
+}
+UNPROVABLE = frozenset(THROUGH_FLOATS | BEYOND_ONE_BLOCK)
+CHIPS = {"propagate": ["gfx942"], "simplify": ["gfx942"], "legalize": ["gfx942", "cypress"]}
 MOST_INSTANCES = 200
 # Z3 counts its own steps, so a verdict does not depend on how busy the machine is. It counts none in some of its
 # nonlinear arithmetic, which is what the time is for.
@@ -140,9 +147,9 @@ def rewritten(fragments):
 
 def prove(first_seed, count, each_rule):
     """Proves the shortest fragments, until each rule has `each_rule`. Returns those counts, and the refuted."""
-    cases = sorted(
-        rewritten(map(Fragment, range(first_seed, first_seed + count))), key=lambda case: case[0].count("\n")
-    )
+    seeds = range(first_seed, first_seed + count)
+    fragments = [*map(Fragment, seeds), *map(UnoptimisedFragment, seeds[::4])]
+    cases = sorted(rewritten(fragments), key=lambda case: case[0].count("\n"))
     proved, tries, refuted, verdicts = collections.Counter(), collections.Counter(), [], collections.Counter()
     for old_text, new_text, rules in cases:
         if rules & UNPROVABLE or all(proved[rule] >= each_rule or tries[rule] >= 3 * each_rule + 6 for rule in rules):

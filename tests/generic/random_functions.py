@@ -33,6 +33,8 @@ def kernarg_of(draw):
 class Kernel:
     """`safe` values are never poison, so they may steer and address. `risky` ones may be poison."""
 
+    library = ""  # the functions that it may call
+
     def __init__(self, seed):
         self.name, self.draw = f"kernel{seed}", random.Random(seed)
         self.lines, self.count, self.block = [], 0, None

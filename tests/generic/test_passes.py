@@ -2,8 +2,9 @@
 
 import unittest
 
-from compare_passes import compare, first_fault
+from compare_passes import OPTIMISER_PASSES, compare, first_fault
 from random_functions import Kernel
+from unoptimised_functions import UnoptimisedKernel
 
 # The kernels hold nothing for these. tests/run has their cases.
 IDLE_PASSES = {"lower-calls", "preload-arguments", "wave-reductions"}
@@ -14,6 +15,11 @@ class Passes(unittest.TestCase):
         faults, changes = compare(first_seed=0, count=100)
         self.assertEqual(faults, [])
         self.assertEqual({name for name, count in changes.items() if not count} - IDLE_PASSES, set())
+
+    def test_each_pass_of_the_optimiser_does_too(self):
+        faults, changes = compare(first_seed=0, count=100, passes=OPTIMISER_PASSES, kind=UnoptimisedKernel)
+        self.assertEqual(faults, [])
+        self.assertEqual([name for name, count in changes.items() if not count], [])
 
     def test_a_damaged_kernel_is_told_apart(self):
         kernels = list(map(Kernel, range(12)))

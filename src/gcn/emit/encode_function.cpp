@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "gcn/emit/source_scopes.h"
 #include "ir/effects.h"
 #include "ir/kernel_inputs.h"
 #include "ir/module.h"
@@ -226,7 +227,7 @@ class FunctionEncoder {
   void noteLocation(uint32_t location) {
     location_ = location;
     const SourceLocation& place = function_.locations[location];
-    out_.lines.push_back({uint64_t{4} * position(), place.file, place.line, place.column});
+    out_.lines.push_back({uint64_t{4} * position(), place.file, place.line, place.column, scopes_.scopeOf(location)});
     if (writesText_) append(out_.assembly, "\t.loc {} {} {}\n", place.file + 1, place.line, place.column);
   }
 
@@ -247,6 +248,7 @@ class FunctionEncoder {
   std::vector<uint32_t> blockStarts_;
   std::vector<BlockUse> blockUses_;
   EncodedFunction out_;
+  ScopeFinder scopes_{function_, out_.scopes};
 };
 }  // namespace
 

@@ -27,8 +27,9 @@ struct EncodedFunction {
   std::vector<uint32_t> words;
   std::vector<SymbolUse> symbolUses;
   std::vector<LineRow> lines;  ///< addresses count from the function's start
-  uint8_t alignLog2 = 2;       ///< the most that a block asks for
-  std::string assembly;        ///< only if asked for
+  std::vector<SourceScope> scopes;
+  uint8_t alignLog2 = 2;  ///< the most that a block asks for
+  std::string assembly;   ///< only if asked for
 };
 
 /// Needs: hardware registers, and no pseudo instructions but those that emit nothing. Undef reads any register.

@@ -70,8 +70,10 @@ void addFunction(Contents& contents, const Function& function, const EncodedFunc
   for (const SymbolUse& use : code.symbolUses)
     contents.fixups.push_back(
         {Contents::Code, start + uint64_t{4} * use.dword, relocationFor(use.part), index(use.symbol), use.addend});
+  const uint32_t firstScope = appendScopes(contents.lines, code.scopes, 0);
   for (const LineRow& row : code.lines)
-    contents.lines.rows.push_back({start + row.address, row.file, row.line, row.column});
+    contents.lines.rows.push_back(
+        {start + row.address, row.file, row.line, row.column, row.scope ? firstScope + row.scope : 0});
   if (!code.lines.empty()) contents.lines.rows.push_back({start + sizeBytes, code.lines.back().file});
 }
 

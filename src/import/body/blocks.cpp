@@ -219,6 +219,27 @@ Imported importPhi(Body& body, Flow& flow, const llvm::PHINode& phi) {
   return fromCarried(body, phi.getType(), carried);
 }
 
+/// The optimiser may find that a call never runs, so for it a fault in one waits in the code.
+Imported importOrDeferFault(Body& body, const llvm::Instruction& inst) {
+  if (!body.isForOptimiser() || !llvm::isa<llvm::CallInst>(inst)) return importOperation(body, inst, inst.getOpcode());
+  const BlockId block = body.builder.current;
+  try {
+    return importOperation(body, inst, inst.getOpcode());
+  } catch (const Error& error) {
+    if (body.builder.current != block) throw;
+    body.constantDepth = 0;
+    OperandList texts;
+    const auto addText = [&](const std::string& text) {
+      texts.push_back(Operand::ofText(uint32_t(body.function.texts.size())));
+      body.function.texts.push_back(text);
+    };
+    addText(error.message);
+    llvm::for_each(error.notes, addText);
+    body.builder.appendEffect(Generic::Intrinsic, Type::None, texts)->setVariant(Intrinsic::Refusal);
+    return inst.getType()->isVoidTy() ? Imported{} : rawValueOf(body, llvm::UndefValue::get(inst.getType()));
+  }
+}
+
 void importBlock(Body& body, Flow& flow, const llvm::BasicBlock& source) {
   FlowBuilder& b = body.builder;
   b.moveTo(flow.firstBlocks[source.getNumber()] = b.addBlock());
@@ -231,7 +252,7 @@ void importBlock(Body& body, Flow& flow, const llvm::BasicBlock& source) {
       break;
     }
     const auto* const phi = llvm::dyn_cast<llvm::PHINode>(&inst);
-    const Imported value = phi ? importPhi(body, flow, *phi) : importOperation(body, inst, inst.getOpcode());
+    const Imported value = phi ? importPhi(body, flow, *phi) : importOrDeferFault(body, inst);
     if (!inst.getType()->isVoidTy()) body.values.try_emplace(&inst, value);
   }
   flow.blockOwners.resize(body.function.blocks.size(), source.getNumber());

@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "analysis/dominators.h"
+#include "analysis/natural_loops.h"
 #include "ir/edit_blocks.h"
 #include "ir/generic_traits.h"
 #include "lower/flow/make_reducible.h"
@@ -90,45 +91,6 @@ void unifyExits(Function& function) {
   for (const BlockId block : exits) {
     function[block].insts.back() = function.create(Generic::Jump, {}, {});
     addEdge(function, block, exit);
-  }
-}
-
-/// The natural loops of a graph whose blocks are in reverse postorder. Sets `loop`, `parentLoop` and `loopDepth`.
-void findLoops(Function& function) {
-  std::vector<BlockId> outermost(function.blockCount()), pending;
-  for (uint32_t at = 0; at < function.blockCount(); ++at) {
-    Block& block = function.blocks[at];
-    block.loop = block.parentLoop = block.loopEnd = BlockId::None;
-    outermost[at] = BlockId(at);
-  }
-  const auto representative = [&](BlockId block) {
-    while (outermost[index(block)] != block) {
-      BlockId& link = outermost[index(block)];
-      link = outermost[index(link)];  // halves the path
-      block = link;
-    }
-    return block;
-  };
-  for (uint32_t at = function.blockCount(); at-- > 0;) {
-    const auto header = BlockId(at);
-    for (const BlockId pred : function[header].preds)
-      if (pred >= header) pending.push_back(pred);
-    if (!pending.empty()) function[header].loop = header;
-    while (!pending.empty()) {
-      const BlockId member = representative(pending.back());
-      pending.pop_back();
-      if (member == header) continue;
-      outermost[index(member)] = header;
-      Block& block = function[member];
-      (block.loop == member ? block.parentLoop : block.loop) = header;
-      pending.insert(pending.end(), block.preds.begin(), block.preds.end());
-    }
-  }
-  for (uint32_t at = 0; at < function.blockCount(); ++at) {
-    Block& block = function.blocks[at];
-    const bool isHeader = block.loop == BlockId(at);
-    const BlockId outer = isHeader ? block.parentLoop : block.loop;
-    block.loopDepth = (outer == BlockId::None ? 0 : function[outer].loopDepth) + isHeader;
   }
 }
 

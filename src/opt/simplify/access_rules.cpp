@@ -4,6 +4,7 @@
 #include "analysis/memory_order.h"
 #include "ir/generic_access.h"
 #include "opt/simplify/constant_splitter.h"
+#include "opt/simplify/simplifier.h"
 
 namespace swell {
 namespace {

@@ -36,7 +36,7 @@ bool isAtEdgeOfDword(IntPredicate predicate, const Operand& constant) {
   return constant.low().isConstant(excludesConstant ? 0 : ~0U);
 }
 
-Rewrite narrowComparison(Simplifier& s, const Inst& inst, const KnownBits& a, const KnownBits& b) {
+Rewrite narrowComparison(Rewriter& s, const Inst& inst, const KnownBits& a, const KnownBits& b) {
   const Operand x = inst.source(0), y = inst.source(1);
   const IntPredicate predicate = intPredicateOf(inst);
   if (a.signedBits() <= 32 && b.signedBits() <= 32) return {"compare-s32", s.compare(predicate, s.low(x), s.low(y))};
@@ -48,7 +48,7 @@ Rewrite narrowComparison(Simplifier& s, const Inst& inst, const KnownBits& a, co
 }
 }  // namespace
 
-Rewrite simplifyComparison(Simplifier& s, const Inst& inst) {
+Rewrite simplifyComparison(Rewriter& s, const Inst& inst) {
   const Operand x = inst.source(0), y = inst.source(1);
   const IntPredicate predicate = intPredicateOf(inst);
   // (c ? k : l) == m  ->  c, or its opposite

@@ -25,7 +25,7 @@ class ConstantSplitter {
     int64_t constant = 0;
   };
 
-  ConstantSplitter(Simplifier& simplifier, Mode mode) : s_(simplifier), mode_(mode) {}
+  ConstantSplitter(Rewriter& simplifier, Mode mode) : s_(simplifier), mode_(mode) {}
 
   Split walk(const Operand& x, Reading reading, unsigned depth) {
     const Inst* const inst = s_.function.definitionOf(x);
@@ -75,11 +75,14 @@ class ConstantSplitter {
     if (sum.source(1).isConstant()) return {a.rest, int64_t(uint64_t(a.constant) + valueOf(sum.source(1), reading))};
     const Split b = walk(sum.source(1), reading, depth);
     if (!a.constant && !b.constant) return {sum.result()};
+    // The rest would take 64-bit sums, where `relateAddresses` gets by with none.
+    if (reading == Reading::Signed && !(isSmall(sum.source(0)) && isSmall(sum.source(1)))) return {sum.result()};
     const auto constant = int64_t(uint64_t(a.constant) + b.constant);
     if (mode_ == Mode::MeasureOnly) return {.constant = constant};
     const bool mayWrap = reading == Reading::Signed && !(isSmall(a.rest) && isSmall(b.rest));
     if (mayWrap) return {s_.add(signExtended(a.rest), signExtended(b.rest)), constant};
-    return {s_.add(a.rest, b.rest, flagsOfRest(reading)), constant};
+    const uint32_t steps = a.rest.isValue() ? sum.flags & InstFlag::StepsPointer : 0;
+    return {s_.add(a.rest, b.rest, flagsOfRest(reading) | steps), constant};
   }
 
   Split walkScaled(const Inst& scaling, Reading reading, unsigned depth) {
@@ -121,17 +124,17 @@ class ConstantSplitter {
   bool isSmall(const Operand& x) { return x.dwords == 1 && s_.known.of(x).signedBits() < 32; }
   Operand signExtended(const Operand& x) { return x.dwords == 2 ? x : s_.widen(x, Extension::Sign); }
 
-  Simplifier& s_;
+  Rewriter& s_;
   Mode mode_;
 };
 }  // namespace
 
-int64_t constantPartOf(Simplifier& s, const Operand& x) {
+int64_t constantPartOf(Rewriter& s, const Operand& x) {
   const int64_t constant = ConstantSplitter(s, Mode::MeasureOnly).walk(x, Reading::Modular, 0).constant;
   return x.dwords == 1 ? int32_t(constant) : constant;
 }
 
-Operand withoutConstantPart(Simplifier& s, const Operand& x) {
+Operand withoutConstantPart(Rewriter& s, const Operand& x) {
   return ConstantSplitter(s, Mode::Build).walk(x, Reading::Modular, 0).rest;
 }
 }  // namespace swell

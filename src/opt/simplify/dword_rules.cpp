@@ -1,17 +1,17 @@
 // Rules for 32-bit integer operations.
-#include "opt/simplify/simplifier.h"
+#include "opt/simplify/rewriter.h"
 
 namespace swell {
 namespace {
 using enum Generic;
 
-Operand field(Simplifier& s, Generic opcode, Operand x, uint64_t first, uint64_t width) {
+Operand field(Rewriter& s, Generic opcode, Operand x, uint64_t first, uint64_t width) {
   return s.emit(opcode, Type::I32, {x, Operand::c32(uint32_t(first)), Operand::c32(uint32_t(width))});
 }
 
 Generic fieldReadBy(const Inst& rightShift) { return rightShift.is(AShr) ? ExtractS : ExtractU; }
 
-Rewrite simplifyAdd(Simplifier& s, const Inst& inst) {
+Rewrite simplifyAdd(Rewriter& s, const Inst& inst) {
   const Operand a = inst.source(0), b = inst.source(1);
   if (b.isConstant()) {
     if (a.kind == Operand::Kind::Frame)
@@ -28,7 +28,7 @@ Rewrite simplifyAdd(Simplifier& s, const Inst& inst) {
   return {};
 }
 
-Rewrite simplifyMul(Simplifier& s, const Inst& inst, uint64_t wanted) {
+Rewrite simplifyMul(Rewriter& s, const Inst& inst, uint64_t wanted) {
   const Operand x = inst.source(0), y = inst.source(1);
   // The low 24 bits of a product depend on no others.
   if (wanted >> 24 == 0) return {"mul-for-24-bits", s.binary(MulU24, x, y)};
@@ -38,7 +38,7 @@ Rewrite simplifyMul(Simplifier& s, const Inst& inst, uint64_t wanted) {
   return {};
 }
 
-Rewrite simplifyMask(Simplifier& s, const Operand& x, uint64_t mask) {
+Rewrite simplifyMask(Rewriter& s, const Operand& x, uint64_t mask) {
   if (const Inst* const inner = s.matchWithConstant(x, And))
     return {"mask-of-mask", s.bitAnd(inner->source(0), mask & inner->source(1).bits)};
   if (const Inst* const pair = s.match(x, PackHalves); pair && mask >> 16 == 0)
@@ -53,7 +53,7 @@ Rewrite simplifyMask(Simplifier& s, const Operand& x, uint64_t mask) {
   return {};
 }
 
-Rewrite simplifyAnd(Simplifier& s, const Inst& inst, uint64_t wanted) {
+Rewrite simplifyAnd(Rewriter& s, const Inst& inst, uint64_t wanted) {
   const KnownBits a = s.known.of(inst.source(0)), b = s.known.of(inst.source(1));
   if (!(wanted & a.most() & ~b.ones)) return {"and-keeps-first", inst.source(0)};
   if (!(wanted & b.most() & ~a.ones)) return {"and-keeps-second", inst.source(1)};
@@ -61,7 +61,7 @@ Rewrite simplifyAnd(Simplifier& s, const Inst& inst, uint64_t wanted) {
   return b.isConstant() ? simplifyMask(s, inst.source(0), b.ones) : Rewrite{};
 }
 
-Rewrite simplifyOrXor(Simplifier& s, const Inst& inst, uint64_t wanted) {
+Rewrite simplifyOrXor(Rewriter& s, const Inst& inst, uint64_t wanted) {
   const KnownBits a = s.known.of(inst.source(0)), b = s.known.of(inst.source(1));
   const uint64_t absorbedByFirst = inst.is(Or) ? a.ones : 0, absorbedBySecond = inst.is(Or) ? b.ones : 0;
   if (!(wanted & b.most() & ~absorbedByFirst)) return {"or-keeps-first", inst.source(0)};
@@ -72,7 +72,7 @@ Rewrite simplifyOrXor(Simplifier& s, const Inst& inst, uint64_t wanted) {
 }
 
 /// By 16 or more, so that only one half of the pair is left.
-Rewrite shiftPair(Simplifier& s, const Inst& inst, const Inst& pair, uint64_t wanted) {
+Rewrite shiftPair(Rewriter& s, const Inst& inst, const Inst& pair, uint64_t wanted) {
   const auto amount = unsigned(inst.source(1).bits), width = 32 - amount;
   if (inst.is(Shl)) return {"shift-low-half-up", s.shl(pair.source(0), amount)};
   if (!(wanted >> width)) return {"shift-high-half-down", s.lshr(pair.source(1), amount - 16)};
@@ -80,7 +80,7 @@ Rewrite shiftPair(Simplifier& s, const Inst& inst, const Inst& pair, uint64_t wa
 }
 
 /// Both by constants.
-Rewrite shiftTwice(Simplifier& s, const Inst& inst, const Inst& inner, uint64_t wanted) {
+Rewrite shiftTwice(Rewriter& s, const Inst& inst, const Inst& inner, uint64_t wanted) {
   const Operand x = inner.source(0);
   const auto before = unsigned(inner.source(1).bits), amount = unsigned(inst.source(1).bits);
   if (inner.opcode == inst.opcode) {
@@ -99,7 +99,7 @@ Rewrite shiftTwice(Simplifier& s, const Inst& inst, const Inst& inner, uint64_t 
   return {};
 }
 
-Rewrite simplifyShift(Simplifier& s, const Inst& inst, uint64_t wanted) {
+Rewrite simplifyShift(Rewriter& s, const Inst& inst, uint64_t wanted) {
   const Operand x = inst.source(0), amount = inst.source(1);
   if (inst.is(AShr) && s.known.of(x).isNonNegative()) return {"ashr-of-positive", s.binary(LShr, x, amount)};
   const Inst* const inner = s.function.definitionOf(x);
@@ -108,7 +108,7 @@ Rewrite simplifyShift(Simplifier& s, const Inst& inst, uint64_t wanted) {
   return isShift(inner->generic()) && inner->source(1).isConstant() ? shiftTwice(s, inst, *inner, wanted) : Rewrite{};
 }
 
-Rewrite simplifyField(Simplifier& s, const Inst& inst, uint64_t wanted) {
+Rewrite simplifyField(Rewriter& s, const Inst& inst, uint64_t wanted) {
   const Operand x = inst.source(0);
   const auto first = unsigned(inst.source(1).bits), width = unsigned(inst.source(2).bits), end = first + width;
   const bool isSigned = inst.is(ExtractS);
@@ -126,7 +126,7 @@ Rewrite simplifyField(Simplifier& s, const Inst& inst, uint64_t wanted) {
   return {};
 }
 
-Rewrite simplifyMinMax(Simplifier& s, const Inst& inst) {
+Rewrite simplifyMinMax(Rewriter& s, const Inst& inst) {
   const Operand x = inst.source(0), y = inst.source(1);
   const KnownBits a = s.known.of(x), b = s.known.of(y);
   const bool isSigned = inst.is(SMin) || inst.is(SMax), isMin = inst.is(SMin) || inst.is(UMin);
@@ -136,7 +136,7 @@ Rewrite simplifyMinMax(Simplifier& s, const Inst& inst) {
   return {};
 }
 
-Rewrite simplifyPackHalves(Simplifier& s, const Inst& inst, uint64_t wanted) {
+Rewrite simplifyPackHalves(Rewriter& s, const Inst& inst, uint64_t wanted) {
   if (!(wanted >> 16)) return {"pair-for-low-half", inst.source(0)};
   const Inst *const lower = s.match(inst.source(0), PackHalves), *const upper = s.match(inst.source(1), PackHalves);
   if (!lower && !upper) return {};
@@ -145,7 +145,7 @@ Rewrite simplifyPackHalves(Simplifier& s, const Inst& inst, uint64_t wanted) {
 }
 
 /// c ? (c ? x : y) : z  ->  c ? x : z
-Rewrite simplifySelect(Simplifier& s, const Inst& inst) {
+Rewrite simplifySelect(Rewriter& s, const Inst& inst) {
   const auto armOf = [&](unsigned side) {
     const Inst* const inner = s.match(inst.source(side), Select);
     return inner && inner->source(0) == inst.source(0) ? inner->source(side) : inst.source(side);
@@ -155,7 +155,7 @@ Rewrite simplifySelect(Simplifier& s, const Inst& inst) {
   return {"select-of-select", s.select(inst.source(0), ifTrue, ifFalse)};
 }
 
-Rewrite simplifyFunnel(Simplifier& s, const Inst& inst, uint64_t wanted) {
+Rewrite simplifyFunnel(Rewriter& s, const Inst& inst, uint64_t wanted) {
   if (!inst.source(2).isConstant()) return {};
   const unsigned amount = inst.source(2).bits % 32;
   const bool needsHigh = !inst.source(0).isConstant(0) && wanted << amount >> 32;
@@ -163,21 +163,21 @@ Rewrite simplifyFunnel(Simplifier& s, const Inst& inst, uint64_t wanted) {
 }
 
 /// `first`, or failing that the constant that the wanted bits are known to be.
-Rewrite orKnownConstant(Rewrite first, Simplifier& s, const Inst& inst, uint64_t wanted) {
+Rewrite orKnownConstant(Rewrite first, Rewriter& s, const Inst& inst, uint64_t wanted) {
   if (first) return first;
   const KnownBits bits = s.known.of(inst.result());
   return wanted & ~(bits.zeros | bits.ones) ? Rewrite{} : Rewrite{"known-constant", Operand::c32(uint32_t(bits.ones))};
 }
 }  // namespace
 
-Operand addConstantsFirst(Simplifier& s, const Inst& inner, const Inst& outer) {
+Operand addConstantsFirst(Rewriter& s, const Inst& inner, const Inst& outer) {
   const Operand c = inner.source(1), d = outer.source(1), sum = constantLike(c, c.bits + d.bits);
   uint32_t flags = inner.flags & outer.flags;
   if (__int128{signedValueOf(c)} + signedValueOf(d) != signedValueOf(sum)) flags &= ~InstFlag::NoSignedWrap;
   return s.add(inner.source(0), sum, flags);
 }
 
-Rewrite simplifyDword(Simplifier& s, const Inst& inst, uint64_t wanted) {
+Rewrite simplifyDword(Rewriter& s, const Inst& inst, uint64_t wanted) {
   switch (inst.generic()) {
     case Add: return simplifyAdd(s, inst);
     case Mul: return simplifyMul(s, inst, wanted);
