@@ -27,7 +27,8 @@ def cycles(case: casekit.Case, code: Path, workgroups: int, latency: float) -> i
             argument.pop(key, None)
     (launch_file := code.with_name("launch.json")).write_text(json.dumps(launch))
     stats = code.with_name("stats.json")
-    casekit.execute(casekit.SWELL, "run", code, launch_file, f"--memory-latency={latency}", "--stats", stats)
+    flags = [f"--memory-latency={latency}", *casekit.tolerance_for(code)]
+    casekit.execute(casekit.SWELL, "run", code, launch_file, *flags, "--stats", stats)
     return int(json.loads(stats.read_text())[0]["cycles"])
 
 

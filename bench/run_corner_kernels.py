@@ -58,7 +58,7 @@ def failures(seeds: range, target: str, run_flags: list[str], options: argparse.
         case, code = write_case(seeds, target, without, Path(scratch)), Path(scratch) / "code"
         try:
             casekit.compile_case(case, options.compiler, code, options.flag)
-            casekit.execute(casekit.SWELL, "run", code, case.launch, *run_flags)
+            casekit.execute(casekit.SWELL, "run", code, case.launch, *run_flags, *casekit.tolerance_for(code))
             return []
         except casekit.Failure as failure:
             cause = str(failure).replace(f"{scratch}/", "")

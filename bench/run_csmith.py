@@ -68,7 +68,7 @@ def failures(options: argparse.Namespace, folder: Path, target: str) -> list[str
         with tempfile.NamedTemporaryFile() as code:
             try:
                 casekit.compile_case(case, options.compiler, Path(code.name), options.flag)
-                casekit.execute(casekit.SWELL, "run", code.name, case.launch)
+                casekit.execute(casekit.SWELL, "run", code.name, case.launch, *casekit.tolerance_for(Path(code.name)))
             except casekit.Failure as failure:
                 lines.append(f"FAIL {case.module} {target}: {str(failure).replace(str(folder), '.')}")
     return lines

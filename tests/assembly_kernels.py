@@ -12,7 +12,7 @@ WAITS = {
 
 
 def wave_size_of(target):
-    return 64 if target in ("gfx803", "gfx942") else 32
+    return 64 if target.startswith(("gfx8", "gfx9")) else 32
 
 
 def expand(body, target):
@@ -36,12 +36,15 @@ def kernel(body, target, buffers=0, wave_size=None, hidden=None, **directives):
         "user_sgpr_kernarg_segment_ptr": 1,
         "float_denorm_mode_32": 3,
     }
-    settings |= {"accum_offset": 32} if target == "gfx942" else {}
+    settings |= {"accum_offset": 32} if target in ("gfx90a", "gfx942", "gfx950") else {}
     settings |= {"wavefront_size32": int(wave_size != 64)} if wave_size_of(target) == 32 else {}
+    is_padded = target in ("gfx1100", "gfx1102") and wave_size != 64
+    settings |= {"user_sgpr_count": 15} if is_padded else {}
+    workgroup = "s15" if is_padded else {"gfx1200": "ttmp9"}.get(target)
     kinds = ["global_buffer"] * buffers + ([hidden] if hidden else [])
     arguments = ", ".join(f"{{.offset: {8 * at}, .size: 8, .value_kind: {kind}}}" for at, kind in enumerate(kinds))
     loads = "".join(f"s_load_dwordx2 s[{4 + 2 * at}:{5 + 2 * at}], s[0:1], {8 * at};" for at in range(len(kinds)))
-    prologue = loads + "wait_scalar(0);" + ("s_mov_b32 s2, ttmp9;" if target == "gfx1200" else "") if loads else ""
+    prologue = loads + "wait_scalar(0);" + (f"s_mov_b32 s2, {workgroup};" if workgroup else "") if loads else ""
     lines = "\n".join(f".amdhsa_{name} {value}" for name, value in (settings | directives).items())
     text = f"""
 .text

@@ -27,6 +27,14 @@ class Failure(Exception):
     """A tool exited with an error."""
 
 
+class LlcCode(bytes):
+    """A code object from llc-22, which does not know all the rules of docs/hardware-bugs.md."""
+
+
+def tolerance_for(code):
+    return ["--tolerate=all"] if isinstance(code, LlcCode) else []
+
+
 def execute(*command, stdin=None):
     """Returns the command's standard output, as bytes."""
     data = stdin.encode() if isinstance(stdin, str) else stdin
@@ -56,7 +64,7 @@ def compile_ir(ir, target, compiler="swell", flags=()):
         return execute(SWELL, "compile", "-", f"-mcpu={target}", *flags, "-o", "-", stdin=ir)
     level = [] if any(flag.startswith("-O") for flag in flags) else ["-O3"]
     unlinked = execute("llc-22", f"-mcpu={target}", *level, *flags, "-filetype=obj", "-o", "-", stdin=ir)
-    return unlinked if target == "cypress" else link(unlinked)
+    return unlinked if target == "cypress" else LlcCode(link(unlinked))
 
 
 def llc_assembly(ir, target, flags=()):
@@ -124,6 +132,7 @@ def run(code, kernel, args=(), grid=1, block=1, flags=(), **keys):
         (folder / "launch.json").write_text(json.dumps(launch | ({"kernel": kernel} if kernel else {})))
         (folder / "code").write_bytes(code)
         stats = folder / "stats.json"
+        flags = [*tolerance_for(code), *flags]
         output = execute(
             SWELL, "run", folder / "code", folder / "launch.json", "--out", folder, "--stats", stats, *flags
         )

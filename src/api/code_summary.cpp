@@ -24,8 +24,10 @@ Occupancy findOccupancy(const LoadedKernel& kernel, const Target& target, const 
     refuse(format("needs {} bytes of LDS, but {} has {}", ldsBytes, target.name, target.maxLdsBytes));
 
   Occupancy occupancy{.waves = target.maxWavesPerSimd, .workgroupSize = size};
+  // The descriptor may take more than the code uses, to hold the number of waves down.
+  const unsigned allocatedVgprs = std::max(kernel.vgprs, kernel.descriptor.vgprs(target));
   // The first of equal limits gets the blame, and that for LDS includes that for the workgroup's size.
-  occupancy.limits = {{"vgprs", wavesForVgprs(target, kernel.vgprs)},
+  occupancy.limits = {{"vgprs", wavesForVgprs(target, allocatedVgprs)},
                       {"sgprs", wavesForSgprs(target, kernel.sgprs)},
                       {"workgroup_size", wavesForLds(target, 0, size)},
                       {"lds", wavesForLds(target, unsigned(ldsBytes), size)}};
@@ -34,6 +36,11 @@ Occupancy findOccupancy(const LoadedKernel& kernel, const Target& target, const 
   const auto binding = std::ranges::count(occupancy.limits, occupancy.waves, &OccupancyLimit::waves);
   if (occupancy.limitedBy == "vgprs" && binding == 1)
     occupancy.vgprsForMore = maxVgprsForWaves(target, occupancy.waves + 1);
+  if (wavesForVgprs(target, allocatedVgprs) < minWavesForWorkgroup(target, size)) {
+    occupancy.waves = 0;
+    occupancy.limitedBy = "vgprs";
+    occupancy.vgprsForMore = maxVgprsForWaves(target, minWavesForWorkgroup(target, size));
+  }
   return occupancy;
 }
 

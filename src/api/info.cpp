@@ -34,6 +34,9 @@ std::string printable(std::string_view text) {
 }
 
 std::string describeOccupancy(const Occupancy& occupancy, const Target& target) {
+  if (!occupancy.waves)
+    return format("a workgroup of {} cannot launch: it fits only with {} VGPRs or fewer", occupancy.workgroupSize,
+                  occupancy.vgprsForMore);
   std::string text = format("{} of {} waves on a SIMD", occupancy.waves, target.maxWavesPerSimd);
   const std::string_view limit = occupancy.limitedBy;
   if (limit == "vgprs") text += ", limited by VGPRs";

@@ -200,6 +200,8 @@ constexpr Flag kFlags[] = {
      [](P p) { p.request.simulator.instructionLimit = p.any<uint64_t>(); }},
     {{"--shuffle", "SEED", Simulation, kRun | kExec, "interleave the waves at random"},
      [](P p) { p.request.simulator.shuffleSeed = p.any<uint64_t>(); }},
+    {{"--tolerate", "LIST", Simulation, kRun | kExec, "run code that meets these hardware bugs, which LLVM 22 does not know; or 'all' or 'none'"},
+     [](P p) { p.request.simulator.toleratedRules = p.value; }},
     {{"--memory-latency", "SCALE", Simulation, kRun | kExec, "multiply the modelled latency of memory"},
      [](P p) { p.request.simulator.memoryLatencyScale = p.any<double>(); }},
     {{"--trace", "", Simulation, kRun, "print each step of the first wave"},

@@ -17,6 +17,7 @@
 #include "gcn/finish/expand_inline_asm.h"
 #include "gcn/finish/hard_clauses.h"
 #include "gcn/finish/hazards/resolve_hazards.h"
+#include "gcn/finish/hazards/shift_amounts.h"
 #include "gcn/finish/long_branches.h"
 #include "gcn/finish/lower_last_pseudos.h"
 #include "gcn/finish/memory_model.h"
@@ -147,6 +148,7 @@ std::span<const Pass> gcnPasses() {
       {"si-shrink-instructions", shrinkInstructions, Allocated, kOptional},
       {"postmisched", reorderAllocatedCode, Allocated, kOptional},
       {"expand-inline-asm", expandInlineAsm, Allocated},
+      {"move-shift-amounts", moveShiftAmounts, Allocated},
       {"si-memory-legalizer", applyMemoryModel, Allocated},
       {"si-mode-register", switchFloatModes, Allocated},
       {"si-insert-waitcnts", insertWaits, Allocated},

@@ -1,5 +1,6 @@
 #include "ir/operand_rules.h"
 
+#include "isa/chip_quirks.h"
 #include "isa/inline_constants.h"
 #include "isa/op_info.h"
 
@@ -50,7 +51,10 @@ bool acceptsSource(const Function& function, Op op, Encoding encoding, unsigned 
   if (source.isOff()) return kinds & Accepts::Off;
   if (function.isVector(source)) return kinds & (isAccumulator(function, source) ? Accepts::Agpr : Accepts::Vgpr);
   if (source.isValue() || source.isReg()) return kinds & Accepts::Sgpr;
-  if (!needsLiteral(source, operand, target)) return kinds & Accepts::Inline;
+  if (!needsLiteral(source, operand, target)) {
+    const bool hasEqualHalves = uint16_t(source.bits) == uint16_t(source.bits >> 16);
+    return kinds & Accepts::Inline && (hasEqualHalves || !repeatsInlineConstant(op, place, target));
+  }
   return kinds & Accepts::Literal && fitsAsLiteral(source, operand, target);
 }
 

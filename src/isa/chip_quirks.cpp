@@ -51,6 +51,21 @@ bool clobbersEarly(Op op, const Target& target) {
   return info(op).has(Trait::EarlyClobber);
 }
 
+unsigned matrixPasses(Op op, MatrixControl control, const Target& target) {
+  const OpInfo& row = info(op);
+  const bool isDouble = row.results[0].type == OperandType::F64;
+  // The rows have gfx942's passes. Before it, the dense 16-bit products of one block took twice as long.
+  const bool isOlder = target.matrixUnit == MatrixUnit::Cdna1 || target.matrixUnit == MatrixUnit::Cdna2;
+  const bool isDoubledProduct = op == Op::VMfmaF3216x16x16f16 || op == Op::VMfmaF3232x32x8f16 ||
+                                op == Op::VMfmaF3216x16x16bf161k || op == Op::VMfmaF3232x32x8bf161k;
+  if (isOlder && isDoubledProduct) return 2U * row.passes;
+  if (target.matrixUnit == MatrixUnit::Cdna4 && isDouble && row.results[0].dwords > 2) return 2U * row.passes;
+  // Where cbsz and blgp name the formats, the rows have the passes of those narrower than a byte.
+  constexpr unsigned kFirstNarrowFormat = 2;
+  const bool hasBytes = control.cbsz < kFirstNarrowFormat || control.blgp < kFirstNarrowFormat;
+  return row.sources[0].sizing == Sizing::Variable && hasBytes ? 2U * row.passes : row.passes;
+}
+
 unsigned cachePolicyMask(const Target& target) {
   constexpr unsigned kAlways = CachePolicy::Glc | CachePolicy::Slc;
   switch (target.caches) {

@@ -10,6 +10,12 @@ namespace swell {
 bool keepsOtherHalf(Op op, const Target& target);
 /// Whether the result may share no register with a source.
 bool clobbersEarly(Op op, const Target& target);
+/// Whether an inline constant as that source fills both halves, whatever op_sel says.
+inline bool repeatsInlineConstant(Op op, unsigned place, const Target& target) {
+  return target.repeatsDotConstants && info(op).has(Trait::Dot) && isPacked16(info(op).sources[place].type);
+}
+/// The passes of a matrix instruction, which differ by chip and by the formats that `control` names.
+unsigned matrixPasses(Op op, MatrixControl control, const Target& target);
 /// The CachePolicy bits that the chip has.
 unsigned cachePolicyMask(const Target& target);
 

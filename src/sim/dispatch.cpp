@@ -36,7 +36,8 @@ void takeResources(Dispatch& dispatch) {
   dispatch.vgprs = std::min(target.hasAgprs ? descriptor.accumulatorOffset() : allVgprs, allVgprs);
   dispatch.agprs = std::min(allVgprs - dispatch.vgprs, 256U);
   dispatch.sgprs = descriptor.sgprs(target);
-  const unsigned wavesOnOneSimd = static_cast<unsigned>(dispatch.packet.workgroupSize() - 1) / target.waveSize / 4 + 1;
+  const unsigned wavesOnOneSimd =
+      static_cast<unsigned>(dispatch.packet.workgroupSize() - 1) / target.waveSize / target.simdsPerCu + 1;
   if (wavesOnOneSimd * allVgprs > target.vgprsPerSimd)
     fail("a workgroup of {} work-items with {} vector registers each does not fit on a compute unit of {}",
          dispatch.packet.workgroupSize(), allVgprs, target.name);

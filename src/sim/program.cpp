@@ -6,6 +6,7 @@
 #include "isa/decode.h"
 #include "isa/immediates.h"
 #include "isa/print.h"
+#include "sim/checks/operand_rules.h"
 #include "sim/wave.h"
 #include "target/occupancy.h"
 
@@ -54,14 +55,6 @@ void applyGprIndex(MachineInst& inst, uint32_t m0, const Target& target) {
   }
   if (indexed & GprIndexMode::Result && Wave::isVector(inst.results[0])) moveRegister(inst.results[0], index, target);
 }
-
-void checkOperandRules(const Step& step, const Target& target) {
-  const bool isWideMad = step.is(Op::VMadU64U32) || step.is(Op::VMadI64I32);
-  for (const RegisterUse& use : step.reads)
-    if (target.hasMadIntraForwardBug && isWideMad && use.operand < 2 && !use.isScalar() && use.overlaps(step.writes[0]))
-      fault("writes {}, which it also reads; on {} that gives a wrong result", registerName(use.reg(), use.count),
-            target.name);
-}
 }  // namespace
 
 Program::Program(const Dispatch& dispatch)
@@ -69,6 +62,7 @@ Program::Program(const Dispatch& dispatch)
       entryName_(dispatch.packet.kernel),
       target_(dispatch.target),
       sgprs_(dispatch.sgprs),
+      vgprs_(dispatch.vgprs),
       agprs_(dispatch.agprs) {}
 
 std::string_view Program::codeAt(uint32_t address) const {
@@ -88,7 +82,7 @@ Step& Program::add(uint32_t address) {
   if (step->info->format == Format::Image) fault("is an image instruction, which the simulator does not run");
   if (!step->run) refuseInstruction();
   checkRegisters(*step);
-  checkOperandRules(*step, target_);
+  checkOperandRules(*step, target_, vgprs_);
   const size_t page = address / kPageBytes;
   if (page >= pages_.size()) pages_.resize(page + 1);
   if (!pages_[page]) pages_[page] = std::make_unique<Page>();

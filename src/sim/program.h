@@ -44,7 +44,7 @@ class Program {
   const Module& module_;
   const std::string entryName_;
   const Target target_;
-  const uint32_t sgprs_, agprs_;  ///< that a wave has
+  const uint32_t sgprs_, vgprs_, agprs_;  ///< that a wave has
   std::vector<std::unique_ptr<Page>> pages_;
   std::vector<std::unique_ptr<Step>> steps_;
   unsigned sgprsUsed_ = 0;

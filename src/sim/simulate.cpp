@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/checks/chip_rules.h"
 #include "sim/parallel_run.h"
 #include "sim/scheduler.h"
 #include "support/default_floats.h"
@@ -12,6 +13,7 @@ constexpr uint64_t kMaxWorkItems = uint64_t{1} << 48;
 
 Statistics run(Module& module, const Packet& packet, const Options& options) {
   Dispatch dispatch(module, packet);
+  applyChipRules(dispatch, options.toleratedRules);
   if (options.tracedWave && *options.tracedWave >= dispatch.waveCount())
     fail("wave {} cannot be traced, because the launch has {}", *options.tracedWave, dispatch.waveCount());
   Statistics statistics{.waveSize = dispatch.target.waveSize, .ldsBytes = dispatch.ldsBytes};
@@ -47,6 +49,7 @@ void checkRequest(const Packet& packet, const Options& options) {
     if (extent > kMaxWorkItems / workItems) fail("the launch has more than {} work-items", kMaxWorkItems);
     workItems *= extent;
   }
+  checkRuleNames(options.toleratedRules);
   if (!options.instructionLimit) fail("the instruction limit must be at least 1");
   if (!(options.memoryLatencyScale >= 0 && options.memoryLatencyScale <= 1000))
     fail("the scale of the memory latency must be from 0 to 1000");

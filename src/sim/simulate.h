@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include <string>
 #include "sim/packet.h"
 #include "support/error.h"
 
@@ -71,6 +72,7 @@ struct Options {
   std::optional<uint64_t> shuffleSeed;  ///< interleaves the waves at random
   std::optional<uint64_t> tracedWave;   ///< counted through the whole launch
   unsigned threads = 1;                 ///< 0 is one for each core; the result is the same for any number
+  std::string toleratedRules;           ///< with commas between them: see docs/hardware-bugs.md
   bool modelsTime = false;
   double memoryLatencyScale = 1;
   bool profiles = false;

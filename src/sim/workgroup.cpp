@@ -28,8 +28,9 @@ void setSystemSgprs(Wave& wave) {
 void setArchitectedIds(Wave& wave) {
   const LoadedKernel* const kernel = wave.engine.dispatch.kernel;
   const std::array<uint32_t, 3>& id = wave.workgroup.id;
-  const bool hasZ = !kernel || kernel->descriptor.workgroupIdZ, hasY = hasZ || kernel->descriptor.workgroupIdY;
-  if (hasY) wave.scalar(Reg::Ttmp0 + 7) = hasZ ? id[2] << 16 | (id[1] & 0xffff) : id[1];
+  // Z comes with Y, whether or not the descriptor asks for it.
+  const bool hasEither = !kernel || kernel->descriptor.workgroupIdY || kernel->descriptor.workgroupIdZ;
+  if (hasEither) wave.scalar(Reg::Ttmp0 + 7) = id[2] << 16 | id[1];
   wave.scalar(Reg::Ttmp0 + 8) = wave.index << 25;
   wave.scalar(Reg::Ttmp0 + 9) = id[0];
 }

@@ -75,6 +75,7 @@ constexpr Target cdna3() {
   chip.hasArchitectedScratch = chip.hasPackedWorkItemIds = chip.hasKernargPreload = chip.servesRemoteAtomics = true;
   chip.hasImages = chip.barrierNeedsDrain = false;
   chip.overlapsVectorWork = chip.hasWideStoreHazard = chip.hasShiftAmountBug = chip.hasFp8WithoutSdwaBug = true;
+  chip.hasMixedAccumulationHazard = true;
   return chip;
 }
 
@@ -107,7 +108,7 @@ constexpr Target rdna3() {
   chip.codeLineBytes = 128;
   chip.hasArchitectedScratch = chip.hasPackedWorkItemIds = chip.canReleaseVgprs = true;
   chip.hasLongDpp = chip.hasDualIssue = chip.shortFormsNameHalves = chip.hasDelayAlu = true;
-  chip.hasForwardingHazards = true;
+  chip.hasForwardingHazards = chip.repeatsDotConstants = true;
   return chip;
 }
 

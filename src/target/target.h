@@ -135,7 +135,7 @@ struct Target {
   FlatScratchSetUp flatScratchSetUp = FlatScratchSetUp::None;
   bool hasGlobalInstructions = false;
   bool hasArchitectedScratch = false;  ///< scratch instructions, and no set-up for them; else buffer instructions
-  bool hasUnalignedScratch = false;
+  bool hasUnalignedScratch = false;    ///< else no access may cross a dword, since the next is another lane's
   bool hasSignedScratchAddresses = false;
   bool addsScalarOffsets = false;  ///< a scalar load takes a register and a number as its offset at once
   bool bufferOffsetTakesConstants = false;
@@ -168,7 +168,8 @@ struct Target {
   bool hasM0AddressHazard = false;        ///< an instruction that addresses by M0 reads it a cycle early
   bool hasWideStoreHazard = false;        ///< a scalar offset does not hide that a wide store reads its data late
   bool hasDoubleMatrixMemoryBug = false;  ///< an f64 MFMA hides a vector result from the memory access after it
-  bool hasForwardingHazards = false;      ///< which s_waitcnt_depctr ends
+  bool hasMixedAccumulationHazard = false;  ///< only MFMAs of one kind hand an accumulator on at once
+  bool hasForwardingHazards = false;        ///< which s_waitcnt_depctr ends
   bool hasWave64ForwardingHazards = false;
   bool hasTransUseHazard = false;
   bool hasSgprReadHazard = false;
@@ -177,6 +178,9 @@ struct Target {
   bool hasMadIntraForwardBug = false;     ///< the result of v_mad_u64_u32 and v_mad_i64_i32 may overlap no source
   bool hasShiftAmountBug = false;         ///< a 64-bit shift reads the VGPR after its amount too
   bool hasFp8WithoutSdwaBug = false;
+  bool hasPackedOpSelBug =
+      false;  ///< the lower element of a packed f32 result is unreliable if op_sel picks its source
+  bool repeatsDotConstants = false;   ///< an inline factor of a dot product of pairs fills both halves
   bool hasMatrixConstantBug = false;  ///< an MFMA cannot add to an inline constant
   bool hasScratchSwizzleBug = false;  ///< a carry out of the two lowest bits of an address in two registers is lost
   bool hasNegativeScratchOffsetBug = false;

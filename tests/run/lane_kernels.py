@@ -147,7 +147,8 @@ class KernelTest(unittest.TestCase):
             arguments = [{"buffer": f"{kernel.name}.in.npy"}, results, {"type": "i32", "value": wave.n}]
             launches.append({"kernel": kernel.name, "grid": [1], "block": [wave.count], "args": arguments})
         (folder / "launch.json").write_text(json.dumps(launches))
-        execute(SWELL, "run", code, folder / "launch.json", "--out", folder)
+        tolerance = ["--tolerate=all"] if ".llc" in code.suffixes else []
+        execute(SWELL, "run", code, folder / "launch.json", "--out", folder, *tolerance)
         wrong = []
         for kernel in kernels:
             got, expected = np.load(folder / f"{kernel.name}.npy"), kernel.expected_words

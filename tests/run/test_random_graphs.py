@@ -16,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 
-from harness import GCN_TARGETS, SWELL, compile_ir, execute
+from harness import GCN_TARGETS, SWELL, compile_ir, execute, tolerance_for
 
 GRAPHS, GRAPHS_IN_MODULE = int(os.environ.get("SWELL_RANDOM_GRAPHS", "300")), 50
 LANES, ARGUMENT, MOST_STEPS, MASK = 70, 0x5A6C9, 9, 2**32 - 1
@@ -177,7 +177,7 @@ class RandomGraphs(unittest.TestCase):
             for target, flags in self.SETTINGS:
                 with self.subTest(target=target, flags=flags):
                     code = compile_ir(ir, target, flags=["-verify-machineinstrs", *flags])
-                    execute(SWELL, "run", "-", folder / "launch.json", stdin=code)
+                    execute(SWELL, "run", "-", folder / "launch.json", *tolerance_for(code), stdin=code)
 
     def test_random(self):
         for first in range(0, GRAPHS, GRAPHS_IN_MODULE):

@@ -4,11 +4,11 @@ import itertools
 import unittest
 
 import numpy as np
+from simulator_checks import POINTER, CheckTest
 
 from assembly_kernels import kernel, shaders
 from harness import COMPILERS, GCN_TARGETS, Descriptor, Failure, assemble, compile_ir, opencl_to_ir, run
 
-POINTER = "v_mov_b32 v2, s4; v_mov_b32 v3, s5;"
 LDS = "s_mov_b32 m0, -1; v_mov_b32 v2, 0;"
 MFMA = "v_mfma_f32_16x16x16_f16 v[4:7], v[8:9], v[10:11], v[12:15]"
 WMMA = "v_wmma_f32_16x16x16_f16 v[{}], v[{}], v[8:15], v[16:23]"
@@ -18,22 +18,6 @@ def load(target, register):
     return (
         f"flat_load_dword {register}, v[2:3];" if target == "gfx803" else f"global_load_dword {register}, v[2:3], off;"
     )
-
-
-class CheckTest(unittest.TestCase):
-    def launch(self, body, target="gfx942", block=1, grid=1, lds=64, flags=(), **directives):
-        buffer = np.zeros(16, np.uint32)
-        run(kernel(body, target, 1, **directives), "test", [buffer], grid, block, flags, lds=lds)
-        return buffer
-
-    def assert_faults(self, message, *arguments, **keys):
-        with self.assertRaisesRegex(Failure, f"swell exited 1: .*in kernel 'test': at 0x[0-9a-f]+.*{message}"):
-            self.launch(*arguments, **keys)
-
-    def assert_needs(self, pattern, enough, too_little, message, target="gfx942", **keys):
-        with self.subTest(pattern=pattern, target=target):
-            self.launch(pattern.format(enough), target, **keys)
-            self.assert_faults(message, pattern.format(too_little), target, **keys)
 
 
 class Waits(CheckTest):

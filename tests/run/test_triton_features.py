@@ -117,7 +117,8 @@ class TritonFeatureTest(unittest.TestCase):
                 for compiler in ("llc", "-O3", "-O0"):
                     with self.subTest(cpu=cpu, compiler=compiler):
                         code = compile_module(compiler, folder / "kernel.ll", cpu, ["-fp-contract=fast"])
-                        execute(SWELL, "run", code, folder / "launch.json", "--out", folder)
+                        tolerance = ["--tolerate=all"] if compiler == "llc" else []
+                        execute(SWELL, "run", code, folder / "launch.json", "--out", folder, *tolerance)
                         np.testing.assert_array_equal(np.load(folder / f"{len(inputs)}.after.npy"), expected)
 
     def integers(self, shape, kind, end=16):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from harness import SWELL, Failure, assemble, compile_ir, execute, link, llc_assembly
+from harness import SWELL, Failure, LlcCode, assemble, compile_ir, execute, link, llc_assembly, tolerance_for
 from witness import object_facts
 from witness.elf_sections import code_of
 from witness.object_facts import Comgr, descriptors, metadata
@@ -172,7 +172,7 @@ def run_launches(code, launch, *flags):
     """`swell run` fails unless every expectation of the launch file is met."""
     with tempfile.TemporaryDirectory() as scratch:
         (path := Path(scratch) / "code").write_bytes(code)
-        execute(SWELL, "run", path, launch, "--out", scratch, *flags)
+        execute(SWELL, "run", path, launch, "--out", scratch, *tolerance_for(code), *flags)
 
 
 def check_shuffled_run(subject):
@@ -190,7 +190,7 @@ def check_damage_is_caught(subject):
     text = llc_assembly(subject.ir, subject.target, subject.flags)
     damaged = re.sub(r"(?m)^\ts_wait(cnt|_(load|ds|km)cnt\w*) .*$", "", text)
     try:
-        run_launches(assemble(damaged, subject.target, subject.features), subject.launch)
+        run_launches(LlcCode(assemble(damaged, subject.target, subject.features)), subject.launch)
     except Failure as failure:
         if "whose load" not in str(failure):
             raise

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/kernel_inputs.h"
+#include "ir/register_budget.h"
 #include "object/msgpack.h"
 #include "object/read_metadata.h"
 #include "target/occupancy.h"
@@ -40,9 +41,9 @@ RegisterCounts countRegisters(const Function& function, const Target& target) {
          target.name, target.addressableSgprs, target.addressableVgprs);
   RegisterCounts counts{totalVgprs(used.vgprs, used.agprs), std::max(4U, (used.vgprs + 3) / 4 * 4), used.sgprs,
                         used.usesVcc, used.usesFlatScratch};
-  // The only way to hold the number of waves down is to take more registers.
-  const unsigned mostWaves = function.attributes.maxWavesPerSimd;
-  if (mostWaves && mostWaves < target.maxWavesPerSimd)
+  // The only way to hold the number of waves down is to take more registers. A workgroup must still fit.
+  const unsigned mostWaves = std::max(function.attributes.maxWavesPerSimd, requiredWaves(function, target));
+  if (function.attributes.maxWavesPerSimd && mostWaves < target.maxWavesPerSimd)
     counts.vgprs = std::max(counts.vgprs,
                             std::min(maxVgprsForWaves(target, mostWaves + 1) + 1, maxVgprsForWaves(target, mostWaves)));
   return counts;

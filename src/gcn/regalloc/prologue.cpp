@@ -26,7 +26,8 @@ void setUpScratchDescriptor(const Allocation& allocation, CodeBuilder& code) {
   if (!function.isKernel() || !(kernel.enabledInputs & bit(KernelInput::ScratchWaveOffset)))
     fail("needs private memory, which on {} only a kernel is given", allocation.target.name);
   const Operand waveOffset = reg(scalarInputRegister(kernel, KernelInput::ScratchWaveOffset, allocation.target));
-  if (kernel.enabledInputs & bit(KernelInput::FlatScratchInit) && (allocation.hasCalls || !function.frame.empty())) {
+  const bool hasAddresses = allocation.hasCalls || allocation.readsStackPointer || !function.frame.empty();
+  if (kernel.enabledInputs & bit(KernelInput::FlatScratchInit) && hasAddresses) {
     const Reg init = scalarInputRegister(kernel, KernelInput::FlatScratchInit, allocation.target);
     code.moveScalar(reg(Reg::FlatScratch), reg(init + 1));
     code.addScalar(Op::SAddI32, init, reg(init), waveOffset);

@@ -145,9 +145,15 @@ class MemoryRule {
     return dword ? std::min<unsigned>(inst_.memory.alignLog2, 2 + std::countr_zero(dword)) : inst_.memory.alignLog2;
   }
 
+  /// Whether a flat access of several dwords could run from one lane's private memory into the next lane's.
+  bool mayCrossLanes() const {
+    return inst_.memory.space == AddressSpace::Flat && !target_.hasUnalignedScratch && selector_.hasPrivateMemory() &&
+           inst_.memory.ordering == Ordering::NotAtomic;
+  }
+
   /// The size of the next piece. Wide LDS accesses are slow unless they are aligned; `combine` pairs the pieces up.
   unsigned pieceDwords(unsigned left, unsigned done) const {
-    if (ops_.format == Format::Buffer) return 1;
+    if (ops_.format == Format::Buffer || mayCrossLanes()) return 1;
     const unsigned alignLog2 = alignLog2At(done);
     if (ops_.format != Format::Ds || alignLog2 >= 4 || alignLog2 < 2 || inst_.memory.ordering != Ordering::NotAtomic)
       return std::min(left, 4U);

@@ -47,11 +47,10 @@ Operand pickDwords(Selector& selector, Operand pair) {
 }
 
 Operand packedSource(Selector& selector, Operand source, Type type) {
-  const Inst* const negation = selector.producer(source, Generic::FNeg);
-  const bool isNegated = negation && negation->type == type;
-  if (isNegated) source = negation->source(0);
+  const Inst* const negation = selector.pairProducer(source, Generic::FNeg, type);
+  if (negation) source = negation->source(0);
   source = type == Type::V2F32 ? pickDwords(selector, source) : pickHalves(selector, source, type);
-  if (isNegated) source.mods ^= kBothNegated;
+  if (negation) source.mods ^= kBothNegated;
   return source;
 }
 
@@ -129,8 +128,8 @@ void selectPacked(Selector& selector, const Inst& inst) {
   if (isBitwise(opcode)) return selectVectorInteger(selector, inst);
   const Inst* product = nullptr;
   for (unsigned side = 0; side < 2 && opcode == Generic::Add && !product; ++side)
-    if (const Inst* const inner = selector.foldable(inst.source(side), Generic::Mul); inner && inner->type == inst.type)
-      product = inner;
+    if (selector.isLocal(inst.source(side)) && selector.hasOneUse(inst.source(side)))
+      product = selector.pairProducer(inst.source(side), Generic::Mul, inst.type);
 
   SmallVector<Operand, 3> sources;
   const auto take = [&](const Operand& source) { sources.push_back(packedSource(selector, source, inst.type)); };

@@ -10,6 +10,16 @@ Selector::Selector(Function& function, const Target& target)
     : Emitter(function, target), facts_(function.valueCount()) {}
 
 const Inst* Selector::producer(const Operand& operand) const {
+  const Inst* const inst = producerOfAnyType(operand);
+  return inst && !isPair(inst->type) ? inst : nullptr;
+}
+
+const Inst* Selector::pairProducer(const Operand& operand, Opcode opcode, Type type) const {
+  const Inst* const inst = producerOfAnyType(operand);
+  return inst && inst->is(opcode) && inst->type == type ? inst : nullptr;
+}
+
+const Inst* Selector::producerOfAnyType(const Operand& operand) const {
   if (!operand.isValue() || operand.id() >= facts_.size() || operand.mods) return nullptr;
   const Inst* const inst = function[operand.value()].definition;
   if (inst->resultCount != 1 || inst->result().dwords != operand.dwords) return nullptr;
@@ -36,12 +46,14 @@ Operand Selector::mask(const Operand& boolean) const {
 }
 
 void Selector::gatherFacts() {
+  hasPrivateMemory_ = !function.isKernel() || !function.frame.empty();
   predecessorPlaces_.resize(2 * size_t{function.blockCount()});
   for (uint32_t at = 0; at < function.blockCount(); ++at) {
     const BlockList& preds = function.blocks[at].preds;
     for (unsigned place = 0; place < preds.size(); ++place)
       predecessorPlaces_[2 * size_t{index(preds[place])} + function[preds[place]].succs.indexOf(BlockId(at))] = place;
     for (Inst* const inst : function.blocks[at].insts) {
+      hasPrivateMemory_ |= inst->is(Generic::StackAllocate);
       for (const Operand& result : inst->results()) {
         if (!result.isValue()) continue;
         facts_[result.id()].block = BlockId(at);

@@ -24,15 +24,19 @@ class Selector : public Emitter {
   /// Whether anything selected so far reads the value.
   bool isNeeded(const Operand& result) const { return facts_[result.id()].isNeeded; }
   bool hasOneUse(const Operand& operand) const { return facts_[operand.id()].uses == 1; }
+  /// Whether a flat address in the function can lead to private memory.
+  bool hasPrivateMemory() const { return hasPrivateMemory_; }
   bool isInLoop() const { return function[block].loop != BlockId::None; }
 
-  /// The generic instruction that defines all of `operand` and nothing else, if its sources may be read here.
+  /// The generic instruction that defines all of `operand` and nothing else, if its sources may be read here. One that
+  /// works on a pair of elements is left out: no rule for whole registers holds for it.
   const Inst* producer(const Operand& operand) const;
   const Inst* producer(const Operand& operand, Opcode opcode) const {
     const Inst* const inst = producer(operand);
     return inst && inst->is(opcode) ? inst : nullptr;
   }
-  /// The same if it lies in this block and has no other use, so that folding it saves an instruction.
+  const Inst* pairProducer(const Operand& operand, Opcode opcode, Type type) const;
+  /// The same as `producer` if it lies in this block and has no other use, so that folding it saves an instruction.
   const Inst* foldable(const Operand& operand, Opcode opcode) const {
     return isLocal(operand) && hasOneUse(operand) ? producer(operand, opcode) : nullptr;
   }
@@ -59,6 +63,7 @@ class Selector : public Emitter {
     bool isNeeded = false;
   };
 
+  const Inst* producerOfAnyType(const Operand& operand) const;
   void gatherFacts();
   void selectBlock();
   void selectOne(const Inst& inst);
@@ -67,5 +72,6 @@ class Selector : public Emitter {
   std::vector<ValueFacts> facts_;
   std::vector<uint32_t> predecessorPlaces_;
   std::vector<Inst*> reversed_;
+  bool hasPrivateMemory_ = false;
 };
 }  // namespace swell

@@ -66,6 +66,7 @@ Imported importLoad(Body& body, const llvm::LoadInst& load) {
   memory.isInvariant &= !load.isVolatile();
   setOrdering(body, memory, load.getOrdering(), load.getSyncScopeID());
   if (load.isAtomic()) checkAtomicSize(memory, body.facts.sizeOf(load.getType()));
+  if (needsPrivatePath(body, load, address, load.getType())) return importWideAtomicLoad(body, load, address);
   Imported value = loadValue(body, load.getType(), address);
   if (load.getType()->isPointerTy()) value.origin = originOfLeaf(body, load);
   if (load.getType()->isVectorTy() && shapeOf(body, load.getType()).sharesDwords())
@@ -80,6 +81,7 @@ void importStore(Body& body, const llvm::StoreInst& store) {
   address.memory.isVolatile = store.isVolatile();
   setOrdering(body, address.memory, store.getOrdering(), store.getSyncScopeID());
   if (store.isAtomic()) checkAtomicSize(address.memory, body.facts.sizeOf(value->getType()));
+  if (needsPrivatePath(body, store, address, value->getType())) return importWideAtomicStore(body, store, address);
   storeValue(body, value->getType(), partsOf(body, value), address);
 }
 

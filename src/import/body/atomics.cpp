@@ -104,6 +104,29 @@ void checkAtomicSize(const MemoryAccess& memory, uint64_t bytes) {
   if (bytes > 1U << memory.alignLog2) fail("an atomic access of {} bytes must be aligned to its size", bytes);
 }
 
+bool needsPrivatePath(const Body& body, const llvm::Instruction& access, const AccessedPlace& address,
+                      llvm::Type* type) {
+  return access.isAtomic() && address.memory.space == AddressSpace::Flat && body.facts.sizeOf(type) == 8 &&
+         !body.target.hasUnalignedScratch && !body.target.isR600();
+}
+
+Imported importWideAtomicLoad(Body& body, const llvm::LoadInst& load, const AccessedPlace& address) {
+  return keepTuple(body, load.getType(), performAtomic(body, load, address, 64, [&](const AccessedPlace& at) {
+                     OperandList dwords;
+                     loadBytes(body.builder, at, 0, 8, dwords);
+                     return body.builder.pack(dwords);
+                   }));
+}
+
+void importWideAtomicStore(Body& body, const llvm::StoreInst& store, const AccessedPlace& address) {
+  const Operand value = tupleOf(body, store.getValueOperand());
+  const Operand dwords[] = {body.builder.low(value), body.builder.high(value)};
+  performAtomic(body, store, address, 64, [&](const AccessedPlace& at) {
+    storeBytes(body.builder, at, 0, 8, dwords);
+    return Operand::undef(2);
+  });
+}
+
 Imported importAtomicUpdate(Body& body, const llvm::AtomicRMWInst& update) {
   AccessedPlace address = addressOf(body, update.getPointerOperand(), update.getAlign());
   address.memory.isVolatile = update.isVolatile();

@@ -42,7 +42,8 @@ bool hasLiteral(const Step& step) {
 ForwardingHazards::ForwardingHazards(const Target& target)
     : hasTransUse_(target.hasTransUseHazard),
       hasWave64Hazards_(target.hasWave64ForwardingHazards && target.waveSize == 64),
-      hasSgprReadHazard_(target.hasSgprReadHazard) {}
+      hasSgprReadHazard_(target.hasSgprReadHazard),
+      hasParityHazard_(target.hasDualIssueParityHazard) {}
 
 void ForwardingHazards::reset() {
   valuCount_ = valusInFlight_ = 0;
@@ -71,6 +72,7 @@ void ForwardingHazards::check(const Step& step) {
   if (valuCount_) checkNeighbour(step);
   if (hasTransUse_) checkTranscendentalUse(step);
   if (hasWave64Hazards_) checkPartialForwarding(step);
+  if (hasParityHazard_ && step.inst.encoding == Encoding::DualFirst) checkDualIssueParity(step);
   recent_[valuCount_++ % kRecentValus] = {&step, execWrites_};
   valusInFlight_ = std::min(valusInFlight_ + 1, kRecentValus);
 }
@@ -136,6 +138,22 @@ void ForwardingHazards::checkPartialForwarding(const Step& step) const {
                  "reading fresh VGPRs from both sides of a write to exec needs a wait for va_vdst(0)");
     }
     answered |= fed;
+  }
+}
+
+/// Two VGPRs of one parity on one port share an interlock, so a result that is still on its way may be missed.
+void ForwardingHazards::checkDualIssueParity(const Step& step) const {
+  for (unsigned port = 0; port < 2; ++port) {
+    const MachineOperand &one = step.inst.sources[port], &other = step.second.sources[port];
+    if (!isVgpr(one.reg) || !isVgpr(other.reg) || number(one.reg) % 2 != number(other.reg) % 2) continue;
+    for (unsigned distance = 0; distance < valusInFlight_; ++distance) {
+      const Step& earlier = *valuBack(distance).step;
+      for (const Reg reg : {one.reg, other.reg})
+        if (findOverlap(earlier.writes, {uint16_t(reg), 1}))
+          faultAfter(earlier.address,
+                     format("{} is fresh, so {} and {} must be one even and one odd (dual-issue-parity)",
+                            registerName(reg, 1), registerName(one.reg, 1), registerName(other.reg, 1)));
+    }
   }
 }
 

@@ -27,10 +27,11 @@ class ForwardingHazards {
   void checkNeighbour(const Step& step) const;
   void checkTranscendentalUse(const Step& step) const;
   void checkPartialForwarding(const Step& step) const;
+  void checkDualIssueParity(const Step& step) const;
   void checkSgprReads(const Step& step);
   void noteSgprAccesses(const Step& step);
 
-  const bool hasTransUse_, hasWave64Hazards_, hasSgprReadHazard_;
+  const bool hasTransUse_, hasWave64Hazards_, hasSgprReadHazard_, hasParityHazard_;
   IssuedValu recent_[kRecentValus];
   uint64_t valuCount_ = 0;
   unsigned valusInFlight_ = 0;  ///< of the recent ones, since the last wait for them

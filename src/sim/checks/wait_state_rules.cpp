@@ -69,10 +69,14 @@ class Rules {
 
   void afterStore() {
     if (!second_.isValu() || first_.info->has(Trait::LoadsToLds)) return;
-    if (first_.info->isBuffer() && first_.inst.sources[2].kind == MachineOperand::Kind::Register) return;
+    unsigned needed = target_.overlapsVectorWork ? 2 : 1;
+    const bool hasScalarOffset =
+        first_.info->isBuffer() && first_.inst.sources[2].kind == MachineOperand::Kind::Register;
+    if (hasScalarOffset) needed = target_.hasWideStoreHazard ? 1 : 0;
     for (const RegisterUse& data : first_.reads)
       if (!data.isScalar() && data.count > 2 && findOverlap(second_.writes, data))
-        require(target_.overlapsVectorWork ? 2 : 1, "overwriting the data of a store of more than 64 bits");
+        require(needed, hasScalarOffset ? "overwriting the data of a wide store (wide-store-data)"
+                                        : "overwriting the data of a store of more than 64 bits");
   }
 
   void afterValu() {
@@ -126,7 +130,10 @@ class Rules {
     for (const RegisterUse& use : second_.reads) {
       if (!use.overlaps(result)) continue;
       if (isMatrix(second_) && isAccumulator(second_, use)) {
-        require(untilAccumulated(use), "accumulating onto the result of a matrix instruction");
+        const bool isMixed = !second_.is(first_.inst.op) && use.first == result.first && use.count == result.count;
+        require(untilAccumulated(use), isMixed
+                                           ? "accumulating onto another kind of matrix instruction (mixed-accumulation)"
+                                           : "accumulating onto the result of a matrix instruction");
       } else {
         const bool isSlow = isDoubleMatrix(first_) && !second_.isValu();
         require(isSlow ? (isSmallDouble ? 9 : 18) : untilWritten, "reading the result of a matrix instruction");
@@ -145,7 +152,8 @@ class Rules {
     const bool isXdl = first_.info->has(Trait::Xdl), isSmallDouble = first_.is(Op::VMfmaF644x4x4f64);
     if (accumulator.first == result.first && accumulator.count == result.count) {
       if (isSmallDouble) return second_.is(first_.inst.op) ? 4 : 0;
-      return isXdl && passes == 2 ? 2 : 0;
+      const bool isHandedOn = second_.is(first_.inst.op) || !target_.hasMixedAccumulationHazard;
+      if (isHandedOn) return isXdl && passes == 2 ? 2 : 0;
     }
     if (!isXdl && second_.info->has(Trait::Xdl)) return 0;
     if (isDoubleMatrix(first_)) return isSmallDouble ? 4 : 9;

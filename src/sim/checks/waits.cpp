@@ -65,7 +65,7 @@ Waits::Waits(const Target& target) : hasSplitCounters_(target.hasSplitCounters) 
   for (unsigned counter = 0; counter < kCounters; ++counter) queues_[counter].capacity = capacities[counter];
 }
 
-void Waits::reset() { wait({{0, 0, 0, 0}}); }
+void Waits::reset() { wait({{0, 0, 0, 0}, 0}); }
 
 void Waits::mark(Counter counter, const Step& step, int change) {
   guardedAccesses_ += static_cast<unsigned>(change);
@@ -98,7 +98,40 @@ void Waits::retire(Counter counter, unsigned count) {
   });
 }
 
+void Waits::noteLoadToLds(const Step& step, uint32_t offset, unsigned bytesPerLane, uint64_t lanes) {
+  loadsToLds_.push_back({issuedToMemory(), lanes, step.address, offset, bytesPerLane});
+}
+
+void Waits::checkLdsAccess(unsigned lane, uint32_t offset, unsigned bytes) const {
+  for (const LoadToLds& load : loadsToLds_) {
+    // The hardware holds a wave back rather than let the counter overflow.
+    const uint64_t younger = issuedToMemory() - load.sequence - 1;
+    if (younger >= queues_[0].capacity || offset + bytes <= load.offset) continue;
+    const uint32_t first = (std::max(offset, load.offset) - load.offset) / load.bytesPerLane;
+    const uint32_t last = (offset + bytes - 1 - load.offset) / load.bytesPerLane;
+    if (first >= 64 || !(load.lanes >> first & ((uint64_t{2} << (last - first)) - 1))) continue;
+    throw Fault{
+        .message = format("accesses LDS offset {}, into which a load has not been waited for; that needs vmcnt({})",
+                          offset, younger),
+        .lane = static_cast<int>(lane),
+        .relatedAddress = load.address,
+        .relation = "the load"};
+  }
+}
+
+void Waits::checkScratchStoresAreDone() const {
+  if (scratchStoreAddress_)
+    throw Fault{.message = "gives the VGPRs back, and the scratch memory with them, while a store to that is in flight",
+                .relatedAddress = *scratchStoreAddress_,
+                .relation = "the store"};
+}
+
 void Waits::wait(const WaitRequest& request) {
+  if (request.stores == 0) scratchStoreAddress_.reset();
+  if (!loadsToLds_.empty()) {
+    const unsigned mayStay = std::min(request.counts[0], queues_[0].capacity);
+    std::erase_if(loadsToLds_, [&](const LoadToLds& load) { return issuedToMemory() - load.sequence > mayStay; });
+  }
   for (unsigned counter = 0; guardedAccesses_ && counter < kCounters; ++counter)
     if (request.counts[counter] < queues_[counter].capacity)
       retire(static_cast<Counter>(counter), request.counts[counter]);

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include <optional>
 #include "sim/step.h"
 
 namespace swell::sim {
@@ -22,7 +23,16 @@ class Waits {
 
   /// Counts an access. With `guards`, its result, or an export's data, is off limits until it is known to be complete.
   void issue(Counter counter, Stream stream, const Step& step, bool guards);
+  /// Says that the next vector memory access writes LDS: `bytesPerLane` for each of `lanes`, from `offset` on.
+  void noteLoadToLds(const Step& step, uint32_t offset, unsigned bytesPerLane, uint64_t lanes);
+  void noteScratchStore(const Step& step) { scratchStoreAddress_ = step.address; }
   void wait(const WaitRequest& request);
+
+  bool hasLoadsToLds() const { return !loadsToLds_.empty(); }
+  /// Throws a Fault if a load in flight may write any of those bytes of LDS.
+  void checkLdsAccess(unsigned lane, uint32_t offset, unsigned bytes) const;
+  /// Throws a Fault if a store to scratch may be in flight.
+  void checkScratchStoresAreDone() const;
   /// Throws a Fault if the step touches a register that is off limits.
   void check(const Step& step) const {
     if (guardedAccesses_) checkUses(step);
@@ -34,6 +44,10 @@ class Waits {
     Stream stream;
     uint64_t sequence;  ///< how many of its stream and counter came before it
   };
+  struct LoadToLds {
+    uint64_t sequence, lanes;
+    uint32_t address, offset, bytesPerLane;
+  };
   struct Queue {
     std::vector<Access> guarded;
     uint64_t issued[kOrderedStreams] = {};
@@ -44,6 +58,9 @@ class Waits {
   void examine(const Step& step, const RegisterUse& use, bool isWrite) const;
   void retire(Counter counter, unsigned count);
   void mark(Counter counter, const Step& step, int change);
+  uint64_t issuedToMemory() const {
+    return queues_[static_cast<unsigned>(Counter::VectorMemory)].issued[static_cast<unsigned>(Stream::VectorMemory)];
+  }
   Counter merged(Counter counter) const {
     return counter == Counter::Scalar && !hasSplitCounters_ ? Counter::Lds : counter;
   }
@@ -51,6 +68,8 @@ class Waits {
   bool hasSplitCounters_;
   unsigned guardedAccesses_ = 0;
   Queue queues_[kCounters];
+  std::vector<LoadToLds> loadsToLds_;
+  std::optional<uint32_t> scratchStoreAddress_;
   uint8_t guards_[kRegCount] = {};  ///< how many accesses guard each register
 };
 }  // namespace swell::sim

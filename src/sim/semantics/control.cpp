@@ -120,6 +120,7 @@ void runMessage(Wave& wave, const Step& step) {
   const bool hasLongMessages = hasOp(wave.target, Op::SSendmsgRtnB32);
   const unsigned message = step.immediate() & (hasLongMessages ? 0xff : 0xf);
   if (wave.target.canReleaseVgprs && message == Message::DeallocateVgprs) {
+    wave.waits.checkScratchStoresAreDone();
     wave.vgprLimit = 0;
   } else if (message == Message::Interrupt) {
     wave.engine.interrupt();

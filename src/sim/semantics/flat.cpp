@@ -36,7 +36,14 @@ void placeScratch(Wave& wave, const Step& step, LaneAccess& access, int64_t offs
   };
   const uint64_t common = part(kScalarAddress, 0) + static_cast<uint64_t>(offset);
   if (!Wave::isVector(step.inst.sources[kVectorAddress])) return access.placeActiveInScratch(common);
-  for (const unsigned lane : LanesOf(wave.exec())) access.placeInScratch(lane, part(kVectorAddress, lane) + common);
+  const bool mayLoseCarry =
+      wave.target.hasScratchSwizzleBug && step.inst.sources[kScalarAddress].kind == MachineOperand::Kind::Register;
+  for (const unsigned lane : LanesOf(wave.exec())) {
+    const uint64_t own = part(kVectorAddress, lane);
+    if (mayLoseCarry && own % 4 + common % 4 >= 4)
+      faultInLane(lane, "carries out of the two lowest bits of its address, which {} gets wrong", wave.target.name);
+    access.placeInScratch(lane, own + common);
+  }
 }
 
 void place(Wave& wave, const Step& step, LaneAccess& access, int64_t offset) {
@@ -100,6 +107,7 @@ void runFlatAccess(Wave& wave, const Step& step) {
       access.placeInGlobal(lane, address);
     }
   }
+  access.checkLoadsToLds();
   access.recordLdsPasses();
   access.transfer(kData);
   issueFlat(wave, step, access);

@@ -14,6 +14,7 @@
 namespace swell::sim {
 namespace {
 constexpr unsigned kLdsBanks = 32;
+constexpr uint32_t kBytesPastEnd = 0xd5c3b7a1;
 
 uint64_t readRows(const Wave& wave, Reg first, unsigned bytes, unsigned lane) {
   if (first == Reg::None) return 0;
@@ -52,6 +53,47 @@ void LaneAccess::enterRegion(unsigned lane, uint64_t address) {
   if (isAtomic_) engine.requireOrder();
   if (isAtomic_ || (!isWrite_ && step_.inst.mods.cache)) engine.hasPolled = true;
   if (isWrite_ && !isAtomic_) engine.hasChangedMemory = true;
+}
+
+/// The hardware has no atomic on a byte or a half, so compilers load and swap the whole dword around it. That is no
+/// overrun as long as the bytes beyond the end stay as they are.
+bool LaneAccess::mayReachPastEnd(uint64_t address) const {
+  const OpInfo& row = *step_.info;
+  return bytes_ == 4 && row.memoryBytes == 4 && address % 4 == 0 && (isAtomic_ || !isWrite_) &&
+         !row.has(Trait::LoadsToLds) && !step_.inst.mods.lds;
+}
+
+bool LaneAccess::tryPlacingInLastDword(unsigned lane, uint64_t address) {
+  const Region* const region =
+      mayReachPastEnd(address) ? wave_.engine.memory.findAllowing(address, 1, isWrite_) : nullptr;
+  if (!region || region->holds(address, bytes_)) return false;
+  const uint64_t offset = address - region->address;
+  const auto bytesInside = static_cast<unsigned>(region->size - offset);
+  if (isAtomic_) wave_.engine.requireOrder();
+  wave_.engine.hasPolled |= isAtomic_ || step_.inst.mods.cache;
+  if (wave_.engine.footprint) wave_.engine.footprint->mark(*region, offset, bytesInside, isWrite_);
+  if (wave_.tape) recordLine(address);
+  placeInLastDword(lane, region->data + offset, bytesInside);
+  return true;
+}
+
+void LaneAccess::placeInLastDword(unsigned lane, uint8_t* place, unsigned bytesInside) {
+  set(lane, place);
+  inLastDword_ |= laneBit(lane);
+  bytesInside_[lane] = static_cast<uint8_t>(bytesInside);
+}
+
+uint32_t LaneAccess::readLastDword(unsigned lane) const {
+  uint32_t value = kBytesPastEnd;
+  std::memcpy(&value, places_[lane], bytesInside_[lane]);
+  return value;
+}
+
+void LaneAccess::writeLastDword(unsigned lane, uint32_t value) {
+  const unsigned bytes = bytesInside_[lane];
+  if (value >> 8 * bytes != kBytesPastEnd >> 8 * bytes)
+    faultInLane(lane, "changes bytes out of bounds: only {} of its 4 lie within the buffer", bytes);
+  std::memcpy(places_[lane], &value, bytes);
 }
 
 void LaneAccess::observeGlobal(unsigned lane, uint64_t address) {
@@ -113,7 +155,8 @@ void LaneAccess::placeInLds(unsigned lane, uint32_t offset) {
   const Target& target = wave_.target;
   const uint64_t end = uint64_t{offset} + bytes_;
   const char* const verb = isWrite_ ? "writes" : "reads";
-  if (end > lds.size())
+  const bool isLastDword = end > lds.size() && offset < lds.size() && mayReachPastEnd(offset);
+  if (end > lds.size() && !isLastDword)
     faultInLane(lane, "{} {} bytes out of bounds at LDS offset {}; the workgroup has {} bytes", verb, bytes_,
                 static_cast<int32_t>(offset), lds.size());
   if (target.ldsNeedsM0 && step_.info->format == Format::Ds && end > wave_.scalar(Reg::M0))
@@ -123,15 +166,27 @@ void LaneAccess::placeInLds(unsigned lane, uint32_t offset) {
     faultInLane(lane, "{} {} bytes at LDS offset {}, which is misaligned", verb, bytes_, offset);
   inLds_ |= laneBit(lane);
   set(lane, lds.data() + offset);
+  if (isLastDword) placeInLastDword(lane, lds.data() + offset, static_cast<unsigned>(lds.size() - offset));
+}
+
+void LaneAccess::checkLoadsToLds() const {
+  if (!inLds_ || !wave_.target.maxLoadToLdsBytes) return;
+  for (const Wave& loader : wave_.workgroup.waves) {
+    if (!loader.waits.hasLoadsToLds() || loader.state == Wave::State::Ended) continue;
+    for (const unsigned lane : LanesOf(inLds_))
+      loader.waits.checkLdsAccess(lane, static_cast<uint32_t>(places_[lane] - wave_.workgroup.lds.data()), bytes_);
+  }
 }
 
 void LaneAccess::placeInScratch(unsigned lane, uint64_t offset) {
-  if (isAtomic_) faultInLane(lane, "is an atomic on scratch memory, which the hardware does not have");
+  if (isAtomic_ && (bytes_ > 4 || step_.info->format != Format::Flat))
+    faultInLane(lane, "is an atomic of {} bytes on scratch memory, where the hardware has only flat ones of 4", bytes_);
+  if (isWrite_ && !step_.inst.resultCount) wave_.waits.noteScratchStore(step_);
   uint8_t* const place = wave_.scratch.find(lane, offset, bytes_);
   if (!place)
     faultInLane(lane, "{} {} bytes out of bounds at scratch offset {}; each lane has {} bytes",
                 isWrite_ ? "writes" : "reads", bytes_, static_cast<int64_t>(offset), wave_.scratch.bytesPerLane());
-  if (!wave_.target.hasArchitectedScratch && offset % 4 + bytes_ > 4)
+  if (!wave_.target.hasUnalignedScratch && offset % 4 + bytes_ > 4)
     faultInLane(lane, "accesses {} bytes at scratch offset {}, but on {} the next dword is another lane's", bytes_,
                 offset, wave_.target.name);
   set(lane, place);
@@ -195,9 +250,10 @@ void LaneAccess::load(Reg first) {
   const uint64_t exec = wave_.exec();
   if (bytes_ >= 4) {
     Row* const rows = &wave_.row(first);
-    forEachDword(placed_, places_, bytes_, [=](unsigned lane, unsigned dword, const uint8_t* place) {
+    forEachDword(placed_ & ~inLastDword_, places_, bytes_, [=](unsigned lane, unsigned dword, const uint8_t* place) {
       std::memcpy(&rows[dword][lane], place, 4);
     });
+    for (const unsigned lane : LanesOf(inLastDword_)) rows[0][lane] = readLastDword(lane);
     for (const unsigned lane : LanesOf(exec & ~placed_))
       for (unsigned dword = 0; dword < bytes_ / 4; ++dword) rows[dword][lane] = 0;
     return;
@@ -233,7 +289,14 @@ void LaneAccess::update(Reg data, Reg second, Reg result) {
       const uint64_t value = readRows(wave_, data, bytes_, lane), other = readRows(wave_, second, bytes_, lane);
       const Mode mode = isInLds ? wave_.mode : Mode{Mode::kKeepsAllDenormals};
       const auto apply = [&](uint64_t held) { return applyAtomic(step_.inst.op, held, value, other, mode); };
-      const Update update = isInLds ? updatePlainly(at, bytes_, apply) : updateAtomically(at, bytes_, apply);
+      Update update;
+      if (inLastDword_ & laneBit(lane)) {
+        const uint32_t held = readLastDword(lane), updated = static_cast<uint32_t>(apply(held));
+        writeLastDword(lane, updated);
+        update = {held, updated != held};
+      } else {
+        update = isInLds ? updatePlainly(at, bytes_, apply) : updateAtomically(at, bytes_, apply);
+      }
       old = update.old;
       wave_.engine.hasChangedMemory |= !isInLds && update.hasChanged;
     }
@@ -259,6 +322,7 @@ void LaneAccess::transfer(unsigned data, unsigned skippedDwords) {
 void LaneAccess::loadIntoLds(uint32_t offset) {
   LaneAccess destination(wave_, step_, 4);
   destination.isWrite_ = true;
+  wave_.waits.noteLoadToLds(step_, offset, 4, wave_.exec());
   for (const unsigned lane : LanesOf(wave_.exec())) {
     destination.placeInLds(lane, offset + 4 * lane);
     uint32_t value = bytes_ < 4 ? narrowValue(lane) : 0;

@@ -12,8 +12,10 @@ class LaneAccess {
   LaneAccess(Wave& wave, const Step& step, unsigned bytes);
 
   void placeInGlobal(unsigned lane, uint64_t address) {
-    if (address - regionAddress_ >= regionLimit_) [[unlikely]]
+    if (address - regionAddress_ >= regionLimit_) [[unlikely]] {
+      if (tryPlacingInLastDword(lane, address)) return;
       enterRegion(lane, address);
+    }
     set(lane, regionData_ + (address - regionAddress_));
     if (isObserved_) observeGlobal(lane, address);
   }
@@ -44,6 +46,8 @@ class LaneAccess {
 
   bool touchesLds() const { return inLds_ != 0; }
   bool touchesMemory() const { return (placed_ & ~inLds_) != 0; }
+  /// Faults if a wave of the workgroup has a load in flight into what this access reaches of LDS.
+  void checkLoadsToLds() const;
   /// Tells the timing model how the access spreads over the banks of the LDS.
   void recordLdsPasses() const;
 
@@ -53,6 +57,11 @@ class LaneAccess {
     placed_ |= laneBit(lane);
   }
   void enterRegion(unsigned lane, uint64_t address);
+  bool mayReachPastEnd(uint64_t address) const;
+  bool tryPlacingInLastDword(unsigned lane, uint64_t address);
+  void placeInLastDword(unsigned lane, uint8_t* place, unsigned bytesInside);
+  uint32_t readLastDword(unsigned lane) const;
+  void writeLastDword(unsigned lane, uint32_t value);
   void observeGlobal(unsigned lane, uint64_t address);
   void recordLine(uint64_t address);
   uint64_t modelledScratchAddress(unsigned lane, uint64_t offset) const;
@@ -70,6 +79,8 @@ class LaneAccess {
   uint32_t lastLine_ = 0, highestLine_ = 0;  ///< of those on the tape
   uint64_t placed_ = 0, inLds_ = 0;
   uint8_t* places_[kMaxLanes];
+  uint64_t inLastDword_ = 0;  ///< the lanes whose dword is only partly within its buffer
+  uint8_t bytesInside_[kMaxLanes];
 };
 
 inline BufferDescriptor descriptorIn(const Wave& wave, Reg first) {

@@ -1,3 +1,4 @@
+#include "isa/chip_quirks.h"
 #include "sim/semantics/handlers.h"
 #include "sim/semantics/lane_operands.h"
 
@@ -77,11 +78,25 @@ MachineInst elementOf(MachineInst inst, bool isUpper) {
   return inst;
 }
 
+/// The manuals disagree on v_dot2_f32_f16, for which op_sel is taken to work.
+void repeatInlineFactors(MachineInst& inst, const Target& target) {
+  for (unsigned place = 0; place < 2 && inst.op != Op::VDot2F32F16; ++place) {
+    MachineOperand& factor = inst.sources[place];
+    const bool isInline = factor.kind == MachineOperand::Kind::Constant && !factor.isLiteral;
+    if (isInline && repeatsInlineConstant(inst.op, place, target))
+      factor.constant = (factor.constant & 0xffff) * 0x10001;
+  }
+}
+
 void spellOutImplicitOperands(MachineInst& inst, const Target& target) {
   if (info(inst.op).has(Trait::ReadsVcc))
     inst.sources[inst.sourceCount++] = {
         .kind = MachineOperand::Kind::Register, .dwords = uint8_t(target.maskDwords()), .reg = Reg::Vcc};
   if (inst.op == Op::VFmaMixhiF16) inst.results[0].mods |= OperandMod::High;
+  // On the addend of a dot product of 8-bit floats, neg_hi stands for abs.
+  const bool addsToByteFloats = info(inst.op).has(Trait::Dot) && info(inst.op).sources[0].type == OperandType::B32 &&
+                                info(inst.op).sources[2].type == OperandType::F32;
+  if (addsToByteFloats && inst.sources[2].mods & OperandMod::NegHigh) inst.sources[2].mods |= OperandMod::Abs;
   if (inst.op == Op::SCvtHiF32F16) inst.sources[0].mods |= OperandMod::High;
 }
 }  // namespace
@@ -93,6 +108,8 @@ Handler prepareLaneOperation(Step& step, const Target& target) {
   if (!step.operations[0] || !step.operations[1]) return nullptr;
   if (step.is(Op::VMqsadU32U8)) return runSlidingSums;
   spellOutImplicitOperands(step.inst, target);
+  repeatInlineFactors(step.inst, target);
+  if (step.hasSecond) repeatInlineFactors(step.second, target);
   if ((step.info->has(Trait::Packed) && !step.info->has(Trait::Dot)) || step.is(Op::VPkFmacF16)) {
     step.second = elementOf(step.inst, true);
     step.inst = elementOf(step.inst, false);

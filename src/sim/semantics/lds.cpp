@@ -11,6 +11,7 @@ void issue(Wave& wave, const Step& step) { wave.waits.issue(Counter::Lds, Stream
 
 void placeAll(Wave& wave, const Step& step, LaneAccess& access, uint32_t offset) {
   access.placeActiveInLds(wave.row(step.inst.sources[0].reg), offset);
+  access.checkLoadsToLds();
   access.recordLdsPasses();
 }
 
@@ -51,6 +52,7 @@ void runAddressedByLane(Wave& wave, const Step& step) {
   LaneAccess access(wave, step, 4);
   const uint32_t base = (wave.scalar(Reg::M0) & 0xffff) + static_cast<uint32_t>(step.inst.mods.offset);
   for (const unsigned lane : LanesOf(wave.exec())) access.placeInLds(lane, base + 4 * lane);
+  access.checkLoadsToLds();
   access.recordLdsPasses();
   access.transfer(0);
   issue(wave, step);

@@ -19,6 +19,12 @@ std::string refusalOf(std::string_view cpu, std::string_view features = {}) {
   }
 }
 
+TEST(Target, ListsTheChips) {
+  std::string names;
+  for (const Target& target : allTargets()) append(names, "{} ", target.name);
+  EXPECT_EQ(names, "gfx803 gfx942 gfx1100 gfx1101 gfx1102 gfx1151 gfx1200 gfx1201 cypress ");
+}
+
 TEST(Target, TakesFeaturesFromTheIdAndTheList) {
   EXPECT_EQ(refusalOf("gfx942:xnack-", "+sramecc,-real-true16"), "accepted gfx942:sramecc+:xnack-");
   const Target wide = findTarget("gfx1100", "+wavefrontsize64");

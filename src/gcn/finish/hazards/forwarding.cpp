@@ -216,7 +216,6 @@ class ForwardingHazards {
     if (!row.isVectorAlu()) return;
 
     const auto isNamedSgpr = [](const Operand& source) { return source.isReg() && number(source.reg) < 108; };
-    if (std::any_of(inst.sources().begin(), inst.sources().end(), isNamedSgpr)) pipeline.masksBeingRead.clear();
     if (row.has(Trait::ReadsVcc)) pipeline.masksBeingRead.add(Reg::Vcc, 2);
     if (row.sources[2].type == OperandType::Mask && isNamedSgpr(inst.source(2)))
       pipeline.masksBeingRead.add(inst.source(2));

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "gcn/finish/hazards/matrix_wait_states.h"
+#include "isa/chip_quirks.h"
 #include "isa/immediates.h"
 
 namespace swell {
@@ -13,7 +15,11 @@ bool readsOneLane(const Inst& inst) { return inst.is(Op::VReadlaneB32) || inst.i
 bool selectsLane(const Inst& inst) { return inst.is(Op::VReadlaneB32) || inst.is(Op::VWritelaneB32); }
 bool isMemoryOrExport(const OpInfo& row) { return row.unit >= Unit::Lds; }
 bool isDoubleMatrix(const OpInfo& row) { return row.results[0].type == OperandType::F64; }
-bool isSmallDoubleMatrix(const OpInfo& row) { return isDoubleMatrix(row) && row.results[0].dwords == 2; }
+bool hasSeparateAgprs(const Target& target) { return target.hasAgprs && !target.hasUnifiedVgprs; }
+/// With separate accumulator registers, the matrix unit also does the moves into them.
+bool feedsMatrixUnit(const Inst& inst, const OpInfo& row, const Target& target) {
+  return row.format == Format::Mfma || (hasSeparateAgprs(target) && inst.is(Op::VAccvgprWriteB32));
+}
 unsigned addendOfMatrix(const OpInfo& row) { return row.has(Trait::Sparse) ? 3 : 2; }
 
 bool touches(std::span<const Operand> operands, const Hazard& hazard) {
@@ -36,51 +42,38 @@ bool setsHardwareRegister(const Inst& inst) { return inst.is(Op::SSetregB32) || 
 /// Whether the result is moved within its register. The bit that asks for that is op_sel_hi[0] in a packed instruction.
 bool writesPartOfVgpr(const Inst& inst, const OpInfo& row) {
   if (inst.encoding == Encoding::Sdwa) return inst.mods.sdwa.result != SdwaSelect::Dword;
+  if (row.has(Trait::Mix) && row.has(Trait::TiedResult)) return true;
   if (row.has(Trait::Packed | Trait::Mix)) return inst.source(0).mods & OperandMod::HighFromHigh;
   if (inst.is(Op::VCvtSrFp8F32) || inst.is(Op::VCvtSrBf8F32))
     return inst.mods.control || ((inst.result().mods | inst.source(2).mods) & OperandMod::High);
   return inst.result().mods & OperandMod::High;
 }
 
-/// Wait states until the result of a matrix instruction is in its registers.
-unsigned matrixWriteBack(const OpInfo& row) {
-  if (isDoubleMatrix(row)) return isSmallDoubleMatrix(row) ? 6 : 11;
-  return row.passes + (row.has(Trait::Xdl) ? 3U : 2U);
-}
-
-unsigned matrixWriteBackForMemory(const OpInfo& row) {
-  if (isDoubleMatrix(row)) return isSmallDoubleMatrix(row) ? 9 : 18;
-  return matrixWriteBack(row);
-}
-
-/// Between a matrix instruction and one whose addend overlaps its result.
-unsigned betweenAccumulations(const OpInfo& first, const OpInfo& second, bool isSameTuple) {
-  if (isSameTuple) {
-    if (isDoubleMatrix(first)) return isSmallDoubleMatrix(first) && isSmallDoubleMatrix(second) ? 4 : 0;
-    return first.passes == 2 ? 2 : 0;
+unsigned betweenMatrices(const Hazard& hazard, const MatrixWaitStates& waits, const Inst& inst, const OpInfo& row) {
+  unsigned needed = 0;
+  for (unsigned at = 0; at < inst.sourceCount; ++at) {
+    const Operand& source = inst.source(at);
+    if (!source.overlaps(hazard.reg, hazard.dwords)) continue;
+    const bool isSameTuple = source.reg == hazard.reg && source.dwords == hazard.dwords;
+    needed = std::max(needed, at == addendOfMatrix(row) ? waits.beforeAccumulating(inst.op()) : waits.beforeFactor);
+    // Across an edge llc may not trust the tuples to be the same. The unit is busy for about that long anyway.
+    if (!isSameTuple || hazard.crossedEdge) needed = std::max(needed, waits.beforeAccumulatingPartly(inst.op()));
   }
-  if (isDoubleMatrix(first)) return second.has(Trait::Xdl) ? 0 : isSmallDoubleMatrix(first) ? 4 : 9;
-  return first.passes + (first.has(Trait::Xdl) ? 1U : 0U);
+  return needed;
 }
 
-unsigned afterMatrix(const Hazard& hazard, const Inst& inst, const OpInfo& row) {
-  const OpInfo& first = info(hazard.op);
-  if (row.format == Format::Mfma) {
-    unsigned needed = 0;
-    for (unsigned at = 0; at < inst.sourceCount; ++at) {
-      const Operand& source = inst.source(at);
-      if (!source.overlaps(hazard.reg, hazard.dwords)) continue;
-      const bool isSameTuple = source.reg == hazard.reg && source.dwords == hazard.dwords;
-      needed = std::max(
-          needed, at == addendOfMatrix(row) ? betweenAccumulations(first, row, isSameTuple) : matrixWriteBack(first));
-      // Across an edge llc may not trust the tuples to be the same. The unit is busy for about that long anyway.
-      if (hazard.crossedEdge) needed = std::max(needed, betweenAccumulations(first, row, false));
-    }
-    return needed;
-  }
-  if (isMemoryOrExport(row) && reads(inst, hazard)) return matrixWriteBackForMemory(first);
-  if (touches(inst.operands(), hazard)) return matrixWriteBack(first);
-  return isDoubleMatrix(first) && (inst.is(Op::VFmaF64) || inst.is(Op::VFmacF64)) ? 2 : 0;
+unsigned afterMatrix(const Hazard& hazard, const Inst& inst, const OpInfo& row, const Target& target) {
+  const MatrixWaitStates waits(hazard.op, hazard.passes, target);
+  if (row.format == Format::Mfma) return betweenMatrices(hazard, waits, inst, row);
+  unsigned needed = writes(inst, hazard) ? waits.beforeOverwrite : 0;
+  if (reads(inst, hazard)) needed = std::max(needed, isMemoryOrExport(row) ? waits.beforeMemoryRead : waits.beforeRead);
+  const bool sharesDoubleUnit = isDoubleMatrix(info(hazard.op)) && (inst.is(Op::VFmaF64) || inst.is(Op::VFmacF64));
+  return std::max(needed, sharesDoubleUnit ? 2U : 0U);
+}
+
+unsigned afterAccumulatorWrite(const Hazard& hazard, const Inst& inst, const OpInfo& row) {
+  if (!touches(inst.operands().subspan(inst.is(Op::VAccvgprWriteB32) ? 0 : inst.resultCount), hazard)) return 0;
+  return row.format == Format::Mfma && !touches(inst.sources().first(2), hazard) ? 1 : 3;
 }
 
 unsigned afterDotProduct(const Hazard& hazard, const Inst& inst, const OpInfo& row) {
@@ -98,13 +91,14 @@ unsigned afterSgprWrite(const Hazard& hazard, const Inst& inst, const OpInfo& ro
   if ((isExec || isVcc) && reads(inst, {.dwords = 1, .reg = isExec ? Reg::Execz : Reg::Vccz})) return 5;
   if (isVcc && row.has(Trait::ReadsVcc)) return 4;
   if (selectsLane(inst) && inst.source(1).overlaps(hazard.reg, hazard.dwords)) return 4;
+  if (isExec && feedsMatrixUnit(inst, row, target)) return 4;
   if (!target.overlapsVectorWork) return 0;
-  if (isExec && (readsOneLane(inst) || selectsLane(inst) || row.format == Format::Mfma)) return 4;
+  if (isExec && (readsOneLane(inst) || selectsLane(inst))) return 4;
   return reads(inst, hazard) ? 2 : 0;
 }
 
 unsigned afterVgprWrite(const Hazard& hazard, const Inst& inst, const OpInfo& row, const Target& target) {
-  if (row.format == Format::Mfma) return reads(inst, hazard) ? 2 : 0;
+  if (feedsMatrixUnit(inst, row, target)) return reads(inst, hazard) ? 2 : 0;
   if (readsOneLane(inst)) return target.overlapsVectorWork && reads(inst, hazard) ? 1 : 0;
   return beforeDpp(inst, hazard);
 }
@@ -117,34 +111,59 @@ bool readsM0Early(const Inst& inst, const OpInfo& row, const Target& target) {
   return inst.mods.lds || row.has(Trait::LoadsToLds) || (row.isScalarAlu() && row.has(Trait::IndexedByM0));
 }
 
-/// The data of a store of more than two dwords is read a cycle late, unless a scalar offset delays the whole of it.
+/// The data of a store of more than two dwords is read late.
 const Operand* lateStoreData(const Inst& inst, const OpInfo& row) {
   if (!row.has(Trait::Stores) || inst.mods.lds || row.has(Trait::LoadsToLds)) return nullptr;
-  if (!row.isFlatFamily() && (!row.isBuffer() || inst.source(2).isReg())) return nullptr;
+  if (!row.isFlatFamily() && !row.isBuffer()) return nullptr;
   const Operand& data = inst.source(row.isBuffer() ? 3 : 2);
   return data.isReg() && data.dwords > 2 ? &data : nullptr;
+}
+
+/// A scalar offset delays the whole store by a cycle.
+unsigned waitStatesAfterWideStore(const Inst& inst, const OpInfo& row, const Target& target) {
+  if (row.isBuffer() && inst.source(2).isReg()) return target.hasWideStoreHazard ? 1 : 0;
+  return target.overlapsVectorWork ? 2 : 1;
 }
 
 void add(Hazards& hazards, Cause cause, const Operand& registers, unsigned lifetime, Op op = Op::None) {
   hazards.push_back({cause, registers.dwords, registers.reg, op, static_cast<uint8_t>(lifetime)});
 }
 
+void addMatrixHazards(const Inst& inst, const OpInfo& row, const Target& target, Hazards& hazards) {
+  const unsigned passes = matrixPasses(inst.op(), inst.mods.matrix, target);
+  const MatrixWaitStates waits(inst.op(), passes, target);
+  add(hazards, Cause::WroteMatrix, inst.result(), waits.longest(), inst.op());
+  hazards.back().passes = static_cast<uint8_t>(passes);
+  const Operand& addend = inst.source(addendOfMatrix(row));
+  if (waits.beforeOverwritingAddend && addend.isReg() && addend.reg != inst.result().reg)
+    add(hazards, Cause::ReadMatrixAddend, addend, waits.beforeOverwritingAddend, inst.op());
+}
+
+/// Whether the instruction, between a vector result and a memory access, makes the hardware think the result is there.
+bool hidesVgprWrites(const Inst& inst, const OpInfo& row, const Target& target) {
+  if (hasSeparateAgprs(target)) return inst.is(Op::VAccvgprReadB32) || inst.is(Op::VAccvgprWriteB32);
+  return target.hasDoubleMatrixMemoryBug && row.format == Format::Mfma && isDoubleMatrix(row);
+}
+
 void addVectorAluHazards(const Inst& inst, const OpInfo& row, const Target& target, Hazards& hazards) {
+  if (hidesVgprWrites(inst, row, target))
+    for (size_t at = hazards.size(); at-- > 0;)
+      if (const Hazard write = hazards[at]; write.cause == Cause::WroteVgpr)
+        add(hazards, Cause::HidVgprWrite, Operand::ofReg(write.reg, write.dwords), 1);
+  if (row.format == Format::Mfma) return addMatrixHazards(inst, row, target, hazards);
   if (row.has(Trait::WritesExec)) add(hazards, Cause::WroteSgpr, Operand::ofReg(Reg::Exec, 2), 5);
   for (const Operand& result : inst.results()) {
     if (!result.isReg()) continue;
     if (isScalar(result.reg)) {
       add(hazards, Cause::WroteSgpr, result, 5);
-    } else if (row.format == Format::Mfma) {
-      add(hazards, Cause::WroteMatrix, result, matrixWriteBackForMemory(row), inst.op());
-      const Operand& addend = inst.source(addendOfMatrix(row));
-      if (row.has(Trait::Xdl) && addend.isReg() && addend.reg != result.reg)
-        add(hazards, Cause::ReadMatrixAddend, addend, row.passes - 1U, inst.op());
+    } else if (hasSeparateAgprs(target) && isAgpr(result.reg)) {
+      add(hazards, Cause::WroteAccumulator, result, 3);
     } else {
       add(hazards, Cause::WroteVgpr, result, 2);
+      if (hasSeparateAgprs(target) && inst.is(Op::VAccvgprReadB32)) add(hazards, Cause::HidVgprWrite, result, 2);
+      if (target.hasUnifiedVgprs && row.has(Trait::Dot)) add(hazards, Cause::WroteDotProduct, result, 3, inst.op());
       if (!target.overlapsVectorWork) continue;
       if (row.has(Trait::Transcendental)) add(hazards, Cause::WroteTranscendental, result, 1);
-      if (row.has(Trait::Dot)) add(hazards, Cause::WroteDotProduct, result, 3, inst.op());
       if (writesPartOfVgpr(inst, row)) add(hazards, Cause::WrotePartOfVgpr, result, 1);
     }
   }
@@ -168,7 +187,7 @@ void addHazards(const Inst& inst, const Target& target, Hazards& hazards) {
   if (isMemoryOrExport(row)) {
     if (inst.resultCount && inst.result().isReg()) add(hazards, Cause::LoadedVgpr, inst.result(), 2);
     if (const Operand* const data = lateStoreData(inst, row))
-      add(hazards, Cause::ReadWideStoreData, *data, target.overlapsVectorWork ? 2 : 1);
+      add(hazards, Cause::ReadWideStoreData, *data, waitStatesAfterWideStore(inst, row, target));
   } else if (setsHardwareRegister(inst)) {
     add(hazards, Cause::SetHardwareRegister, Operand::ofReg(Reg(hardwareRegisterOf(inst))), 2);
   } else if (row.has(Trait::WritesM0) || (inst.resultCount && inst.result().isReg(Reg::M0))) {
@@ -186,7 +205,9 @@ unsigned waitStatesNeeded(const Hazard& hazard, const Inst& inst, const Target& 
     case Cause::WrotePartOfVgpr: return row.isVectorAlu() && touches(inst.operands(), hazard) ? 1 : 0;
     case Cause::WroteDotProduct: return afterDotProduct(hazard, inst, row);
     case Cause::WroteSgpr: return afterSgprWrite(hazard, inst, row, target);
-    case Cause::WroteMatrix: return afterMatrix(hazard, inst, row);
+    case Cause::WroteMatrix: return afterMatrix(hazard, inst, row, target);
+    case Cause::WroteAccumulator: return afterAccumulatorWrite(hazard, inst, row);
+    case Cause::HidVgprWrite: return isMemoryOrExport(row) && reads(inst, hazard) ? hazard.lifetime : 0;
     case Cause::ReadMatrixAddend: return row.format != Format::Mfma && writes(inst, hazard) ? hazard.lifetime : 0;
     case Cause::ReadWideStoreData:
       if (!writes(inst, hazard)) return 0;

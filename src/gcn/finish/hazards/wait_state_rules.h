@@ -6,7 +6,7 @@
 #include "isa/op_info.h"
 #include "support/small_vector.h"
 
-// Which instructions of gfx803 and gfx942 must lie how far apart.
+// Which instructions of gfx8 and gfx9 must lie how far apart.
 namespace swell {
 /// What an instruction has done that a later one may have to wait for.
 struct Hazard {
@@ -18,6 +18,8 @@ struct Hazard {
     WroteDotProduct,
     WroteSgpr,
     WroteMatrix,
+    WroteAccumulator,  ///< by v_accvgpr_write, where accumulator registers have a file of their own
+    HidVgprWrite,      ///< so that a memory access no longer waits for that write by itself
     ReadMatrixAddend,
     ReadWideStoreData,
     WroteM0,
@@ -31,9 +33,11 @@ struct Hazard {
   uint8_t age = 0;       ///< the wait states since
 
   bool crossedEdge = false;
+  uint8_t passes = 0;  ///< of a matrix instruction
 
   bool isSameAs(const Hazard& other) const {
-    return reg == other.reg && cause == other.cause && dwords == other.dwords && op == other.op;
+    return reg == other.reg && cause == other.cause && dwords == other.dwords && op == other.op &&
+           lifetime == other.lifetime;
   }
 };
 using Hazards = SmallVector<Hazard, 8>;

@@ -25,9 +25,11 @@ unsigned bankOf(const Operand& operand, unsigned banks) {
   return operand.isReg() && isVgpr(operand.reg) ? number(operand.reg) % banks : kNoBank;
 }
 
-Ports portsOf(const Inst& inst) {
-  Ports ports{.first = bankOf(inst.source(0), 4)};
-  if (inst.sourceCount > 1) ports.second = bankOf(inst.source(inst.is(Op::VFmamkF32) ? 2 : 1), 4);
+Ports portsOf(const Inst& inst, const Target& target) {
+  // Two reads of one parity through one port may overtake the write that one of them waits for.
+  const unsigned banks = target.hasDualIssueParityHazard ? 2 : 4;
+  Ports ports{.first = bankOf(inst.source(0), banks)};
+  if (inst.sourceCount > 1) ports.second = bankOf(inst.source(inst.is(Op::VFmamkF32) ? 2 : 1), banks);
   if (inst.sourceCount > 2) ports.third = bankOf(inst.source(2), 2);
   return ports;
 }
@@ -66,7 +68,7 @@ bool scalarsFit(const Inst& one, const Inst& other) {
 /// Finds an order of each one's sources in which no two reads meet in a bank.
 bool resolveBanks(Inst& one, Inst& other, const Target& target) {
   if (target.dualMovesShareNoPort && one.is(Op::VMovB32) && other.is(Op::VMovB32)) return true;
-  const Ports ones = portsOf(one), others = portsOf(other);
+  const Ports ones = portsOf(one, target), others = portsOf(other, target);
   if (!ones.clashesWith(others)) return true;
   if (canCommute(other, others) && !ones.clashesWith(others.commuted())) return commute(other), true;
   if (canCommute(one, ones) && !ones.commuted().clashesWith(others)) return commute(one), true;

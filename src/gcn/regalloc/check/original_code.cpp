@@ -19,13 +19,18 @@ void noteResults(OriginalCode& code, const Inst& inst, uint32_t block, int32_t p
     definition.block = block;
     definition.phi = phi;
     if (inst.is(Pseudo::Entry)) definition.entryRegister = result.reg;
-    if (onlyCopies(inst) || (phi >= 0 && inst.sourceCount == 1 && inst.source(0).isConstant())) {
+    if (onlyCopies(inst)) {
       for (const Operand& source : inst.sources())
         for (unsigned at = 0; at < source.dwords && !source.has(OperandFlag::Implicit); ++at)
           definition.contents.push_back(code.contentOf(source, at));
-    } else {
-      for (unsigned at = 0; at < result.dwords; ++at)
-        definition.contents.push_back({Content::Kind::Value, result.id(), at});
+      continue;
+    }
+    for (unsigned at = 0; at < result.dwords; ++at) {
+      const Content own{Content::Kind::Value, result.id(), at};
+      // A phi of one source that needs no register needs none either.
+      const Content source = phi >= 0 && inst.sourceCount == 1 ? code.contentOf(inst.source(0), at) : own;
+      const bool needsNone = source.kind == Content::Kind::Constant || source.kind == Content::Kind::Anything;
+      definition.contents.push_back(needsNone ? source : own);
     }
   }
 }

@@ -21,8 +21,11 @@ void selectVectorAlu(Selector& selector, const Inst& inst) {
   for (unsigned place = 0; place + 1 < inst.sourceCount; ++place) {
     Operand source = inst.source(place);
     const Type type = genericTypeOf(row.sources[place].type);
-    if (type != Type::None && row.sources[place].takes(Accepts::FloatMods))
-      source = withFloatMods(selector, source, type);
+    if (type != Type::None && row.sources[place].takes(Accepts::FloatMods)) {
+      const Operand modified = withFloatMods(selector, source, type);
+      // A dot product has no abs.
+      if (!row.has(Trait::Dot) || !(modified.mods & OperandMod::Abs)) source = modified;
+    }
     if (row.has(Trait::Packed)) source.mods |= OperandMod::HighFromHigh;
     sources.push_back(source);
   }
@@ -42,9 +45,10 @@ void selectMixedSignDot(Selector& selector, const Inst& inst) {
 void selectFromFp8(Selector& selector, const Inst& inst) {
   const Op op = hardwareOp(inst);
   const bool isPair = inst.result().dwords == 2;
-  const unsigned piece = inst.source(1).id() & 3, byte = isPair ? 2 * piece : piece;
+  const unsigned piece = inst.source(1).id() & (isPair ? 1 : 3), byte = isPair ? 2 * piece : piece;
   Operand source = inst.source(0);
-  if (byte && hasEncoding(op, Encoding::Sdwa, selector.target)) {
+  const bool needsSdwa = byte || (!isPair && selector.target.hasFp8WithoutSdwaBug);
+  if (needsSdwa && hasEncoding(op, Encoding::Sdwa, selector.target)) {
     const auto select = SdwaSelect(isPair ? unsigned(SdwaSelect::Word1) : byte);
     selector.valu(op, {inst.result()}, {source}, {.sdwa = {SdwaSelect::Dword, select, SdwaSelect::Dword, 0}},
                   Encoding::Sdwa);

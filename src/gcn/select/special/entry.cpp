@@ -143,7 +143,7 @@ class EntrySelector {
     const Operand source = Operand::ofReg(id == WorkgroupIdX ? kWorkgroupIdXRegister : kWorkgroupIdYzRegister);
     if (id == WorkgroupIdZ) {
       selector_.salu(Op::SLshrB32, {result}, {source, Operand::c32(16)});
-    } else if (id == WorkgroupIdY && isEnabled(WorkgroupIdZ)) {
+    } else if (id == WorkgroupIdY) {  // Z lies above it even where the descriptor does not ask for Z
       selector_.salu(Op::SAndB32, {result}, {source, Operand::c32(0xffff)});
     } else {
       selector_.salu(Op::SMovB32, {result}, {source});

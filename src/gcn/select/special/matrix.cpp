@@ -22,6 +22,12 @@ Operand accumulatorFor(Selector& selector, Op op, const Operand& tuple) {
   return splat.isOff() ? selector.toVector(tuple) : splat;
 }
 
+/// The index of a sparse matrix may have any integer type, of which the lowest dword counts.
+Operand sparseIndexFor(Selector& selector, const Operand& index) {
+  if (index.dwords) return selector.toVector(selector.resolve(index.low()));
+  return selector.valu(Op::VCndmaskB32, {Operand::c32(0), Operand::c32(1), selector.mask(index)});
+}
+
 void selectMfma(Selector& selector, const Inst& inst) {
   const Op op = hardwareOp(inst);
   SmallVector<Operand, 4> sources;
@@ -48,7 +54,7 @@ void selectWmma(Selector& selector, const Inst& inst) {
   const Operand sum = inst.source(next++);
   const bool fillsHalves = is16Bit(row.results[0].type) && selector.target.matrixUnit == MatrixUnit::WmmaWithCopies;
   if (row.has(Trait::Sparse)) {
-    sources.push_back(selector.toVector(inst.source(next++)).withMods(OperandMod::HighFromHigh));
+    sources.push_back(sparseIndexFor(selector, inst.source(next++)).withMods(OperandMod::HighFromHigh));
     sources.push_back(selector.toVector(sum));
   } else if (fillsHalves) {
     // The other half of each register stays as it is.

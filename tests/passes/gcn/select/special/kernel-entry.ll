@@ -29,7 +29,7 @@ define amdgpu_kernel void @x_and_z(ptr addrspace(1) %out) {
 ; PRELOAD:     mov_b32{{.*}}, s3{{$}}
 ; PADDED:      mov_b32{{.*}}, s15
 ; PADDED:      .amdhsa_user_sgpr_count 14
-; TTMP:        mov_b32{{.*}}, ttmp7
+; TTMP:        s_and_b32 {{.*}}, ttmp7, 0xffff
 define amdgpu_kernel void @workgroup_y(ptr addrspace(1) %out) {
   %y = call i32 @llvm.amdgcn.workgroup.id.y()
   store i32 %y, ptr addrspace(1) %out
