@@ -1,6 +1,7 @@
 """Writes LLVM IR as text, for the generators of cases."""
 
-TRIPLES = dict.fromkeys(["gfx942", "gfx1100", "gfx1200", "gfx803"], "amdgcn-amd-amdhsa") | {"cypress": "r600--"}
+GCN = ["gfx803", "gfx906", "gfx908", "gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1150", "gfx1200"]
+TRIPLES = dict.fromkeys(GCN, "amdgcn-amd-amdhsa") | {"cypress": "r600--"}
 GLOBAL = "ptr addrspace(1)"
 LOCAL = "ptr addrspace(3)"
 PRIVATE = "ptr addrspace(5)"

@@ -18,6 +18,8 @@ import numpy as np
 
 SWELL = str(Path(os.environ.get("SWELL", "build/swell")).resolve())
 GCN_TARGETS = ("gfx942", "gfx1100", "gfx1200", "gfx803")
+# One chip of each other design, for the tests that are cheap or that turn on the design.
+MORE_TARGETS = ("gfx906", "gfx908", "gfx90a", "gfx950", "gfx1030")
 COMPILERS = ("swell", "llc")
 HSA = "amdgcn-amd-amdhsa"
 PAL = "amdgcn-amd-amdpal"

@@ -8,8 +8,9 @@ namespace swell {
 namespace {
 /// What either leaves open, such as xnack, does not count against a match.
 bool suits(const Target& code, const Target& wanted) {
-  const auto agree = [](Setting a, Setting b) { return a == b || a == Setting::Any || b == Setting::Any; };
-  return code.name == wanted.name && agree(code.xnack, wanted.xnack) && agree(code.sramecc, wanted.sramecc);
+  const auto isOpen = [](Setting setting) { return setting == Setting::Any || setting == Setting::Unsupported; };
+  const auto agree = [&](Setting a, Setting b) { return a == b || isOpen(a) || isOpen(b); };
+  return wanted.runsCodeFor(code) && agree(code.xnack, wanted.xnack) && agree(code.sramecc, wanted.sramecc);
 }
 
 /// `holder` is what messages call the file.
@@ -25,8 +26,9 @@ std::string chooseTargetId(const std::vector<BundleEntry>& entries, const std::s
   if (cpu.empty() && ids.size() > 1) fail("{} holds code for {}; choose with -mcpu", holder, held);
   if (cpu.empty()) return ids.front();
   const Target wanted = findTarget(cpu);
-  for (const std::string& id : ids)
-    if (id.substr(0, id.find(':')) == wanted.name && suits(findTarget(id), wanted)) return id;
+  for (const std::string_view name : {wanted.name, wanted.genericName})
+    for (const std::string& id : ids)
+      if (id.substr(0, id.find(':')) == name && suits(findTarget(id), wanted)) return id;
   fail("{} holds code for {}, but not for {}", holder, held, cpu);
 }
 

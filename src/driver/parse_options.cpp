@@ -72,7 +72,7 @@ void addCpus(P p) {
   for (const std::string& cpu : split(p.value, ','))
     if (!cpu.empty() && !std::ranges::count(p.request.cpus, cpu)) p.request.cpus.push_back(cpu);
   if (p.request.cpus.empty()) p.refuse("a chip");
-  p.options.cpu = p.request.cpus.front();
+  p.options.cpu = p.request.simulator.chip = p.request.cpus.front();
 }
 
 void addFeatures(P p) { append(p.options.features, fmt::runtime(p.options.features.empty() ? "{}" : ",{}"), p.value); }

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "ir/inst.h"
+#include "isa/chip_quirks.h"
 #include "isa/op_info.h"
 #include "target/timing.h"
 
@@ -16,22 +17,24 @@ struct EstimatedCycles {
 /// Nothing for a pseudo instruction.
 class CycleEstimator {
  public:
-  explicit CycleEstimator(const Target& target) : timing_(target.timing), hasWaitStates_(target.overlapsVectorWork) {}
+  explicit CycleEstimator(const Target& target) : target_(&target) {}
 
   EstimatedCycles of(const Inst& inst) const {
     if (!inst.isHardware()) return {};
     const OpInfo& row = info(inst.op());
-    const Cycles ofClass = (*timing_)[row.latency].scheduled;
+    const Cycles ofClass = (*target_->timing)[row.latency].scheduled;
     EstimatedCycles cycles{ofClass.busy, ofClass.latency};
     if (row.unit == Unit::Matrix) {
-      cycles.result = static_cast<uint16_t>(cycles.result + row.passes * kCyclesPerMatrixPass);
-    } else if (row.unit == Unit::VectorAlu && hasWaitStates_) {
+      cycles.result = static_cast<uint16_t>(cycles.result + matrixCycles(inst));
+    } else if (row.unit == Unit::VectorAlu && target_->overlapsVectorWork) {
       cycles.result = static_cast<uint16_t>(cycles.result + waitStatesAfter(inst, row) * kWaitStateCycles);
     }
     return cycles;
   }
   /// How long a matrix instruction keeps the next one from starting.
-  unsigned matrixCycles(const OpInfo& row) const { return row.passes * kCyclesPerMatrixPass; }
+  unsigned matrixCycles(const Inst& inst) const {
+    return matrixPasses(inst.op(), inst.mods.matrix, *target_) * kCyclesPerMatrixPass;
+  }
 
  private:
   static constexpr unsigned kWaitStateCycles = 4;
@@ -43,7 +46,6 @@ class CycleEstimator {
     return row.has(Trait::Packed | Trait::Transcendental) || inst.encoding == Encoding::Sdwa;
   }
 
-  const Timing* timing_;
-  bool hasWaitStates_;
+  const Target* target_;
 };
 }  // namespace swell

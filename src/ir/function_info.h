@@ -58,6 +58,11 @@ struct KernelArgument {
   uint8_t object = 0;  ///< of a pointer: the MemoryAccess::object of what it leads to
 };
 
+struct LdsVariable {
+  std::string name;
+  uint32_t offsetBytes = 0, sizeBytes = 0;
+};
+
 /// What only a kernel has. Import fills it in, but for the fields that say otherwise.
 struct KernelInfo {
   std::vector<KernelArgument> arguments;
@@ -69,7 +74,8 @@ struct KernelInfo {
   bool hasUniformWorkgroups = false;
   std::string language, vectorTypeHint, kind;
   std::vector<uint32_t> languageVersion;
-  uint32_t ldsBytes = 0;  ///< static LDS, its callees' included
+  uint32_t ldsBytes = 0;                  ///< static LDS, its callees' included
+  std::vector<LdsVariable> ldsVariables;  ///< only with Options::sanitizes
 
   uint32_t enabledInputs = 0;    ///< set by selection: the KernelInput bits for the descriptor
   uint32_t userSgprs = 0;        ///< likewise, preloaded arguments included
@@ -106,11 +112,15 @@ struct FunctionAttributes {
 
 /// Private memory of one lane.
 struct FrameObject {
+  static constexpr uint32_t kGapBytes = 64;
+
   uint32_t sizeBytes = 0, alignBytes = 4;
   /// From the frame's base, set when the frame is laid out. An incoming stack argument's is set from the start, and
   /// counts from the caller's stack pointer.
   int32_t offsetBytes = 0;
   bool isIncomingArgument = false;
+  bool isGuarded = false;  ///< it is laid out with a gap on each side, for the sanitizer
+  std::string name;        ///< only with Options::sanitizes
 };
 
 /// What a function uses, by itself after register allocation, and with its callees after the sum over the call graph.

@@ -42,6 +42,7 @@ constexpr Row kRows[] = {
     {ConvertFromFp8, "convert-from-fp8", 0, true},
     // Its overflow behaviour follows a bit of the mode register that programs set around it.
     {ConvertToFp8, "convert-to-fp8", GenericTrait::Convergent, true},
+    {ConvertPart, "convert-part", GenericTrait::Convergent, true},
     {MaskedCountLow, "mbcnt-lo", GenericTrait::Divergent},
     {MaskedCountHigh, "mbcnt-hi", GenericTrait::Divergent},
     {WaveId, "wave-id", GenericTrait::Uniform},
@@ -57,6 +58,7 @@ constexpr Row kRows[] = {
     {Permlane16Var, "permlane16-var", kAcrossLanes},
     {PermlaneX16Var, "permlanex16-var", kAcrossLanes},
     {Permlane64, "permlane64", kAcrossLanes},
+    {PermlaneSwap, "permlane-swap", kAcrossLanes, true},
     {DsSwizzle, "ds-swizzle", kAcrossLanes},
     {DsPermute, "ds-permute", kAcrossLanes},
     {DsBpermute, "ds-bpermute", kAcrossLanes},

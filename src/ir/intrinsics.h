@@ -16,12 +16,12 @@ namespace swell {
 /// `hardwareOp`.
 enum class Intrinsic : uint16_t {
   // Families.
-  VectorAlu,      ///< result <- the instruction's sources, Op. With `mods.clamp`; packed sources as they lie
+  VectorAlu,      ///< result <- the instruction's sources, Op. With `mods.clamp`; a truth table comes last
   ScalarAlu,      ///< result <- a source that is taken from the first active lane, Op
   ScalarControl,  ///< <- the immediate if it has one, Op. s_sleep, s_waitcnt, s_setprio, cache controls...
   ScalarRead,     ///< result <- the immediate if it has one, Op. Clocks, s_getreg, s_getpc, s_sendmsg_rtn
-  Mfma,           ///< tuple <- a, b, c, [the index of a sparse one], Op. With `mods.matrix`
-  Wmma,           ///< tuple <- the arguments in LLVM IR, Op
+  Mfma,  ///< tuple <- a, b, c, [a sparse one's index], [byte and scale of a, then of b], Op. With `mods.matrix`
+  Wmma,  ///< tuple <- the arguments in LLVM IR, Op
   /// value <- descriptor, index or Off, offset, scalar offset, Op. `mods.offset`, which is not negative but may be too
   /// large for the instruction, is added to the offset. `mods.cache` holds the policy bits, and `mods.format` a typed
   /// access's format.
@@ -30,7 +30,7 @@ enum class Intrinsic : uint16_t {
   BufferAtomic,      ///< old value <- the same. The data of a compare-and-swap is the new value and then the expected
   BufferLoadToLds,   ///< <- descriptor, index or Off, offset, scalar offset, LDS base, Op. Likewise
   GlobalLoadToLds,   ///< <- address, LDS base, Op. With `mods.offset`, which moves both addresses, and `mods.cache`
-  TransposingLoad,   ///< value <- global address, Op. The lanes exchange what they load
+  TransposingLoad,   ///< value <- global or LDS address, Op. The lanes exchange what they load
   ScalarBufferLoad,  ///< value <- descriptor, offset. With `mods.cache`
   /// value <- descriptor, sampler or Off, Off, each dword of the address, Op. With `mods.image`, `.cache` and `.tfe`.
   ImageLoad,
@@ -41,6 +41,7 @@ enum class Intrinsic : uint16_t {
   MixedSignDot,     ///< <- a is signed, a, b is signed, b, addend, clamp, Op
   ConvertFromFp8,   ///< <- dword, the byte or (for a pair) the half to take, Op
   ConvertToFp8,     ///< <- a, b or a seed, old dword, the half or (with a seed) the byte to replace, Op
+  ConvertPart,      ///< <- the instruction's sources, the four bits of its op_sel, Op
   MaskedCountLow,   ///< mbcnt.lo
   MaskedCountHigh,  ///< mbcnt.hi
   WaveId,
@@ -58,6 +59,7 @@ enum class Intrinsic : uint16_t {
   Permlane16Var,
   PermlaneX16Var,
   Permlane64,
+  PermlaneSwap,  ///< both dwords <- a, b, fetch inactive, bound control, Op
   DsSwizzle,
   DsPermute,
   DsBpermute,

@@ -18,7 +18,7 @@ unsigned divideUp(unsigned amount, unsigned unit) { return (amount + unit - 1) /
 
 void setVectorRegisters(RegisterBudget& budget, const Target& target, unsigned total) {
   budget.vgprs = std::min(total, 256U);
-  budget.agprs = target.hasAgprs ? std::min(total - budget.vgprs, 256U) : 0;
+  budget.agprs = target.hasUnifiedVgprs ? std::min(total - budget.vgprs, 256U) : 0;
 }
 
 /// Only a wish can be this low, and missing it is better than refusing the function.
@@ -81,7 +81,7 @@ RegisterBudget registerBudget(const Function& function, const Target& target) {
   }
   if (attributes.maxVgprs) {
     // The attribute predates the unified file, and allows as many accumulator registers again.
-    const unsigned wish = std::max(attributes.maxVgprs * (target.hasAgprs ? 2 : 1), kFewestVgprs);
+    const unsigned wish = std::max(attributes.maxVgprs * (target.hasUnifiedVgprs ? 2 : 1), kFewestVgprs);
     setVectorRegisters(budget, target, std::min(budget.vectorRegisters(), wish));
   }
   if (target.hasAgprs && meetsStrangers(function)) leaveRoomForAccumulators(budget, target);

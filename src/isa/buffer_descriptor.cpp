@@ -27,6 +27,12 @@ BufferFormatCode splitBufferFormat(unsigned code, const Target& target) {
 
 uint32_t rawBufferFlags(const Target& target) { return target.generation >= Generation::Gfx10 ? 0x31016fac : 0x27fac; }
 
+uint32_t scratchBufferFlags(const Target& target) {
+  const uint32_t lanes = (target.waveSize == 64 ? 3U : 2U) << 21 | 1U << 23;
+  if (target.generation >= Generation::Gfx10) return lanes | 0x21016fac;
+  return lanes | (target.generation == Generation::Gfx8 ? 0x80fac : 0xfac);
+}
+
 BufferDescriptor::BufferDescriptor(std::span<const uint32_t, 4> words, const Target& target)
     : base(words[0] | uint64_t{words[1] & 0xffff} << 32),
       stride(words[1] >> 16 & 0x3fff),

@@ -18,6 +18,9 @@ BufferFormatCode splitBufferFormat(unsigned code, const Target& target);
 /// The last word of a descriptor of raw dwords whose range check counts bytes.
 uint32_t rawBufferFlags(const Target& target);
 
+/// The same for scratch memory: swizzled in dwords across a wave, with the lane added to the index.
+uint32_t scratchBufferFlags(const Target& target);
+
 class BufferDescriptor {
  public:
   BufferDescriptor(std::span<const uint32_t, 4> words, const Target& target);

@@ -1,4 +1,6 @@
 #include "isa/chip_quirks.h"
+#include <algorithm>
+#include "isa/operand_shapes.h"
 
 namespace swell {
 namespace {
@@ -21,8 +23,8 @@ constexpr Renaming kRenamings[] = {
     {"V_DIV_FIXUP_LEGACY_F16", "V_DIV_FIXUP_F16", Gfx9},
     {"V_MAD_U64_U32", "V_MAD_U64_U32_gfx11", Gfx11, Gfx11},
     {"V_MAD_I64_I32", "V_MAD_I64_I32_gfx11", Gfx11, Gfx11},
-    {"V_ADD_U16", "V_ADD_NC_U16", Gfx11},
-    {"V_SUB_U16", "V_SUB_NC_U16", Gfx11},
+    {"V_ADD_U16", "V_ADD_NC_U16", Gfx10},
+    {"V_SUB_U16", "V_SUB_NC_U16", Gfx10},
     {"V_ADD_F64", "V_ADD_F64_pseudo", Gfx12},
     {"V_MUL_F64", "V_MUL_F64_pseudo", Gfx12},
     {"V_LSHLREV_B64", "V_LSHLREV_B64_pseudo", Gfx12},
@@ -61,8 +63,7 @@ unsigned matrixPasses(Op op, MatrixControl control, const Target& target) {
   if (isOlder && isDoubledProduct) return 2U * row.passes;
   if (target.matrixUnit == MatrixUnit::Cdna4 && isDouble && row.results[0].dwords > 2) return 2U * row.passes;
   // Where cbsz and blgp name the formats, the rows have the passes of those narrower than a byte.
-  constexpr unsigned kFirstNarrowFormat = 2;
-  const bool hasBytes = control.cbsz < kFirstNarrowFormat || control.blgp < kFirstNarrowFormat;
+  const bool hasBytes = std::min(control.cbsz, control.blgp) < unsigned(FactorFormat::Fp6);
   return row.sources[0].sizing == Sizing::Variable && hasBytes ? 2U * row.passes : row.passes;
 }
 

@@ -67,14 +67,14 @@ bool decodeScalarAlu(Decoder& decoder, Format format, Field op) {
 
 bool decodeExport(Decoder& decoder) {
   if (!decoder.start(Format::Export, 0, 2)) return false;
-  const bool isRdna = decoder.target.generation >= Generation::Gfx11;
+  const bool hasRows = !decoder.target.hasCompressedExports;
   ExportControl& control = decoder.inst.mods.exp;
   control.target = uint8_t(decoder.get(kExportTarget));
   control.enable = uint8_t(decoder.get(kExportEnable));
   control.done = decoder.get(kDone);
-  control.compressed = !isRdna && decoder.get(kCompressed);
-  control.validMask = !isRdna && decoder.get(kValidMask);
-  control.row = isRdna && decoder.get(kRow);
+  control.compressed = !hasRows && decoder.get(kCompressed);
+  control.validMask = !hasRows && decoder.get(kValidMask);
+  control.row = hasRows && decoder.get(kRow);
   for (unsigned at = 0; at < 4; ++at) {
     const bool isEnabled = control.compressed ? control.enable >> 2 * at & 3 : control.enable >> at & 1;
     isEnabled ? decoder.addSource(kFirstVgprCode + decoder.get(kExportSources[at])) : decoder.addOff();

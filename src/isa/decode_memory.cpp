@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "isa/chip_quirks.h"
 #include "isa/decoder.h"
 
 namespace swell {
@@ -51,7 +52,8 @@ void decodeScalar(Decoder& decoder, const MemoryLayout& layout) {
   addDescriptor(decoder, layout, layout.descriptor);
   if (decoder.target.generation != Generation::Gfx8) mods.offset = layout.offset.readSigned(decoder.words);
   const unsigned code = decoder.get(layout.scalarAddress);
-  if (decoder.target.hasNullRegister) return code == kNullCode ? decoder.addOff() : decoder.addSource(code);
+  if (decoder.target.hasNullRegister)
+    return code == nullCode(decoder.target) ? decoder.addOff() : decoder.addSource(code);
   const bool addsRegister = layout.scalarAddress.width && decoder.get(kAddsScalarOffset);
   mods.offen = addsRegister && decoder.get(kOffsetIsImmediate) && !mods.offset;
   if (decoder.get(kOffsetIsImmediate)) return addsRegister ? decoder.addSource(code) : decoder.addOff();
@@ -72,11 +74,12 @@ void decodeDataShare(Decoder& decoder, const MemoryLayout& layout) {
 void decodeFlat(Decoder& decoder, const MemoryLayout& layout) {
   const OpInfo& row = decoder.row();
   const unsigned code = decoder.get(layout.scalarAddress);
-  const bool hasScalar =
-      row.format != Format::Flat && code != (decoder.target.hasNullRegister ? kNullCode : kNoScalarAddress);
+  const unsigned off = decoder.target.hasNullRegister ? nullCode(decoder.target) : kNoScalarAddress;
+  const bool hasNeither = !layout.hasAddress.width && code == kNoScalarAddress;
+  const bool hasScalar = row.format != Format::Flat && code != off && !hasNeither;
+  const bool hasScratchAddress = layout.hasAddress.width ? decoder.get(layout.hasAddress) : code == off;
   decoder.inst.mods.offset = layout.offset.readSigned(decoder.words);
-  addAddress(decoder, layout,
-             row.format == Format::Scratch ? decoder.get(layout.hasAddress) : !row.has(Trait::AddressedByLane));
+  addAddress(decoder, layout, row.format == Format::Scratch ? hasScratchAddress : !row.has(Trait::AddressedByLane));
   hasScalar ? decoder.addSource(code) : decoder.addOff();
   // Beside a scalar base, the vector address is a 32-bit offset.
   if (hasScalar && decoder.inst.sources[0].dwords) decoder.inst.sources[0].dwords = 1;
@@ -108,9 +111,11 @@ void decodeImage(Decoder& decoder, const MemoryLayout& layout) {
   row.has(Trait::Stores) ? decoder.addSource(dataCode(decoder, layout, layout.data[0])) : decoder.addOff();
 
   const unsigned total = sourceDwords(inst, ImageSource::FirstAddress, decoder.target);
-  const bool isOneTuple = layout.hasSeparateAddresses.width && !decoder.get(layout.hasSeparateAddresses);
+  const bool isOneTuple = layout.addressDwords.width && !decoder.get(layout.addressDwords);
   const unsigned pieces = isOneTuple ? 1 : std::min(total, maxImageAddresses(row, decoder.target));
-  decoder.fixedDwords += decoder.get(layout.hasSeparateAddresses);
+  decoder.fixedDwords += decoder.get(layout.addressDwords);
+  const bool namesEach = !isOneTuple && imageAddressingOf(decoder.target) == ImageAddressing::TupleOrSingles;
+  if (namesEach && (total != pieces || decoder.get(layout.addressDwords) > 1)) decoder.isValid = false;
   for (unsigned at = 0; at < pieces; ++at)
     inst.sources[inst.sourceCount++] =
         decoder.registerOperand(kFirstVgprCode + decoder.get(layout.address[at]),
@@ -120,13 +125,12 @@ void decodeImage(Decoder& decoder, const MemoryLayout& layout) {
 /// Finds the row by trying each format whose prefix the instruction has.
 const MemoryLayout* start(Decoder& decoder) {
   using enum Format;
-  const Generation generation = decoder.target.generation;
   for (const Format format : {Global, Smem, Ds, Buffer, Flat, Scratch, TypedBuffer, Image})
     for (const bool samples : {false, true}) {
-      const MemoryLayout& layout = memoryLayout(format, generation, samples);
+      const MemoryLayout& layout = memoryLayout(format, decoder.target, samples);
       if (layout.prefix != decoder.get(kPrefix) || decoder.get(layout.segment) != segmentOf(format)) continue;
-      if (decoder.start(format, decoder.get(layout.op), layout.dwords) &&
-          &memoryLayout(decoder.row(), generation) == &layout)
+      const unsigned op = decoder.get(layout.opTop) << layout.op.width | decoder.get(layout.op);
+      if (decoder.start(format, op, layout.dwords) && &memoryLayout(decoder.row(), decoder.target) == &layout)
         return &layout;
     }
   return nullptr;

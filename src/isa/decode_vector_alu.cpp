@@ -93,6 +93,7 @@ unsigned longSourceMods(const Decoder& decoder, unsigned at) {
     return neg | (row.has(Trait::Sparse) ? 0 : high) | modIf(decoder.get(kOpSelHigh[at]), OperandMod::HighFromHigh) |
            modIf(decoder.get(kNegHigh.bit(at)), row.has(Trait::Mix) ? OperandMod::Abs : OperandMod::NegHigh);
   }
+  if (row.has(Trait::TruthTable)) return high;
   if (row.resultCount == 2) return neg;
   const bool picksOddByte = picksSourceByte(decoder.inst.op) && decoder.get(kOpSel.bit(1));
   return neg | high | modIf(decoder.get(kAbs.bit(at)), OperandMod::Abs) | modIf(picksOddByte, OperandMod::HighFromHigh);
@@ -102,12 +103,35 @@ bool decodeMatrix(Decoder& decoder) {
   const auto moved = [](unsigned code, bool isAccumulator) {
     return isAccumulator && code >= kFirstVgprCode ? code - kFirstVgprCode + Decoder::kFirstAgprCode : code;
   };
-  const bool sumsInAgprs = decoder.get(kSumInAgprs);
+  const bool sumsInAgprs = decoder.get(kSumInAgprs) || !decoder.target.hasUnifiedVgprs;
   decoder.inst.mods.matrix = {uint8_t(decoder.get(kCbsz)), uint8_t(decoder.get(kAbid)), uint8_t(decoder.get(kBlgp))};
   decoder.addResult(moved(kFirstVgprCode + decoder.get(kLongResult), sumsInAgprs));
   for (unsigned at = 0; at < 2; ++at)
     decoder.addSource(moved(decoder.get(kLongSources[at]), decoder.get(kInputsInAgprs.bit(at))));
   decoder.addSource(moved(decoder.get(kLongSources[2]), sumsInAgprs && !decoder.row().has(Trait::Sparse)));
+  return true;
+}
+
+bool decodeScaledMatrix(Decoder& decoder) {
+  const uint32_t* const scales = decoder.words;
+  const bool isMatrixNext = scales[2] >> 23 == scales[0] >> 23;
+  if (!isMatrixNext || !decoder.start(Format::Mfma, kScaledMfmaBit | kVop3pOp.read(scales + 2), 4)) return false;
+  decoder.words += 2;
+  decodeMatrix(decoder);
+  decoder.words = scales;
+  decoder.inst.mods.matrix.abid = 0;
+  for (unsigned at = 0; at < 2; ++at)
+    decoder.addSource(decoder.get(kLongSources[at]), modIf(decoder.get(kOpSel.bit(at)), OperandMod::High) |
+                                                         modIf(decoder.get(kOpSelHigh[at]), OperandMod::HighFromHigh));
+  return true;
+}
+
+bool decodeLongSwap(Decoder& decoder) {
+  decoder.inst.mods.fetchInactive = decoder.get(kOpSel.bit(0));
+  decoder.inst.mods.dpp.boundControl = decoder.get(kOpSel.bit(1));
+  decoder.addResult(kFirstVgprCode + decoder.get(kLongResult));
+  decoder.addResult(decoder.get(kLongSources[0]));
+  decoder.addSource(decoder.get(kLongSources[0]));
   return true;
 }
 }  // namespace
@@ -146,6 +170,7 @@ bool decodeShortVector(Decoder& decoder) {
 }
 
 bool decodeLongVector(Decoder& decoder, Format format) {
+  if (format == Format::Vop3p && decoder.get(kVop3pOp) == kLoadScalesOp) return decodeScaledMatrix(decoder);
   if (!decoder.start(format, decoder.get(format == Format::Valu ? kVop3Op : kVop3pOp), 2)) return false;
   MachineInst& inst = decoder.inst;
   const OpInfo& row = decoder.row();
@@ -155,8 +180,13 @@ bool decodeLongVector(Decoder& decoder, Format format) {
   if (!hasEncoding(inst.op, inst.encoding, decoder.target)) return false;
   if (inst.encoding != Encoding::Default) codes[0] = readDpp(decoder, codes[0]);
 
+  if (isSwap(row)) return decodeLongSwap(decoder);
   inst.mods.clamp = decoder.get(kClamp);
-  if (format == Format::Valu) inst.mods.omod = uint8_t(decoder.get(kOmod));
+  if (row.has(Trait::TruthTable)) {
+    inst.mods.truthTable = decoder.get(kOmod) << 6 | decoder.get(kAbs) << 3 | decoder.get(kNeg);
+  } else if (format == Format::Valu) {
+    inst.mods.omod = uint8_t(decoder.get(kOmod));
+  }
   if (row.has(Trait::Sparse)) inst.mods.matrix.abid = uint8_t(decoder.get(kIndexKey));
   const bool hasOpSelField = format == Format::Valu && row.resultCount == 1;
   if (row.resultCount && !lacksCompareResult(row, decoder.target))

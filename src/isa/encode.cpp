@@ -45,15 +45,15 @@ void encodeScalarAlu(Encoder& encoder) {
 
 void encodeExport(Encoder& encoder) {
   const ExportControl control = encoder.inst.mods.exp;
-  const bool isRdna = encoder.target.generation >= Generation::Gfx11;
+  const bool hasRows = !encoder.target.hasCompressedExports;
   encoder.put(kPrefix, exportPrefix(encoder.target.generation));
   encoder.put(kExportEnable, control.enable, "the enable mask");
   encoder.put(kExportTarget, control.target, "the target");
   encoder.put(kDone, control.done);
-  encoder.put(isRdna ? Field{} : kCompressed, control.compressed, "compr");
+  encoder.put(hasRows ? Field{} : kCompressed, control.compressed, "compr");
   // Later chips always take the valid mask from exec.
-  encoder.put(isRdna ? Field{} : kValidMask, control.validMask);
-  encoder.put(isRdna ? kRow : Field{}, control.row, "row_en");
+  encoder.put(hasRows ? Field{} : kValidMask, control.validMask);
+  encoder.put(hasRows ? kRow : Field{}, control.row, "row_en");
   for (unsigned at = 0; at < 4; ++at)
     if (encoder.inst.sources[at].kind == MachineOperand::Kind::Register)
       encoder.put(kExportSources[at], number(encoder.inst.sources[at].reg));

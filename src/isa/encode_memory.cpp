@@ -1,3 +1,4 @@
+#include "isa/chip_quirks.h"
 #include "isa/encoder.h"
 
 namespace swell {
@@ -46,7 +47,7 @@ void putData(Encoder& encoder, const MemoryLayout& layout, unsigned first, unsig
                     "the result must be in the data's registers");
     encoder.put(layout.data[at - first], encoder.registerCode(reg));
   }
-  encoder.put(layout.dataInAgprs, isAgpr(model));
+  encoder.put(layout.dataInAgprs, isAgpr(model), "data in accumulator registers");
 }
 
 void putDescriptor(Encoder& encoder, const MemoryLayout& layout, Field field, unsigned at) {
@@ -63,7 +64,8 @@ void encodeScalar(Encoder& encoder, const MemoryLayout& layout) {
   putOffset(encoder, layout.offset, isSigned ? -target.maxScalarOffset - 1 : 0, target.maxScalarOffset);
   const bool hasRegister = isOn(inst.sources[1]);
   if (target.hasNullRegister)
-    return encoder.put(layout.scalarAddress, hasRegister ? encoder.sourceCode(1) : kNullCode, "the register code");
+    return encoder.put(layout.scalarAddress, hasRegister ? encoder.sourceCode(1) : nullCode(target),
+                       "the register code");
   if (hasRegister && !inst.mods.offset && !inst.mods.offen) return encoder.put(layout.offset, encoder.sourceCode(1));
   encoder.put(kOffsetIsImmediate, 1);
   if (!hasRegister) return;
@@ -92,8 +94,13 @@ void encodeFlat(Encoder& encoder, const MemoryLayout& layout) {
   if (encoder.row.sourceCount && isOn(inst.sources[1])) {
     encoder.put(layout.scalarAddress, encoder.sourceCode(1), "the register code");
   } else if (target.hasNullRegister || format != Format::Flat) {
-    encoder.put(layout.scalarAddress, target.hasNullRegister ? kNullCode : kNoScalarAddress);
+    const bool lacksBoth = format == Format::Scratch && !layout.hasAddress.width && !isOn(inst.sources[0]);
+    encoder.require(!lacksBoth || target.hasNullRegister, "it needs an address");
+    encoder.put(layout.scalarAddress, target.hasNullRegister && !lacksBoth ? nullCode(target) : kNoScalarAddress);
   }
+  encoder.require(
+      format != Format::Scratch || layout.hasAddress.width || !isOn(inst.sources[0]) || !isOn(inst.sources[1]),
+      "it takes a vector or a scalar address, not both");
   if (!encoder.row.sourceCount) return;
   if (isOn(inst.sources[0])) encoder.put(layout.address[0], encoder.sourceCode(0));
   encoder.put(layout.hasAddress, format == Format::Scratch && isOn(inst.sources[0]));
@@ -111,7 +118,8 @@ void encodeBuffer(Encoder& encoder, const MemoryLayout& layout) {
   // On gfx12 the offset can only be a register, and null reads as zero.
   const bool isNull =
       layout.scalarAddress.width < 8 && inst.sources[2].kind == Kind::Constant && !inst.sources[2].constant;
-  encoder.put(layout.scalarAddress, isNull ? kNullCode : encoder.sourceCode(2), "a constant as the scalar offset");
+  encoder.put(layout.scalarAddress, isNull ? nullCode(encoder.target) : encoder.sourceCode(2),
+              "a constant as the scalar offset");
   putData(encoder, layout, 3, writtenSourceCount(encoder.row));
   putOffset(encoder, layout.offset, 0, encoder.target.maxBufferOffset);
   encoder.put(layout.offen, inst.mods.offen);
@@ -142,17 +150,20 @@ bool encodeImage(Encoder& encoder, const MemoryLayout& layout) {
   encoder.put(layout.lwe, image.lwe, "lwe");
   encoder.put(layout.tfe, inst.mods.tfe);
   const ImageAddresses addresses = imageAddresses(inst, encoder.target);
+  const bool namesEach = addresses.count > 1 && imageAddressingOf(encoder.target) == ImageAddressing::TupleOrSingles;
+  encoder.require(!namesEach || addresses.pieces[addresses.count - 1].dwords == 1, "its address has too many pieces");
   for (unsigned at = 0; at < addresses.count; ++at) encoder.put(layout.address[at], number(addresses.pieces[at].reg));
-  encoder.put(layout.hasSeparateAddresses, addresses.count > 1);
-  return layout.hasSeparateAddresses.width && addresses.count > 1;
+  encoder.put(layout.addressDwords, addresses.count > 1);
+  return layout.addressDwords.width && addresses.count > 1;
 }
 }  // namespace
 
 void encodeMemory(Encoder& encoder) {
-  const MemoryLayout& layout = memoryLayout(encoder.row, encoder.target.generation);
+  const MemoryLayout& layout = memoryLayout(encoder.row, encoder.target);
   unsigned dwords = layout.dwords;
   encoder.put(kPrefix, layout.prefix);
   encoder.put(layout.op, encoder.opNumber());
+  encoder.put(layout.opTop, encoder.opNumber() >> layout.op.width);
   putCachePolicy(encoder, layout);
   switch (encoder.row.format) {
     case Format::Smem: encodeScalar(encoder, layout); break;

@@ -1,3 +1,4 @@
+#include <utility>
 #include "isa/encoder.h"
 
 namespace swell {
@@ -85,7 +86,7 @@ void putSdwa(Encoder& encoder, const ShortSources& placed, const unsigned (&code
   encoder.require(!inst.mods.omod || (isExtended && encoder.row.has(Trait::Omod)), "this form has no output modifier");
   if (encoder.row.has(Trait::Compare) && isExtended) {
     encoder.require(!inst.mods.clamp, "this form has no clamp");
-    if (isVcc(inst.results[0])) return;
+    if (!inst.resultCount || isVcc(inst.results[0])) return;
     kSdwaHasMask.write(word, 1);
     kSdwaMask.write(word, encoder.registerCode(inst.results[0].reg));
     return;
@@ -113,8 +114,10 @@ void putShortOpcodeAndResults(Encoder& encoder, bool takesAnyMask) {
   const MachineOperand& result = inst.results[0];
   encoder.put(kShortResult, withHalf(encoder, encoder.registerCode(result.reg), result, encoder.row.results[0].type));
   if (encoder.row.resultCount < 2) return;
-  if (isSwap(encoder.row))
+  if (isSwap(encoder.row)) {
+    encoder.require(!inst.mods.fetchInactive && !inst.mods.control, "'fi' and 'bound_ctrl' need the 64-bit form");
     return encoder.require(inst.results[1].reg == inst.sources[0].reg, "a swap writes its source");
+  }
   encoder.require(isVcc(inst.results[1]), "a short form writes its carry to VCC");
 }
 
@@ -152,6 +155,12 @@ void putVop3Modifiers(Encoder& encoder, unsigned count) {
   const OpInfo& row = encoder.row;
   unsigned allMods = row.resultCount && inst.resultCount ? inst.results[0].mods : 0;
   for (unsigned at = 0; at < std::min(3U, unsigned{inst.sourceCount}); ++at) allMods |= inst.sources[at].mods;
+  if (isSwap(row)) return encoder.put(kOpSel, inst.mods.dpp.boundControl << 1 | inst.mods.fetchInactive);
+  if (row.has(Trait::TruthTable)) {
+    encoder.put(kNeg, inst.mods.truthTable);
+    encoder.put(kAbs, inst.mods.truthTable >> 3);
+    encoder.put(kOmod, inst.mods.truthTable >> 6, "the truth table");
+  }
   encoder.put(kOmod, inst.mods.omod);
   if (row.resultCount == 2) encoder.put(kCarryOut, encoder.registerCode(inst.results[1].reg));
   if (!allMods) return;
@@ -190,11 +199,29 @@ void putMatrixModifiers(Encoder& encoder) {
   const bool sumsInAgprs = isAgpr(inst.results[0].reg);
   encoder.require(encoder.row.has(Trait::Sparse) || sum.kind != Kind::Register || isAgpr(sum.reg) == sumsInAgprs,
                   "the result and the accumulator must be registers of one kind");
-  encoder.put(kSumInAgprs, sumsInAgprs);
+  encoder.require(sumsInAgprs || encoder.target.hasUnifiedVgprs, "the result must be in accumulator registers");
+  encoder.put(kSumInAgprs, sumsInAgprs && encoder.target.hasUnifiedVgprs);
   encoder.put(kInputsInAgprs, isAgpr(inst.sources[0].reg) | isAgpr(inst.sources[1].reg) << 1);
   encoder.put(kCbsz, inst.mods.matrix.cbsz, "cbsz");
   encoder.put(kAbid, inst.mods.matrix.abid, "abid");
   encoder.put(kBlgp, inst.mods.matrix.blgp, "blgp");
+}
+
+/// Moves the MFMA up by two dwords, and puts the instruction that loads its scales before it.
+void prependScales(Encoder& encoder) {
+  constexpr unsigned kFirstScale = 3;
+  uint32_t* const words = encoder.out.words;
+  encoder.put(kAbid, 1);
+  words[2] = std::exchange(words[0], vop3pPrefix(encoder.target.generation));
+  words[3] = std::exchange(words[1], 0);
+  encoder.put(kVop3pOp, kLoadScalesOp);
+  for (unsigned at = 0; at < 2; ++at) {
+    const unsigned mods = encoder.inst.sources[kFirstScale + at].mods;
+    encoder.put(kLongSources[at], encoder.sourceCode(kFirstScale + at));
+    encoder.put(kOpSel.bit(at), !!(mods & OperandMod::High));
+    encoder.put(kOpSelHigh[at], !!(mods & OperandMod::HighFromHigh));
+  }
+  encoder.finish(4);
 }
 
 void encodeLong(Encoder& encoder) {
@@ -210,7 +237,7 @@ void encodeLong(Encoder& encoder) {
   encoder.require(!inst.mods.omod || row.has(Trait::Omod), "it has no output modifier");
   encoder.put(kClamp, inst.mods.clamp);
 
-  const unsigned count = writtenSourceCount(row);
+  const unsigned count = std::min(writtenSourceCount(row), 3U);
   unsigned codes[3] = {};
   for (unsigned at = 0; at < count; ++at) {
     codes[at] = encoder.sourceCode(at);
@@ -218,6 +245,8 @@ void encodeLong(Encoder& encoder) {
                     "a source has a modifier that it does not take");
   }
   encoder.require(!encoder.out.hasLiteral || target.hasLongLiterals, "a 64-bit form takes no literal");
+  if (inst.op == Op::VAccvgprWriteB32 && !target.hasUnifiedVgprs)
+    encoder.require(inst.sources[0].kind != Kind::Register || !isScalar(inst.sources[0].reg), "it takes no SGPR");
   const bool hasDpp = inst.encoding != Encoding::Default;
   if (hasDpp) {
     encoder.require(!encoder.out.hasLiteral, "DPP takes no literal");
@@ -231,6 +260,7 @@ void encodeLong(Encoder& encoder) {
   if (isVop3) putVop3Modifiers(encoder, count);
   if (row.format == Format::Vop3p) putPackedModifiers(encoder, count);
   if (row.format == Format::Mfma) putMatrixModifiers(encoder);
+  if (row.format == Format::Mfma && row.has(Trait::Scaled)) return prependScales(encoder);
   encoder.finish(hasDpp ? 3 : 2);
 }
 

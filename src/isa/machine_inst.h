@@ -45,7 +45,8 @@ struct MachineOperand {
 /// Some scalar instructions in full: s_setreg <- value, hwreg; s_cmpk <- register, immediate; s_addk: sdst <-
 /// immediate, old; s_waitcnt_vscnt <- register, immediate; s_endpgm <- immediate, which may be left out; s_barrier has
 /// no source. A GWS instruction has only its data. v_swap: a, b <- b, a. v_fmamk: vdst <- src0, constant, src1.
-/// SMFMAC and SWMMAC: vdst <- A, B, index, old.
+/// SMFMAC and SWMMAC: vdst <- A, B, index, old. A scaled MFMA: vdst <- A, B, C, and the scales of A and of B, each in
+/// the byte that its High (1) and HighFromHigh (2) name. v_permlane16_swap is like v_swap.
 struct MachineInst {
   static constexpr unsigned kMaxSources = 8;
   Op op{};

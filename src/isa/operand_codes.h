@@ -5,7 +5,10 @@
 
 // The numbers by which instructions name scalar registers, which differ by generation.
 namespace swell {
-constexpr unsigned kNoCode = 0xffff, kFirstVgprCode = 256, kNullCode = 124;
+constexpr unsigned kNoCode = 0xffff, kFirstVgprCode = 256;
+
+/// gfx11 swapped its code with that of M0.
+constexpr unsigned nullCode(const Target& target) { return target.generation >= Generation::Gfx11 ? 124 : 125; }
 
 /// kNoCode if the target lacks the register.
 constexpr unsigned scalarCode(Reg reg, const Target& target) {
@@ -18,12 +21,12 @@ constexpr unsigned scalarCode(Reg reg, const Target& target) {
     const unsigned code = target.generation == Generation::Gfx8 ? at - number(Reg::Ttmp0) + kGfx8Ttmp0 : at;
     return code < number(Reg::M0) ? code : kNoCode;
   }
-  if (reg == Reg::M0) return isRdna ? at + 1 : at;
-  if (reg == Reg::Null) return isRdna ? kNullCode : kNoCode;
+  if (reg == Reg::M0) return target.generation >= Generation::Gfx11 ? at + 1 : at;
+  if (reg == Reg::Null) return isRdna ? nullCode(target) : kNoCode;
   if (reg >= Reg::FlatScratch && reg <= Reg::XnackMaskHi)
     return isRdna ? kNoCode : at - number(Reg::FlatScratch) + kGcnFlatScratch;
   if (reg >= Reg::SharedBase && reg <= Reg::PrivateLimit) return target.hasApertureRegisters ? at : kNoCode;
-  return (reg == Reg::Vccz || reg == Reg::Execz) && !isRdna ? at : kNoCode;
+  return (reg == Reg::Vccz || reg == Reg::Execz) && target.generation < Generation::Gfx11 ? at : kNoCode;
 }
 
 /// Reg::None if the code names no scalar register.

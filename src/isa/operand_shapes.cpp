@@ -11,6 +11,8 @@ namespace swell {
 namespace {
 using Kind = MachineOperand::Kind;
 
+constexpr const char* kMisaligned = "is not aligned";
+
 unsigned imageDataDwords(const MachineInst& inst, const Target& target) {
   const ImageControl image = inst.mods.image;
   const unsigned components = info(inst.op).has(Trait::Gathers) ? 4 : std::max(1, std::popcount(image.dmask));
@@ -24,7 +26,7 @@ unsigned imageAddressDwords(const MachineInst& inst, const Target& target) {
   const unsigned parts = info(inst.op).condition;
   const ImageControl image = inst.mods.image;
   const unsigned extras = std::popcount(parts & (ImagePart::Offset | ImagePart::Bias | ImagePart::Reference));
-  if (target.generation == Generation::Gfx8) return extras + (parts & ImagePart::Gradients ? 2 : 1);
+  if (target.generation < Generation::Gfx10) return extras + (parts & ImagePart::Gradients ? 2 : 1);
 
   const unsigned axes = parts & ImagePart::Gradients ? kGradientAxes[image.dim & 7] : 0;
   const unsigned gradients = 2 * (parts & ImagePart::HalfGradients ? (axes + 1) / 2 : axes);
@@ -45,12 +47,12 @@ const char* findRegisterFault(const MachineOperand& operand, const OperandInfo& 
                          : operand.reg == Reg::M0                             ? first + 1
                                                                               : first + 2;
     if (last >= end) return "runs past the last register";
-    return code % (operand.dwords > 2 ? 4 : 2) ? "is not aligned" : nullptr;
+    return code % (operand.dwords > 2 ? 4 : 2) ? kMisaligned : nullptr;
   }
   if (isVgpr(operand.reg) ? !place.takes(Accepts::Vgpr) : !place.takes(Accepts::Agpr) || !target.hasAgprs)
     return isVgpr(operand.reg) ? "cannot be a VGPR" : "cannot be an accumulator register";
   if (last >= kRegCount || last >> 8 != first >> 8) return "runs past the last register";
-  return target.alignsVgprTuples && operand.dwords > 1 && first % 2 ? "is not aligned" : nullptr;
+  return target.alignsVgprTuples && operand.dwords > 1 && first % 2 ? kMisaligned : nullptr;
 }
 
 const char* findUnusualFault(const MachineOperand& operand, const OperandInfo& place, unsigned dwords,
@@ -105,6 +107,7 @@ unsigned variableResultDwords(const MachineInst& inst, const Target& target) {
 
 unsigned variableSourceDwords(const MachineInst& inst, unsigned at, const Target& target) {
   switch (info(inst.op).format) {
+    case Format::Mfma: return factorDwords(at ? inst.mods.matrix.blgp : inst.mods.matrix.cbsz);
     case Format::Global: return inst.sources[1].kind == Kind::Off ? 2 : 1;
     case Format::Image:
       return at == ImageSource::Data ? imageDataDwords(inst, target) : imageAddressDwords(inst, target);
@@ -113,25 +116,26 @@ unsigned variableSourceDwords(const MachineInst& inst, unsigned at, const Target
 }
 
 bool isValidDppControl(unsigned control, const Target& target) {
-  const bool isRdna = target.generation >= Generation::Gfx11;
+  const bool isRdna = target.generation >= Generation::Gfx10;
   if (control < Dpp::RowShiftLeft || control == Dpp::RowMirror || control == Dpp::RowHalfMirror) return true;
   if (control < Dpp::WaveShiftLeft1) return control % 16 != 0;
   if (control < Dpp::RowMirror) return !isRdna && control % 4 == 0;
   if (control < Dpp::RowShare) return !isRdna && control <= Dpp::RowBroadcast31;
-  if (control < Dpp::RowXorMask) return target.generation != Generation::Gfx8;
+  if (control < Dpp::RowXorMask) return isRdna || target.hasUnifiedVgprs;
   return isRdna && control < Dpp::RowXorMask + 16;
 }
 
 unsigned maxImageAddresses(const OpInfo& row, const Target& target) {
-  if (target.generation == Generation::Gfx8) return 1;
+  if (target.generation < Generation::Gfx10) return 1;
   return target.generation == Generation::Gfx12 && row.has(Trait::Samples | Trait::Gathers) ? 4 : 5;
 }
 
 ImageAddresses imageAddresses(const MachineInst& inst, const Target& target) {
-  const bool isOneTuple = target.generation == Generation::Gfx11 && inst.sourceCount == ImageSource::FirstAddress + 1;
+  const bool isOneTuple = target.generation < Generation::Gfx12 && inst.sourceCount == ImageSource::FirstAddress + 1;
   const unsigned most = isOneTuple ? 1 : maxImageAddresses(info(inst.op), target);
-  // A tuple may be longer than the address. gfx803 cannot tell, since the descriptor has the number of dimensions.
-  unsigned left = target.generation == Generation::Gfx8 ? ~0U : imageAddressDwords(inst, target);
+  // A tuple may be longer than the address. Before gfx10 there is no telling, since the descriptor has the number of
+  // dimensions.
+  unsigned left = target.generation < Generation::Gfx10 ? ~0U : imageAddressDwords(inst, target);
   ImageAddresses addresses;
   for (unsigned at = ImageSource::FirstAddress; at < inst.sourceCount; ++at)
     for (unsigned dword = 0; dword < inst.sources[at].dwords && left; ++dword, --left) {
@@ -162,7 +166,8 @@ const char* findOperandFault(const MachineInst& inst, const Target& target, unsi
     // An image's compare-and-swap returns less than its data, whose size the assembly shows.
     const bool isPartOfData = row.format == Format::Image && row.has(Trait::Atomic);
     const unsigned dwords = isPartOfData ? result.dwords : resultDwords(inst, culprit, target);
-    if (const char* fault = findFault(result, row.results[culprit], dwords, target)) return fault;
+    const char* const fault = findFault(result, row.results[culprit], dwords, target);
+    if (fault && (fault != kMisaligned || inst.op != Op::DsReadB96TrB6)) return fault;
     if (result.reg >= Reg::SharedBase && result.reg <= Reg::Scc) return "cannot be written";
   }
   if (inst.resultCount < results && !isResultOptional(inst, row)) return "is missing";

@@ -11,6 +11,13 @@ struct ImageSource {
   enum : uint8_t { Descriptor, Sampler, Data, FirstAddress };
 };
 
+/// The format of a factor of an MFMA that takes any, as cbsz and blgp name it.
+enum class FactorFormat : uint8_t { Fp8, Bf8, Fp6, Bf6, Fp4 };
+constexpr unsigned factorDwords(unsigned format) {
+  if (format < unsigned(FactorFormat::Fp6)) return 8;
+  return format < unsigned(FactorFormat::Fp4) ? 6 : 4;
+}
+
 unsigned variableResultDwords(const MachineInst& inst, const Target& target);
 unsigned variableSourceDwords(const MachineInst& inst, unsigned at, const Target& target);
 
@@ -19,7 +26,7 @@ inline unsigned resultDwords(const MachineInst& inst, unsigned at, const Target&
   return place.sizing == Sizing::Variable || inst.mods.tfe ? variableResultDwords(inst, target)
                                                            : dwordsOf(place, target);
 }
-/// For an image instruction's first address, the size of all of its addresses; on gfx803 the least size.
+/// For an image instruction's first address, the size of all of its addresses; before gfx10 the least size.
 inline unsigned sourceDwords(const MachineInst& inst, unsigned at, const Target& target) {
   const OperandInfo& place = info(inst.op).sources[at];
   return place.sizing == Sizing::Variable ? variableSourceDwords(inst, at, target) : dwordsOf(place, target);
@@ -50,7 +57,10 @@ inline bool lacksCompareResult(const OpInfo& row, const Target& target) {
 /// On gfx12, the conversions from 8-bit floats pick a byte with their source's High (2) and HighFromHigh (1).
 inline bool picksSourceByte(Op op) { return op == Op::VCvtF32Fp8 || op == Op::VCvtF32Bf8; }
 /// These conversions to 8-bit floats pick a byte with their result's High (2) and their old value's (1).
-inline bool picksResultByte(Op op) { return op == Op::VCvtSrFp8F32 || op == Op::VCvtSrBf8F32; }
+inline bool picksResultByte(Op op) {
+  return op == Op::VCvtSrFp8F32 || op == Op::VCvtSrBf8F32 || op == Op::VCvtScalef32PkFp4F16 ||
+         op == Op::VCvtScalef32PkFp4Bf16;
+}
 
 /// A bit for each of the first `count` sources that has `mod`.
 inline unsigned sourcesWith(const MachineInst& inst, unsigned mod, unsigned count) {

@@ -101,11 +101,12 @@ void printArray(std::string& out, std::string_view name, unsigned bits, unsigned
   out += ']';
 }
 
-void printCachePolicy(std::string& out, const MachineInst& inst, Generation generation) {
+void printCachePolicy(std::string& out, const MachineInst& inst, const Target& target) {
+  const Generation generation = target.generation;
   const OpInfo& row = info(inst.op);
   const unsigned cache = inst.mods.cache | (row.has(Trait::Atomic) && inst.resultCount);
   if (generation != Generation::Gfx12) {
-    for (const Word& flag : cacheFlags(row.format, generation)) printFlag(out, cache & flag.value, flag.text);
+    for (const Word& flag : cacheFlags(row.format, target)) printFlag(out, cache & flag.value, flag.text);
     return;
   }
   const unsigned hint = cache & CachePolicy::TemporalHintMask, scope = cache >> CachePolicy::ScopeShift & 3;
@@ -116,23 +117,24 @@ void printCachePolicy(std::string& out, const MachineInst& inst, Generation gene
   if (scope) append(out, " scope:{}", wordFor(scopes(), scope, generation));
 }
 
-void printImageModifiers(std::string& out, const MachineInst& inst, Generation generation) {
+void printImageModifiers(std::string& out, const MachineInst& inst, const Target& target) {
+  const Generation generation = target.generation;
   const ImageControl image = inst.mods.image;
   if (image.dmask) append(out, " dmask:0x{:x}", image.dmask);
-  if (generation != Generation::Gfx8)
+  if (generation >= Generation::Gfx10)
     append(out, " dim:SQ_RSRC_IMG_{}", wordFor(imageDimensions(), image.dim, generation));
   printFlag(out, image.unorm && (generation != Generation::Gfx12 || info(inst.op).has(Trait::Samples | Trait::Gathers)),
             "unorm");
-  printCachePolicy(out, inst, generation);
+  printCachePolicy(out, inst, target);
   printFlag(out, image.r128, "r128");
   printFlag(out, image.a16, "a16");
   printFlag(out, inst.mods.tfe, "tfe");
   printFlag(out, image.lwe, "lwe");
-  printFlag(out, image.da && generation == Generation::Gfx8, "da");
+  printFlag(out, image.da && generation < Generation::Gfx10, "da");
   printFlag(out, image.d16, "d16");
 }
 
-void printMemoryModifiers(std::string& out, const MachineInst& inst, Generation generation) {
+void printMemoryModifiers(std::string& out, const MachineInst& inst, const Target& target) {
   const OpInfo& row = info(inst.op);
   const Modifiers& mods = inst.mods;
   if (row.format == Format::Ds) {
@@ -146,7 +148,7 @@ void printMemoryModifiers(std::string& out, const MachineInst& inst, Generation 
   // A scalar access without an offset register has the number in the register's place.
   if (row.format != Format::Smem || inst.sources[1].kind != MachineOperand::Kind::Off)
     printNumber(out, mods.offset, "offset");
-  printCachePolicy(out, inst, generation);
+  printCachePolicy(out, inst, target);
   printFlag(out, mods.lds, "lds");
   printFlag(out, mods.tfe, "tfe");
 }
@@ -185,6 +187,11 @@ void printPackedModifiers(std::string& out, const MachineInst& inst) {
   print("neg_hi", sourcesWith(inst, OperandMod::NegHigh, count));
 }
 
+void printScaleBytes(std::string& out, const MachineInst& inst) {
+  if (const unsigned low = sourcesWith(inst, OperandMod::High, 5) >> 3) printArray(out, "op_sel", low, 3);
+  printArray(out, "op_sel_hi", sourcesWith(inst, OperandMod::HighFromHigh, 5) >> 3, 3);
+}
+
 void printDpp16(std::string& out, const Modifiers& mods, Generation generation) {
   const unsigned control = mods.dpp.control;
   const std::string_view whole = wordFor(dppControls(), control, generation);
@@ -216,11 +223,15 @@ void printVectorModifiers(std::string& out, const MachineInst& inst, const Targe
   const OpInfo& row = info(inst.op);
   const Modifiers& mods = inst.mods;
   if (row.format == Format::Mfma) {
+    if (row.has(Trait::Scaled)) printScaleBytes(out, inst);
     printNumber(out, mods.matrix.cbsz, "cbsz");
     printNumber(out, mods.matrix.abid, "abid");
-    const bool negates = row.results[0].type == OperandType::F64 && mods.matrix.blgp;
+    const bool negates =
+        row.results[0].type == OperandType::F64 && mods.matrix.blgp && target.matrixUnit != MatrixUnit::Cdna2;
     return negates ? printArray(out, "neg", mods.matrix.blgp, 3) : printNumber(out, mods.matrix.blgp, "blgp");
   }
+  if (row.has(Trait::TruthTable) && mods.truthTable) append(out, " bitop3:0x{:x}", mods.truthTable);
+  if (isSwap(row)) printNumber(out, mods.dpp.boundControl, "bound_ctrl");
   row.format == Format::Vop3p ? printPackedModifiers(out, inst) : printOpSel(out, inst, target);
   printFlag(out, mods.clamp, "clamp");
   printFlag(out, mods.omod, wordFor(outputModifiers(), mods.omod, target.generation));
@@ -260,13 +271,13 @@ void printImmediate(std::string& out, const MachineInst& inst, unsigned at, cons
 void printModifiers(std::string& out, const MachineInst& inst, const Target& target) {
   const OpInfo& row = info(inst.op);
   if (row.isVectorAlu()) return printVectorModifiers(out, inst, target);
-  if (row.format == Format::Image) return printImageModifiers(out, inst, target.generation);
+  if (row.format == Format::Image) return printImageModifiers(out, inst, target);
   if (row.format == Format::Export) {
     printFlag(out, inst.mods.exp.done, "done");
     printFlag(out, inst.mods.exp.compressed, "compr");
     printFlag(out, inst.mods.exp.validMask && target.generation < Generation::Gfx11, "vm");
     return printFlag(out, inst.mods.exp.row, "row_en");
   }
-  if (row.format >= Format::Smem) printMemoryModifiers(out, inst, target.generation);
+  if (row.format >= Format::Smem) printMemoryModifiers(out, inst, target);
 }
 }  // namespace swell

@@ -36,7 +36,7 @@ constexpr Change since(InstructionSet set, uint16_t number) { return {set, numbe
 /// `set` is the first that lacks the instruction.
 constexpr Change until(InstructionSet set) { return {set}; }
 struct Numbers {
-  Change changes[6];
+  Change changes[8];
 };
 template <class... Changes>
 constexpr Numbers numbers(Changes... changes) {
@@ -159,6 +159,16 @@ constexpr Row mfma(OperandType sum, unsigned sumDwords, OperandType input, unsig
   row.info.passes = passes;
   row.result({sum, kData, sumDwords}).source({input, kData, inputDwords}).source({input, kData, inputDwords});
   return row.source({sum, kData | Accepts::Inline, sumDwords}).is(sumDwords > 4 ? uint64_t{Trait::EarlyClobber} : 0);
+}
+/// cbsz and blgp name the formats of the factors, and so their sizes.
+constexpr Row mixedMfma(unsigned sumDwords, uint8_t passes) {
+  Row row = mfma(F32, sumDwords, B32, 8, passes).is(Trait::Xdl);
+  row.info.sources[0].sizing = row.info.sources[1].sizing = Sizing::Variable;
+  return row;
+}
+/// It is encoded as an instruction that loads the scales, and then the MFMA with the lower seven bits of its number.
+constexpr Row scaledMfma(unsigned sumDwords, uint8_t passes) {
+  return mixedMfma(sumDwords, passes).source(inVgprs(B32)).source(inVgprs(B32)).is(Trait::Scaled);
 }
 constexpr Row smfmac(OperandType sum, unsigned sumDwords, OperandType input, unsigned inputDwords, uint8_t passes) {
   Row row(Mfma, Unit::Matrix, Latency::Matrix, Trait::CrossLane | Trait::ReadsMode | Trait::Sparse);
@@ -297,8 +307,10 @@ constexpr void shapeAccess(Row& row) {
 constexpr uint16_t encodingsOf(const OpInfo& info, InstructionSet set, uint16_t number) {
   if (!info.isVectorAlu()) return bit(Encoding::Default);
   const bool isRdna = set >= Gfx103, hasLongDpp = set >= Gfx11;
-  const bool hasShort = info.format == Valu && number < (isRdna ? 0x200 : 0x1c0);
-  const bool accumulatesPairs = hasShort && info.has(Trait::TiedResult) && isPacked16(info.sources[0].type);
+  const bool isVop1 = isRdna ? number >= 0x180 && number < 0x200 : number < 0x1c0;
+  const bool hasShort = info.format == Valu && (number < 0x140 || isVop1);
+  const bool accumulatesPairs =
+      hasShort && info.has(Trait::TiedResult) && (isPacked16(info.sources[0].type) || info.has(Trait::Dot));
   const bool hasLong = !info.has(ShortOnly) && !(isRdna && accumulatesPairs);
   const bool hasWideDpp = set >= Gfx90a && !isRdna;
   const bool hasDpp =

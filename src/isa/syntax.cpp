@@ -26,12 +26,12 @@ constexpr Word kHardwareRegisters[] = {
     {"WAVE_SCHED_MODE", 26, Gfx12}, {"SHADER_CYCLES_LO", 29, Gfx12}, {"SHADER_CYCLES_HI", 30, Gfx12},
     {"MODE", 1}, {"STATUS", 2}, {"TRAPSTS", 3, Gfx8, Gfx11}, {"HW_ID", 4, Gfx8, Gfx9}, {"GPR_ALLOC", 5},
     {"LDS_ALLOC", 6}, {"IB_STS", 7}, {"SH_MEM_BASES", 15, Gfx9, Gfx11}, {"XCC_ID", 20, Gfx9, Gfx9},
-    {"FLAT_SCR_LO", 20, Gfx11, Gfx11}, {"FLAT_SCR_HI", 21, Gfx11, Gfx11}, {"HW_ID1", 23, Gfx11}, {"HW_ID2", 24, Gfx11},
-    {"SHADER_CYCLES", 29, Gfx11, Gfx11}};
+    {"FLAT_SCR_LO", 20, Gfx10, Gfx11}, {"FLAT_SCR_HI", 21, Gfx10, Gfx11}, {"HW_ID1", 23, Gfx10}, {"HW_ID2", 24, Gfx10},
+    {"SHADER_CYCLES", 29, Gfx10, Gfx11}};
 
 constexpr Word kMessages[] = {
     {"MSG_INTERRUPT", Message::Interrupt}, {"MSG_DEALLOC_VGPRS", Message::DeallocateVgprs, Gfx11},
-    {"MSG_GS_ALLOC_REQ", 9, Gfx9}, {"MSG_GET_DOORBELL", 10, Gfx9, Gfx9},
+    {"MSG_GS_ALLOC_REQ", 9, Gfx9}, {"MSG_GET_DOORBELL", 10, Gfx9, Gfx10},
     {"MSG_RTN_GET_DOORBELL", Message::GetDoorbell, Gfx11}, {"MSG_RTN_GET_DDID", 129, Gfx11},
     {"MSG_RTN_GET_TMA", 130, Gfx11}, {"MSG_RTN_GET_REALTIME", Message::GetRealTime, Gfx11}};
 
@@ -42,9 +42,9 @@ constexpr Word kAluDelays[] = {
 constexpr Word kAluDelaySkips[] = {{"SAME", 0}, {"NEXT", 1}, {"SKIP_1", 2}, {"SKIP_2", 3}, {"SKIP_3", 4}, {"SKIP_4", 5}};
 constexpr Word kGprIndexModes[] = {{"SRC0", 1}, {"SRC1", 2}, {"SRC2", 4}, {"DST", 8}};
 constexpr Word kExportTargets[] = {
-    {"mrt", ExportTarget::Colour0}, {"mrtz", ExportTarget::Depth}, {"null", ExportTarget::Null, Gfx8, Gfx9},
-    {"pos", ExportTarget::Position0}, {"prim", ExportTarget::Primitive, Gfx11}, {"dual_src_blend", 21, Gfx11},
-    {"param", ExportTarget::Parameter0, Gfx8, Gfx9}};
+    {"mrt", ExportTarget::Colour0}, {"mrtz", ExportTarget::Depth}, {"null", ExportTarget::Null, Gfx8, Gfx10},
+    {"pos", ExportTarget::Position0}, {"prim", ExportTarget::Primitive, Gfx10}, {"dual_src_blend", 21, Gfx11},
+    {"param", ExportTarget::Parameter0, Gfx8, Gfx10}};
 /// Without "SQ_RSRC_IMG_".
 constexpr Word kImageDimensions[] = {
     {"1D", 0}, {"2D", 1}, {"3D", 2}, {"CUBE", 3}, {"1D_ARRAY", 4}, {"2D_ARRAY", 5}, {"2D_MSAA", 6}, {"2D_MSAA_ARRAY", 7}};
@@ -58,10 +58,11 @@ constexpr Word kDppControls[] = {
     {"wave_shl:1", Dpp::WaveShiftLeft1}, {"wave_rol:1", Dpp::WaveRotateLeft1}, {"wave_shr:1", Dpp::WaveShiftRight1},
     {"wave_ror:1", Dpp::WaveRotateRight1}, {"row_mirror", Dpp::RowMirror}, {"row_half_mirror", Dpp::RowHalfMirror},
     {"row_bcast:15", Dpp::RowBroadcast15}, {"row_bcast:31", Dpp::RowBroadcast31},
-    {"row_newbcast:", Dpp::RowShare, Gfx9, Gfx9}, {"row_share:", Dpp::RowShare, Gfx11},
-    {"row_xmask:", Dpp::RowXorMask, Gfx11}};
+    {"row_newbcast:", Dpp::RowShare, Gfx9, Gfx9}, {"row_share:", Dpp::RowShare, Gfx10},
+    {"row_xmask:", Dpp::RowXorMask, Gfx10}};
 
-constexpr Word kCacheFlags[] = {{"glc", CachePolicy::Glc}, {"slc", CachePolicy::Slc}, {"dlc", CachePolicy::Dlc}};
+constexpr Word kCacheFlags[] = {{"glc", CachePolicy::Glc}, {"slc", CachePolicy::Slc}, {"dlc", CachePolicy::Dlc},
+                                {"scc", CachePolicy::Sc1}};
 constexpr Word kScopeFlags[] = {{"sc0", CachePolicy::Glc}, {"nt", CachePolicy::Slc}, {"sc1", CachePolicy::Sc1}};
 /// 3 is BYPASS at system scope.
 constexpr Word kLoadHints[] = {
@@ -110,8 +111,8 @@ Words dppControls() { return kDppControls; }
 Words dependencyCounters() { return kDependencyCounters; }
 std::span<const std::string_view> inlineFloats() { return kInlineFloats; }
 
-Words cacheFlags(Format format, Generation generation) {
-  return generation == Gfx9 && format != Format::Smem ? Words(kScopeFlags) : Words(kCacheFlags);
+Words cacheFlags(Format format, const Target& target) {
+  return target.caches == Caches::ScopeBits && format != Format::Smem ? Words(kScopeFlags) : Words(kCacheFlags);
 }
 
 Words temporalHints(const OpInfo& row) {

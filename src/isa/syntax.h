@@ -36,7 +36,7 @@ Words scopes();
 Words outputModifiers();
 Words dppControls();  ///< those that take a number have the value for 0
 /// The flags for the CachePolicy bits, before gfx12.
-Words cacheFlags(Format format, Generation generation);
+Words cacheFlags(Format format, const Target& target);
 /// Loads, stores and atomics each have their own.
 Words temporalHints(const OpInfo& row);
 /// The counters of s_waitcnt_depctr, each with the mask of its bits.

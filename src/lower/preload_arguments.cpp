@@ -11,7 +11,8 @@ namespace swell {
 namespace {
 class Preloader {
  public:
-  explicit Preloader(Function& function) : function_(function), kernel_(function.kernel), builder_(function) {}
+  Preloader(Function& function, const Target& target)
+      : function_(function), target_(target), kernel_(function.kernel), builder_(function) {}
 
   void run() {
     addArguments(freeUserSgprs());
@@ -30,6 +31,8 @@ class Preloader {
  private:
   unsigned freeUserSgprs() const {
     uint32_t used = bit(KernelInput::KernargPointer);
+    if (!target_.hasArchitectedScratch)
+      used |= bit(KernelInput::PrivateSegmentBuffer) | bit(KernelInput::FlatScratchInit);
     for (const Inst* const inst : function_.blocks[0].insts)
       if (inst->is(Generic::Input)) used |= bit(inputOf(*inst));
     unsigned free = kMaxUserSgprs;
@@ -90,6 +93,7 @@ class Preloader {
   }
 
   Function& function_;
+  const Target& target_;
   KernelInfo& kernel_;
   GenericBuilder builder_;
   std::vector<Inst*> arguments_;
@@ -98,6 +102,7 @@ class Preloader {
 }  // namespace
 
 void preloadArguments(Function& function, const Target& target) {
-  if (function.isKernel() && target.hasKernargPreload && function.kernel.preloadableDwords) Preloader(function).run();
+  if (function.isKernel() && target.hasKernargPreload && function.kernel.preloadableDwords)
+    Preloader(function, target).run();
 }
 }  // namespace swell

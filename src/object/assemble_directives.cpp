@@ -195,12 +195,12 @@ void Assembler::readKernelDescriptor() {
     if (field != fields.end()) {
       field->set(descriptor, value(UINT32_MAX >> (32 - field->width)));
     } else if (key == "next_free_vgpr") {
-      counts.vgprs = value(chip.addressableVgprs * (chip.hasAgprs ? 2U : 1U));
+      counts.vgprs = value(chip.addressableVgprs * (chip.hasUnifiedVgprs ? 2U : 1U));
       countsVgprs = true;
     } else if (key == "next_free_sgpr") {
       counts.sgprs = value(chip.addressableSgprs);
       countsSgprs = true;
-    } else if (key == "accum_offset" && chip.hasAgprs) {
+    } else if (key == "accum_offset" && chip.hasUnifiedVgprs) {
       counts.accumulatorOffset = value(chip.addressableVgprs);
     } else if (key == "reserve_vcc" || key == "reserve_flat_scratch") {
       (key == "reserve_vcc" ? counts.usesVcc : counts.usesFlatScratch) = value(1);

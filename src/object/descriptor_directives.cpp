@@ -80,7 +80,7 @@ unsigned blocksBeyondFirst(unsigned count, unsigned blockSize) { return (std::ma
 
 void setRegisterCounts(KernelDescriptor& descriptor, const RegisterCounts& counts, const Target& target) {
   descriptor.vgprBlocks = blocksBeyondFirst(counts.vgprs, descriptor.vgprBlockSize(target));
-  if (target.hasAgprs) descriptor.resources3 |= blocksBeyondFirst(counts.accumulatorOffset, 4);
+  if (target.hasUnifiedVgprs) descriptor.resources3 |= blocksBeyondFirst(counts.accumulatorOffset, 4);
   if (target.sgprsPerSimd)
     descriptor.sgprBlocks =
         blocksBeyondFirst(totalSgprs(target, counts.sgprs, counts.usesVcc, counts.usesFlatScratch), 8);

@@ -13,6 +13,8 @@ constexpr unsigned kVersionBias = 2;
 constexpr uint16_t kRelocatable = 1, kShared = 3, kAmdgpu = 224;
 /// In the header's flags, after the chip: two bits each, numbered like Setting.
 constexpr unsigned kXnackShift = 8, kSrameccShift = 10;
+/// Code for a generic chip says which version of that chip's definition it follows.
+constexpr uint32_t kGenericVersion1 = 1U << 24;
 
 struct Header {
   char magic[4];

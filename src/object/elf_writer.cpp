@@ -103,7 +103,7 @@ std::string ElfWriter::finish(uint16_t type, size_t segmentCount) {
                      .version = 1,
                      .segmentsOffset = segmentCount ? sizeof(elf::Header) : 0,
                      .sectionsOffset = file_.size(),
-                     .flags = target_.elfMachine | features,
+                     .flags = target_.elfMachine | features | (target_.isGeneric() ? elf::kGenericVersion1 : 0),
                      .headerBytes = sizeof(elf::Header),
                      .segmentBytes = sizeof(elf::Segment),
                      .segmentCount = uint16_t(segmentCount),

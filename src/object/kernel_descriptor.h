@@ -63,7 +63,7 @@ struct KernelDescriptor {
   uint32_t reserved6 = 0;
 
   /// The unit of vgprBlocks, which is not always that of allocation.
-  unsigned vgprBlockSize(const Target& target) const { return target.hasAgprs || wave32 ? 8 : 4; }
+  unsigned vgprBlockSize(const Target& target) const { return target.hasUnifiedVgprs || wave32 ? 8 : 4; }
   /// Accumulator registers included.
   unsigned vgprs(const Target& target) const { return (vgprBlocks + 1U) * vgprBlockSize(target); }
   /// VCC and its kin included. From gfx10 on a wave always has all.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "isa/buffer_descriptor.h"
 #include "sim/address_map.h"
 #include "sim/mode.h"
 #include "support/error.h"
@@ -33,8 +34,8 @@ void takeResources(Dispatch& dispatch) {
   const KernelDescriptor& descriptor = dispatch.kernel->descriptor;
   const Target& target = dispatch.target;
   const unsigned allVgprs = descriptor.vgprs(target);
-  dispatch.vgprs = std::min(target.hasAgprs ? descriptor.accumulatorOffset() : allVgprs, allVgprs);
-  dispatch.agprs = std::min(allVgprs - dispatch.vgprs, 256U);
+  dispatch.vgprs = std::min(target.hasUnifiedVgprs ? descriptor.accumulatorOffset() : allVgprs, allVgprs);
+  dispatch.agprs = std::min(target.hasSeparateAgprs() ? allVgprs : allVgprs - dispatch.vgprs, 256U);
   dispatch.sgprs = descriptor.sgprs(target);
   const unsigned wavesOnOneSimd =
       static_cast<unsigned>(dispatch.packet.workgroupSize() - 1) / target.waveSize / target.simdsPerCu + 1;
@@ -94,14 +95,16 @@ void fillUserSgprs(Dispatch& dispatch, uint64_t kernargAddress) {
   std::vector<uint32_t>& sgprs = dispatch.userSgprs;
   const auto addPair = [&](uint64_t value) { sgprs.insert(sgprs.end(), {uint32_t(value), uint32_t(value >> 32)}); };
   if (descriptor.privateSegmentBuffer) {
-    addPair(kScratchBacking | uint64_t{1} << 63);      // swizzled
-    addPair(uint64_t{0x00e80fac} << 32 | UINT32_MAX);  // elements of a dword, 64 lanes, the lane added to the index
+    addPair(kScratchBacking | uint64_t{1} << 63);  // swizzled
+    addPair(uint64_t{scratchBufferFlags(dispatch.target)} << 32 | UINT32_MAX);
   }
   if (descriptor.dispatchPointer) addPair(records.packet ? records.packet : writePacket(dispatch, kernargAddress));
   if (descriptor.queuePointer) addPair(dispatch.queueAddress);
   if (descriptor.kernargPointer) addPair(kernargAddress);
   if (descriptor.dispatchId) addPair(records.dispatchId);
-  if (descriptor.flatScratchInit) addPair(uint64_t{dispatch.scratchBytes} << 32 | kFlatScratchOffset);
+  const bool givesSize = dispatch.target.flatScratchSetUp == FlatScratchSetUp::SizeAndOffset;
+  if (descriptor.flatScratchInit)
+    addPair(givesSize ? uint64_t{dispatch.scratchBytes} << 32 | kFlatScratchOffset : kScratchBacking);
   if (descriptor.privateSegmentSize) sgprs.push_back(dispatch.scratchBytes);
   if (descriptor.preloadedDwords) preloadArguments(dispatch, kernargAddress);
   if (sgprs.size() > std::min<size_t>(descriptor.userSgprs, kMaxUserSgprs))

@@ -36,6 +36,17 @@ uint16_t toSixteenBits(double value, int fractionBits, Rounding rounding) {
   return static_cast<uint16_t>(sign | magnitude);
 }
 
+struct TinyLayout {
+  int fractionBits, bias;
+  unsigned sign;
+};
+constexpr TinyLayout kTinyLayouts[] = {{3, 1, 0x20}, {2, 3, 0x20}, {1, 1, 0x8}};
+
+float finiteValue(int magnitude, int fractionBits, int bias) {
+  const int exponent = std::max(magnitude >> fractionBits, 1);
+  return std::ldexp(static_cast<float>(magnitude - ((exponent - 1) << fractionBits)), exponent - bias - fractionBits);
+}
+
 struct ByteLayout {
   int fractionBits, bias;
   uint8_t largest, notANumber, overflow;
@@ -50,17 +61,29 @@ constexpr ByteLayout kByteLayouts[] = {{3, 8, 0x7f, 0x80, 0x80, false},
 uint16_t toHalf(double value, Rounding rounding) { return toSixteenBits(value, 10, rounding); }
 uint16_t toBf16(double value, Rounding rounding) { return toSixteenBits(value, 7, rounding); }
 
+float tinyFloatToFloat(unsigned bits, TinyFloat format) {
+  const TinyLayout& layout = kTinyLayouts[static_cast<unsigned>(format)];
+  const float magnitude = finiteValue(static_cast<int>(bits & (layout.sign - 1)), layout.fractionBits, layout.bias);
+  return bits & layout.sign ? -magnitude : magnitude;
+}
+
+uint8_t toTinyFloat(double value, TinyFloat format, Rounding rounding) {
+  const TinyLayout& layout = kTinyLayouts[static_cast<unsigned>(format)];
+  const uint32_t magnitude =
+      std::isfinite(value) ? roundMagnitude(value, layout.fractionBits, layout.bias, rounding) : ~0U;
+  return static_cast<uint8_t>((std::signbit(value) ? layout.sign : 0) | std::min(magnitude, layout.sign - 1));
+}
+
 float byteFloatToFloat(uint8_t bits, ByteFloat format) {
   const ByteLayout& layout = kByteLayouts[static_cast<unsigned>(format)];
-  const int magnitude = bits & 0x7f, exponent = magnitude >> layout.fractionBits;
+  const int magnitude = bits & 0x7f;
   const float sign = bits & 0x80 ? -1.0F : 1.0F;
   if (format == ByteFloat::Bf8Ocp && magnitude == layout.overflow) return sign * std::numeric_limits<float>::infinity();
   if (bits == layout.notANumber || magnitude > layout.largest) return std::numeric_limits<float>::quiet_NaN();
-  const int significand = magnitude - (std::max(exponent - 1, 0) << layout.fractionBits);
-  return sign * std::ldexp(static_cast<float>(significand), std::max(exponent, 1) - layout.bias - layout.fractionBits);
+  return sign * finiteValue(magnitude, layout.fractionBits, layout.bias);
 }
 
-uint8_t toByteFloat(float value, ByteFloat format, Rounding rounding, bool saturates) {
+uint8_t toByteFloat(double value, ByteFloat format, Rounding rounding, bool saturates) {
   const ByteLayout& layout = kByteLayouts[static_cast<unsigned>(format)];
   const uint8_t sign = std::signbit(value) ? 0x80 : 0;
   if (std::isnan(value)) return sign | layout.notANumber;

@@ -33,9 +33,14 @@ inline uint16_t toNearestHalf(double value) {
 inline float bf16ToFloat(uint16_t bits) { return std::bit_cast<float>(uint32_t{bits} << 16); }
 uint16_t toBf16(double value, Rounding rounding = Rounding::NearestEven);
 
+/// The formats of fewer than eight bits: E2M3, E3M2 and E2M1. They have no infinity and no NaN, so they saturate.
+enum class TinyFloat : uint8_t { Fp6, Bf6, Fp4 };
+float tinyFloatToFloat(unsigned bits, TinyFloat format);
+uint8_t toTinyFloat(double value, TinyFloat format, Rounding rounding);
+
 /// gfx942's formats have no infinity and no negative zero, and a bias one higher than the OCP formats of gfx12.
 enum class ByteFloat : uint8_t { Fp8Gfx942, Bf8Gfx942, Fp8Ocp, Bf8Ocp };
 float byteFloatToFloat(uint8_t bits, ByteFloat format);
 /// With `saturates`, a finite value beyond the range becomes the largest one, not NaN or infinity.
-uint8_t toByteFloat(float value, ByteFloat format, Rounding rounding, bool saturates);
+uint8_t toByteFloat(double value, ByteFloat format, Rounding rounding, bool saturates);
 }  // namespace swell::sim

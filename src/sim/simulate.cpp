@@ -13,7 +13,7 @@ constexpr uint64_t kMaxWorkItems = uint64_t{1} << 48;
 
 Statistics run(Module& module, const Packet& packet, const Options& options) {
   Dispatch dispatch(module, packet);
-  applyChipRules(dispatch, options.toleratedRules);
+  applyChipRules(dispatch, options);
   if (options.tracedWave && *options.tracedWave >= dispatch.waveCount())
     fail("wave {} cannot be traced, because the launch has {}", *options.tracedWave, dispatch.waveCount());
   Statistics statistics{.waveSize = dispatch.target.waveSize, .ldsBytes = dispatch.ldsBytes};

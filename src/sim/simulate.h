@@ -72,7 +72,8 @@ struct Options {
   std::optional<uint64_t> shuffleSeed;  ///< interleaves the waves at random
   std::optional<uint64_t> tracedWave;   ///< counted through the whole launch
   unsigned threads = 1;                 ///< 0 is one for each core; the result is the same for any number
-  std::string toleratedRules;           ///< with commas between them: see docs/hardware-bugs.md
+  std::string chip;            ///< the member that code for a generic chip runs as; if none, all their rules hold
+  std::string toleratedRules;  ///< with commas between them: see docs/hardware-bugs.md
   bool modelsTime = false;
   double memoryLatencyScale = 1;
   bool profiles = false;

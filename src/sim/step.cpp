@@ -98,6 +98,7 @@ Handler chooseHandler(Step& step, const Target& target) {
     case Format::Vop3p:
     case Format::Mfma:
       if (step.info->unit == Unit::Matrix) return prepareMatrix(step, target);
+      if (const Handler conversion = prepareSmallFloatConversion(step, target)) return conversion;
       if (const Handler crossLane = prepareCrossLane(step)) return crossLane;
       return prepareLaneOperation(step, target);
     case Format::Ds: return step.info->has(Trait::Gws) ? runGws : prepareLds(step);
@@ -105,7 +106,7 @@ Handler chooseHandler(Step& step, const Target& target) {
     case Format::Global:
     case Format::Scratch: return prepareFlat(step);
     case Format::Buffer:
-    case Format::TypedBuffer: return prepareBuffer(step);
+    case Format::TypedBuffer: return prepareBuffer(step, target);
     case Format::Export: return runExport;
     case Format::Image: break;
   }

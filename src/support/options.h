@@ -25,6 +25,7 @@ struct Options {
   bool neverContracts = false;     ///< -fp-contract=off
   bool usesDivergentRegisterIndexing = false;
   bool removesRedundantEndCf = true;
+  bool sanitizes = false;  ///< leaves gaps between variables, and marks atomics and fences
 
   bool enablesPipeliner = true;
   bool pipelinerPeels = false;         ///< -pipeliner-experimental-cg

@@ -47,7 +47,10 @@ constexpr Target gfx8() {
 
 constexpr Target gfx9() {
   Target chip = gcn();
+  chip.genericName = "gfx9-generic";
   chip.generation = Generation::Gfx9;
+  chip.instructionSet = InstructionSet::Gfx9;
+  chip.timing = &kGcn5Timing;
   chip.xnack = Setting::Any;
   chip.flatScratchSetUp = FlatScratchSetUp::AddressInSgprs;
   chip.minGlobalOffset = -4096;
@@ -55,27 +58,76 @@ constexpr Target gfx9() {
   chip.hasScalarSdwa = chip.hasGprIndexMode = chip.hasApertureRegisters = true;
   chip.hasGlobalInstructions = chip.addsScalarOffsets = chip.packsD16 = chip.hasHalfImageAddresses = true;
   chip.hasUnalignedLds = chip.hasUnalignedScratch = chip.replaysGws = true;
-  chip.hasM0AddressHazard = chip.hasNegativeScratchOffsetBug = true;
+  chip.hasM0AddressHazard = chip.hasNegativeScratchOffsetBug = chip.hasGatherD16Bug = true;
   return chip;
 }
 
-constexpr Target cdna3() {
+/// A GCN chip for compute, with ECC and dot products.
+constexpr Target gfx906() {
   Target chip = gfx9();
-  chip.instructionSet = InstructionSet::Gfx942;
+  chip.instructionSet = InstructionSet::Gfx906;
   chip.sramecc = Setting::Any;
-  chip.timing = &kCdna3Timing;
+  return chip;
+}
+
+constexpr Target cdna1() {
+  Target chip = gfx906();
+  chip.genericName = {};
+  chip.instructionSet = InstructionSet::Gfx908;
+  chip.matrixUnit = MatrixUnit::Cdna1;
+  chip.hasAgprs = chip.floatAtomicsLackResults = chip.atomicAddFlushesDenormals = chip.hasMatrixConstantBug = true;
+  return chip;
+}
+
+constexpr Target cdna2() {
+  Target chip = cdna1();
+  chip.instructionSet = InstructionSet::Gfx90a;
+  chip.timing = &kCdna2Timing;
   chip.vgprsPerSimd = 512;
   chip.vgprGranule = 8;
   chip.maxWavesPerSimd = 8;
   chip.linesPrefetched = 16;
+  chip.matrixUnit = MatrixUnit::Cdna2;
+  chip.caches = Caches::L1AndSystemL2;
+  chip.hasUnifiedVgprs = chip.alignsVgprTuples = chip.hasPackedWorkItemIds = chip.hasKernargPreload = true;
+  chip.barrierNeedsDrain = chip.floatAtomicsLackResults = chip.hasMatrixConstantBug = chip.hasGatherD16Bug = false;
+  chip.hasShiftAmountBug = chip.hasDoubleMatrixMemoryBug = true;
+  return chip;
+}
+
+constexpr Target cdna3() {
+  Target chip = cdna2();
+  chip.genericName = "gfx9-4-generic";
+  chip.instructionSet = InstructionSet::Gfx942;
+  chip.timing = &kCdna3Timing;
   chip.matrixUnit = MatrixUnit::Cdna3;
   chip.caches = Caches::ScopeBits;
   chip.flatScratchSetUp = FlatScratchSetUp::None;
-  chip.hasAgprs = chip.hasUnifiedVgprs = chip.alignsVgprTuples = true;
-  chip.hasArchitectedScratch = chip.hasPackedWorkItemIds = chip.hasKernargPreload = chip.servesRemoteAtomics = true;
-  chip.hasImages = chip.barrierNeedsDrain = false;
-  chip.overlapsVectorWork = chip.hasWideStoreHazard = chip.hasShiftAmountBug = chip.hasFp8WithoutSdwaBug = true;
-  chip.hasMixedAccumulationHazard = true;
+  chip.hasArchitectedScratch = chip.servesRemoteAtomics = true;
+  chip.hasImages = chip.atomicAddFlushesDenormals = chip.hasDoubleMatrixMemoryBug = false;
+  chip.overlapsVectorWork = chip.hasWideStoreHazard = chip.hasFp8WithoutSdwaBug = chip.hasMixedAccumulationHazard =
+      true;
+  return chip;
+}
+
+constexpr Target cdna4() {
+  Target chip = cdna3();
+  chip.instructionSet = InstructionSet::Gfx950;
+  chip.timing = &kCdna4Timing;
+  chip.maxLdsBytes = chip.ldsBytesPerCu = 163840;
+  chip.maxLoadToLdsBytes = 16;
+  chip.matrixUnit = MatrixUnit::Cdna4;
+  chip.hasOcpFp8 = chip.hasPackedOpSelBug = true;
+  chip.hasFp8WithoutSdwaBug = false;
+  return chip;
+}
+
+/// The instructions and the memory of the lesser member, and the wait states of the other.
+constexpr Target cdna3Or4() {
+  Target chip = cdna3();
+  chip.instructionSet = InstructionSet::Gfx94;
+  chip.matrixUnit = MatrixUnit::Cdna4;
+  chip.hasPackedOpSelBug = true;
   return chip;
 }
 
@@ -102,18 +154,35 @@ constexpr Target rdna() {
   return chip;
 }
 
+constexpr Target rdna2() {
+  Target chip = rdna();
+  chip.genericName = "gfx10-3-generic";
+  chip.generation = Generation::Gfx10;
+  chip.instructionSet = InstructionSet::Gfx103;
+  chip.timing = &kRdna2Timing;
+  chip.minGlobalOffset = -2048;
+  chip.maxGlobalOffset = chip.maxFlatOffset = 2047;
+  chip.maxLoadToLdsBytes = 4;
+  chip.caches = Caches::L0AndL1;
+  chip.flatScratchSetUp = FlatScratchSetUp::AddressInHardwareRegister;
+  chip.hasSdwa = chip.hasScalarSdwa = chip.ldsComparandComesFirst = chip.hasCompressedExports = true;
+  chip.hasFloatAtomicModeHazard = true;
+  return chip;
+}
+
 /// What gfx11 brought, and gfx12 keeps.
 constexpr Target rdna3() {
   Target chip = rdna();
   chip.codeLineBytes = 128;
   chip.hasArchitectedScratch = chip.hasPackedWorkItemIds = chip.canReleaseVgprs = true;
-  chip.hasLongDpp = chip.hasDualIssue = chip.shortFormsNameHalves = chip.hasDelayAlu = true;
+  chip.hasLongDpp = chip.hasDualIssue = chip.shortFormsNameHalves = chip.hasDelayAlu = chip.clausesTakeStores = true;
   chip.hasForwardingHazards = chip.repeatsDotConstants = true;
   return chip;
 }
 
 constexpr Target gfx11() {
   Target chip = rdna3();
+  chip.genericName = "gfx11-generic";
   chip.generation = Generation::Gfx11;
   chip.instructionSet = InstructionSet::Gfx11;
   chip.timing = &kRdna3Timing;
@@ -145,6 +214,7 @@ constexpr Target withMoreVgprs(Target chip) {
 
 constexpr Target gfx12() {
   Target chip = withMoreVgprs(rdna3());
+  chip.genericName = "gfx12-generic";
   chip.generation = Generation::Gfx12;
   chip.instructionSet = InstructionSet::Gfx12;
   chip.timing = &kRdna4Timing;
@@ -168,6 +238,18 @@ constexpr Target withUserSgprBug(Target chip) {
   return chip;
 }
 
+constexpr Target anyGfx11() {
+  Target chip = withUserSgprBug(gfx11());
+  chip.needsExportPriority = true;
+  return chip;
+}
+
+constexpr Target anyGfx9() {
+  Target chip = gfx9();
+  chip.hasMemberWithEcc = true;
+  return chip;
+}
+
 constexpr Target row(std::string_view name, uint8_t elfMachine, Target family) {
   family.name = name;
   family.elfMachine = elfMachine;
@@ -176,13 +258,33 @@ constexpr Target row(std::string_view name, uint8_t elfMachine, Target family) {
 
 constexpr std::array kTargets = {
     row("gfx803", 0x2a, gfx8()),
+    row("gfx906", 0x2f, gfx906()),
+    row("gfx908", 0x30, cdna1()),
+    row("gfx90a", 0x3f, cdna2()),
     row("gfx942", 0x4c, cdna3()),
+    row("gfx950", 0x4f, cdna4()),
+    row("gfx1030", 0x36, rdna2()),
+    row("gfx1031", 0x37, rdna2()),
+    row("gfx1032", 0x38, rdna2()),
+    row("gfx1033", 0x39, rdna2()),
+    row("gfx1034", 0x3e, rdna2()),
+    row("gfx1035", 0x3d, rdna2()),
+    row("gfx1036", 0x45, rdna2()),
     row("gfx1100", 0x41, withUserSgprBug(withMoreVgprs(gfx11()))),
     row("gfx1101", 0x46, withMoreVgprs(gfx11())),
     row("gfx1102", 0x47, withUserSgprBug(gfx11())),
+    row("gfx1103", 0x44, gfx11()),
+    row("gfx1150", 0x43, gfx115()),
     row("gfx1151", 0x4a, withMoreVgprs(gfx115())),
+    row("gfx1152", 0x55, gfx115()),
+    row("gfx1153", 0x58, gfx115()),
     row("gfx1200", 0x48, gfx12()),
     row("gfx1201", 0x4e, gfx12()),
+    row("gfx9-generic", 0x51, anyGfx9()),
+    row("gfx9-4-generic", 0x5f, cdna3Or4()),
+    row("gfx10-3-generic", 0x53, rdna2()),
+    row("gfx11-generic", 0x54, anyGfx11()),
+    row("gfx12-generic", 0x59, gfx12()),
     row("cypress", 0x09, evergreen()),
 };
 }  // namespace

@@ -12,9 +12,14 @@ unsigned clampWaves(const Target& target, unsigned waves) {
 }
 }  // namespace
 
+unsigned totalVgprs(const Target& target, unsigned vgprs, unsigned agprs) {
+  return agprs && target.hasUnifiedVgprs ? (vgprs + 3) / 4 * 4 + agprs : std::max(vgprs, agprs);
+}
+
 unsigned totalSgprs(const Target& target, unsigned sgprs, bool usesVcc, bool usesFlatScratch) {
   // VCC, the XNACK mask and the flat scratch pair lie in this order from the end, so each needs room for those before.
   if (target.sgprsPerSimd && (usesFlatScratch || target.hasArchitectedScratch)) return sgprs + kSpecialSgprs;
+  if (target.xnack == Setting::Any || target.xnack == Setting::On) return sgprs + 4;
   return sgprs + (usesVcc ? 2 : 0);
 }
 
@@ -43,7 +48,7 @@ unsigned minWavesForWorkgroup(const Target& target, unsigned workgroupSize) {
 
 unsigned maxVgprsForWaves(const Target& target, unsigned waves) {
   const unsigned share = target.vgprsPerSimd / clampWaves(target, waves) / target.vgprGranule * target.vgprGranule;
-  return std::min(share, target.addressableVgprs * (target.hasAgprs ? 2U : 1U));
+  return std::min(share, target.addressableVgprs * (target.hasUnifiedVgprs ? 2U : 1U));
 }
 
 unsigned maxSgprsForWaves(const Target& target, unsigned waves) {

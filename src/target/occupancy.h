@@ -4,8 +4,8 @@
 
 // How many waves fit on a SIMD. Counts of vector registers are those of totalVgprs, and of scalars those of totalSgprs.
 namespace swell {
-/// Accumulator registers follow the VGPRs, from a multiple of four.
-constexpr unsigned totalVgprs(unsigned vgprs, unsigned agprs) { return agprs ? (vgprs + 3) / 4 * 4 + agprs : vgprs; }
+/// Accumulator registers follow the VGPRs, from a multiple of four. In a file of their own, a wave has as many of each.
+unsigned totalVgprs(const Target& target, unsigned vgprs, unsigned agprs);
 /// With VCC, the XNACK mask and the flat scratch pair, where the chip takes them from the wave's SGPRs.
 unsigned totalSgprs(const Target& target, unsigned sgprs, bool usesVcc, bool usesFlatScratch);
 

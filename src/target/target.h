@@ -139,7 +139,8 @@ struct Target {
   bool hasSignedScratchAddresses = false;
   bool addsScalarOffsets = false;  ///< a scalar load takes a register and a number as its offset at once
   bool bufferOffsetTakesConstants = false;
-  bool packsD16 = false;  ///< two 16-bit components of a formatted access share a register
+  bool packsD16 = false;          ///< two 16-bit components of a formatted access share a register
+  bool hasMemberWithEcc = false;  ///< a generic chip, on which a load into half a register may clear the other
   bool hasUnalignedLds = false;
   bool ldsNeedsM0 = false;
   bool ldsComparandComesFirst = false;  ///< in a compare-and-swap
@@ -161,6 +162,7 @@ struct Target {
   bool barrierNeedsDrain = false;  ///< a wave may have nothing in flight at s_barrier
   bool hasDelayAlu = false;
   bool hasHardClauses = false;
+  bool clausesTakeStores = false;
 
   // Hazards and bugs. docs/hardware-bugs.md has the cure and the check of each.
   bool needsWaitStates = false;
@@ -192,6 +194,9 @@ struct Target {
   unsigned maskDwords() const { return waveSize / 32U; }
   bool isR600() const { return generation == Generation::Evergreen; }
   bool isGeneric() const { return name == genericName; }
+  bool hasSeparateAgprs() const { return hasAgprs && !hasUnifiedVgprs; }
+  /// Whether the chip runs code that was made for `other`, leaving the features of the target ID aside.
+  bool runsCodeFor(const Target& other) const { return other.name == name || other.name == genericName; }
 };
 
 /// `cpu` may be a target ID such as "gfx942:xnack-", and `features` is as in -mattr: "+wavefrontsize64,-xnack".

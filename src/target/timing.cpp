@@ -48,6 +48,16 @@ constexpr Timing gcn3() {
   return timing;
 }
 
+constexpr Timing gcn5() {
+  Timing timing = gcn3();
+  timing[Double] =               {{8, 8},   {8, 8},   {8, 8}};    // [mca]
+  timing[DoubleTranscendental] = {{32, 32}, {32, 32}, {16, 16}};  // [est]
+  timing[Matrix] =               {{},       {4, 16},  {4, 4}};
+  timing.memory.level2.bytes = 4 << 20;
+  timing.memory.memoryBytesPerCycle = 7;  // [est]
+  return timing;
+}
+
 constexpr Timing cdna3() {
   Timing timing = gcn3();
   //                              modelled  scheduled pipelined
@@ -71,6 +81,20 @@ constexpr Timing cdna3() {
       .level2WriteBytesPerCycle = 11,  // [mt4g]
       .memoryBytesPerCycle = 6,        // [mt4g]
   };
+  return timing;
+}
+
+constexpr Timing cdna2() {
+  Timing timing = cdna3();
+  timing.memory = gcn5().memory;
+  timing.memory.level2.bytes = 8 << 20;
+  return timing;
+}
+
+constexpr Timing cdna4() {
+  Timing timing = cdna3();
+  timing.memory.ldsBanks = 64;
+  timing.memory.memoryBytesPerCycle = 10;  // [est]
   return timing;
 }
 
@@ -116,6 +140,16 @@ constexpr Timing rdna3() {
 }
 // clang-format on
 
+constexpr Timing rdna2() {
+  Timing timing = rdna3();
+  timing[Double].modelled = {16, 22};  // [mca], like the next
+  timing[DoubleTranscendental].modelled = {24, 24};
+  timing.memory.vectorCache.bytes = 32 << 10;
+  timing.memory.level2.bytes = 4 << 20;
+  timing.memory.memoryBytesPerCycle = 4.5;  // [est]
+  return timing;
+}
+
 constexpr Timing rdna4() {
   Timing timing = rdna3();
   timing.wmma16Bit = 16;  // [est], like the other two
@@ -124,5 +158,7 @@ constexpr Timing rdna4() {
 }
 }  // namespace
 
-constinit const Timing kGcn3Timing = gcn3(), kCdna3Timing = cdna3(), kRdna3Timing = rdna3(), kRdna4Timing = rdna4();
+constinit const Timing kGcn3Timing = gcn3(), kGcn5Timing = gcn5();
+constinit const Timing kCdna2Timing = cdna2(), kCdna3Timing = cdna3(), kCdna4Timing = cdna4();
+constinit const Timing kRdna2Timing = rdna2(), kRdna3Timing = rdna3(), kRdna4Timing = rdna4();
 }  // namespace swell

@@ -52,6 +52,6 @@ constexpr unsigned kCyclesPerMatrixPass = 4;
 /// Estimates: the ways of every cache, how many workgroups of a unit can have a barrier, and the unit of s_sleep.
 constexpr unsigned kCacheWays = 8, kBarriersOnGcn = 16, kBarriersOnRdna = 32, kSleepCycles = 64;
 
-extern const Timing kGcn3Timing, kGcn5Timing, kCdna1Timing, kCdna2Timing, kCdna3Timing, kCdna4Timing;
+extern const Timing kGcn3Timing, kGcn5Timing, kCdna2Timing, kCdna3Timing, kCdna4Timing;
 extern const Timing kRdna2Timing, kRdna3Timing, kRdna4Timing;
 }  // namespace swell

@@ -7,7 +7,7 @@ import numpy as np
 from simulator_checks import POINTER, CheckTest
 
 from assembly_kernels import kernel
-from harness import GCN_TARGETS, PAL, SWELL, Failure, compile_ir, execute, run
+from harness import GCN_TARGETS, MORE_TARGETS, PAL, SWELL, Failure, compile_ir, execute, run
 
 SCRATCH = {"private_segment_fixed_size": 16, "enable_private_segment": 1}
 BUFFER = "s_mov_b64 s[8:9], s[4:5]; s_mov_b32 s10, 64; s_mov_b32 s11, 0x20000; s_mov_b32 s12, 0;"
@@ -72,6 +72,20 @@ class Checks(CheckTest):
 
     def test_negative_scratch_offset(self):
         self.assert_needs("s_mov_b32 s8, 8; scratch_load_dword v2, off, s8 offset:{}", 4, -4, "page fault", **SCRATCH)
+
+    def test_constant_addend_of_a_matrix(self):
+        body = "v_mfma_f32_4x4x1f32 a[0:3], v0, v0, a[0:3]"
+        constant = ".long 0xd3c20000, 0x02020100"
+        self.assert_needs("{}", body, constant, "adds to a constant", "gfx908")
+
+    def test_float_atomic_has_no_result_on_gfx908(self):
+        self.assert_needs(".long {}, 0x01040000", "0xdd348000", "0xdd358000", "asks for the old value", "gfx908")
+
+    def test_generic_code_meets_the_bugs_of_the_member_it_runs_as(self):
+        body = "v_rcp_f32 v1, v0; v_add_f32 v4, v1, v1"
+        self.launch(body, "gfx11-generic", flags=["-mcpu=gfx1151"], user_sgpr_count=15)
+        for flags in ([], ["-mcpu=gfx1101"]):
+            self.assert_faults("transcendental", body, "gfx11-generic", flags=flags, user_sgpr_count=15)
 
     def test_vgprs_are_freed_after_scratch_stores(self):
         body = "scratch_store_b32 v0, v0, off; {}; s_nop 0; s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)"
@@ -144,7 +158,7 @@ class Cures(unittest.TestCase):
   %amounts = shufflevector {kind} %first, {kind} poison, <{count} x i32> zeroinitializer
   %shifted = shl {kind} %v, %amounts
   store {kind} %shifted, ptr addrspace(1) %at"""
-            for before, after in self.results(module(body), ["gfx942"], np.uint64):
+            for before, after in self.results(module(body), ["gfx90a", "gfx942"], np.uint64):
                 np.testing.assert_equal(after[:, :count], before[:, :count] << np.arange(4, dtype=np.uint64)[:, None])
 
     def test_accumulator_handed_to_another_kind(self):
@@ -155,7 +169,7 @@ class Cures(unittest.TestCase):
     <4 x half> %a, <4 x half> %a, <4 x float> %c, i32 0, i32 0, i32 0)
   %e = call <4 x float> @llvm.amdgcn.mfma.f32.16x16x4f32(float %x, float %x, <4 x float> %d, i32 0, i32 0, i32 0)
   store <4 x float> %e, ptr addrspace(1) %at"""
-        self.assert_runs(module(body), "gfx942")
+        self.assert_runs(module(body), "gfx908", "gfx90a", "gfx942", "gfx950")
 
     def test_y_in_a_grid_with_layers(self):
         body = """%y = call i32 @llvm.amdgcn.workgroup.id.y()
@@ -189,7 +203,7 @@ define amdgpu_ps void @grey(float %x) {{
   call void @twice(ptr %flat)
   %w = load i64, ptr addrspace(5) %own
   store i64 %w, ptr addrspace(1) %at"""
-            for before, after in self.results(module(body, more=callee), GCN_TARGETS, np.uint64):
+            for before, after in self.results(module(body, more=callee), GCN_TARGETS + MORE_TARGETS, np.uint64):
                 np.testing.assert_equal(after[:, 0], before[:, 0] * 4294967298)
 
     def test_flat_atomics_on_private_memory(self):
@@ -203,7 +217,7 @@ define amdgpu_ps void @grey(float %x) {{
   %old = atomicrmw add ptr %either, {kind} 3 monotonic
   %v = load i64, ptr addrspace(5) %own
   store i64 %v, ptr addrspace(1) %at"""
-            for _, after in self.results(module(body), GCN_TARGETS, np.uint64):
+            for _, after in self.results(module(body), GCN_TARGETS + MORE_TARGETS, np.uint64):
                 self.assertEqual(list(after[:, 0]), [8, 5, 8, 5])
 
     def test_workgroup_launches_though_too_few_waves_are_asked_for(self):

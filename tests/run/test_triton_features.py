@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from assembly_kernels import wave_size_of
 from harness import SWELL, execute
 from run.lane_kernels import compile_module
 
@@ -22,7 +23,7 @@ try:
 except ImportError:
     triton = None
 
-WAVE_SIZES = {"gfx942": 64, "gfx1100": 32, "gfx1200": 32}
+CPUS = ("gfx942", "gfx1100", "gfx1200")
 POINTER_TYPES = {"float16": "*fp16", "float32": "*fp32", "int32": "*i32", "uint8": "*u8"}
 
 if triton:
@@ -68,6 +69,24 @@ if triton:
         tl.store(out + at, tl.dot(tl.load(a + at), tl.load(b + at)))
 
     @triton.jit
+    def scaled_product(a, a_scales, b, b_scales, out, FORMAT: tl.constexpr, BYTES: tl.constexpr):
+        rows, inner = tl.arange(0, 64), tl.arange(0, BYTES)
+        blocks = 4 * rows[:, None] + tl.arange(0, 4)[None, :]
+        left = tl.load(a + BYTES * rows[:, None] + inner[None, :])
+        right = tl.load(b + BYTES * rows[None, :] + inner[:, None])
+        sums = tl.dot_scaled(left, tl.load(a_scales + blocks), FORMAT, right, tl.load(b_scales + blocks), FORMAT)
+        tl.store(out + 64 * rows[:, None] + rows[None, :], sums)
+
+    @triton.jit
+    def long_product(a, b, out):
+        at = tl.arange(0, 64)
+        sums = tl.zeros((64, 64), tl.float32)
+        for start in range(0, 256, 64):
+            left = tl.load(a + 256 * at[:, None] + start + at[None, :])
+            sums = tl.dot(left, tl.load(b + 64 * (start + at[:, None]) + at[None, :]), sums)
+        tl.store(out + 64 * at[:, None] + at[None, :], sums)
+
+    @triton.jit
     def through_fp8(x, out, KIND: tl.constexpr):
         at = tl.arange(0, 1024)
         tl.store(out + at, tl.load(x + at).to(KIND).to(tl.float32))
@@ -91,7 +110,7 @@ if triton:
 class TritonFeatureTest(unittest.TestCase):
     random = np.random.default_rng(11)
 
-    def check(self, kernel, inputs, expected, grid=1, constants=None, options=None, cpus=WAVE_SIZES):
+    def check(self, kernel, inputs, expected, grid=1, constants=None, options=None, cpus=CPUS):
         """The kernel's arguments are `inputs`, and then a buffer of zeros that must become `expected`."""
         arrays = [*inputs, np.zeros_like(expected)]
         signature = {
@@ -104,14 +123,14 @@ class TritonFeatureTest(unittest.TestCase):
         for cpu in cpus:
             with tempfile.TemporaryDirectory() as scratch:
                 triton.knobs.cache.dir = scratch
-                compiled = triton.compile(source, GPUTarget("hip", cpu, WAVE_SIZES[cpu]), options or {})
+                compiled = triton.compile(source, GPUTarget("hip", cpu, wave_size_of(cpu)), options or {})
                 folder = Path(os.environ.get("SWELL_KEEP_IN", scratch), self._testMethodName, cpu)
                 folder.mkdir(parents=True, exist_ok=True)
                 (folder / "kernel.ll").write_text(compiled.asm["llir"])
                 for at, array in enumerate(arrays):
                     np.save(folder / f"{at}.npy", array)
                 arguments = [{"buffer": f"{at}.npy", "save": f"{at}.after.npy"} for at in range(len(arrays))]
-                block = compiled.metadata.num_warps * WAVE_SIZES[cpu]
+                block = compiled.metadata.num_warps * wave_size_of(cpu)
                 launch = {"kernel": compiled.name, "grid": [grid], "block": [block], "lds": compiled.metadata.shared}
                 (folder / "launch.json").write_text(json.dumps(launch | {"args": [*arguments, None, None]}))
                 for compiler in ("llc", "-O3", "-O0"):
@@ -123,6 +142,22 @@ class TritonFeatureTest(unittest.TestCase):
 
     def integers(self, shape, kind, end=16):
         return self.random.integers(0, end, shape).astype(kind)
+
+    def test_scaled_products(self):
+        magnitudes = np.array([0, 0.5, 1, 1.5, 2, 3, 4, 6])
+        as_fp8 = np.array([0, 0x30, 0x38, 0x3C, 0x40, 0x44, 0x48, 0x4C], np.uint8)
+        codes, scales = self.integers((2, 64, 128), np.uint8), self.integers((2, 64, 4), np.uint8, 3) + 126
+        a, b = magnitudes[codes % 8] * np.where(codes & 8, -1, 1) * np.repeat(2.0 ** (scales - 127.0), 32, axis=2)
+        formats = {"e4m3": as_fp8[codes % 8] | (codes & 8) << 4, "e2m1": codes[..., ::2] | codes[..., 1::2] << 4}
+        for name, stored in formats.items():
+            inputs, constants = [stored[0], scales[0], stored[1], scales[1]], {"FORMAT": name, "BYTES": stored.shape[2]}
+            self.check(scaled_product, inputs, (a @ b.T).astype(np.float32), constants=constants, cpus=["gfx950"])
+
+    def test_product_with_asynchronous_copies(self):
+        a, b = self.integers((64, 256), np.float16, 4), self.integers((256, 64), np.float16, 4)
+        with triton.knobs.amd.scope():
+            triton.knobs.amd.use_async_copy = True
+            self.check(long_product, [a, b], a.astype(np.float32) @ b, options={"num_stages": 2}, cpus=["gfx950"])
 
     def test_assertions_that_hold_and_prints_that_are_not_reached(self):
         x = self.integers(256, np.int32)

@@ -38,6 +38,8 @@ def descriptors(file):
 
 def without_what_the_code_decides(dwords):
     lds, _, kernarg, _, entry, *reserved, _, resources1, resources2, properties, last = dwords
+    if properties & 1:  # with a scratch descriptor Swell asks for flat scratch too, which leaves less room to preload
+        properties &= 0xFFFF
     return [lds, kernarg, entry, *reserved, hex(resources1 >> 10), hex(resources2 >> 13), hex(properties >> 6), last]
 
 

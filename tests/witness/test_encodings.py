@@ -8,14 +8,15 @@ import struct
 import subprocess
 import unittest
 
-from harness import SWELL, execute
+from harness import GCN_TARGETS, MORE_TARGETS, SWELL, execute
 from witness.elf_sections import code_of
 from witness.witnesses import check_listing
 
 # The families that docs/instruction-table.md lists as left out.
 LEFT_OUT = re.compile(r"interp|_bvh\w*_|atc_probe|s_(buffer_)?prefetch|_fork|cbranch_join|subvector|s_scratch|_src2_")
+LEFT_OUT_TOO = re.compile(r"ld_scale|buffer_store_lds|^(global|scratch)_load.* lds$")
 V32, V64, V96, LITERAL = 256 + 32, 256 + 64, 256 + 96, 0x1234
-MARK = 0xBECD00FF  # s_mov_b32 s77 with a literal, on every generation
+MARK = 0xBECD00FF  # s_mov_b32 s77 with a literal, on every generation but gfx10
 
 
 def scalar_words(generation):
@@ -29,13 +30,13 @@ def scalar_words(generation):
     for op in range(29):
         yield [[0xB0000000 | op << 23 | d << 16 | 1, LITERAL] for d in (8, 0)]
     for op in range(64 if generation == 12 else 256):
-        first = 0xC0020000 if generation < 11 else 0xF4000000
-        second = 16 if generation < 11 else 124 << 25 | 16
+        first = 0xC0020000 if generation < 10 else 0xF4000000
+        second = 16 if generation < 10 else (125 if generation == 10 else 124) << 25 | 16
         yield [[first | op << (13 if generation == 12 else 18) | 16 << 6 | 4, second]]
 
 
 def vector_words(generation):
-    old = generation < 11
+    old = generation < 10
     sources = [
         V32 | V64 << 9 | V96 << 18,
         V32 | V64 << 9,
@@ -59,7 +60,7 @@ def vector_words(generation):
 
 
 def memory_words(generation):
-    old, new = generation < 11, generation == 12
+    old, new = generation < 10, generation == 12
     for op in range(256):
         yield [
             [0xD8000000 | (op << 17 | gds << 16) << (not old) | offset, 0x08604020]
@@ -78,7 +79,7 @@ def memory_words(generation):
     for segment in range(1 if generation == 8 else 3):
         for op in range(128):
             for returns in (0, 1):
-                if old:
+                if generation < 11:
                     yield [[0xDC000000 | op << 18 | segment << 14 | returns << 16, 0x08004020 | (segment and 4) << 16]]
                 elif new:
                     yield [[0xEC000000 | segment << 24 | op << 14 | 124, 8 | 64 << 23 | returns << 20, 32]]
@@ -95,13 +96,14 @@ def llvm_mc(target, text, *flags):
 def sweep(target, generation):
     """For each opcode that LLVM knows, the first of its candidates that LLVM assembles: the text and the bytes."""
     groups = [*scalar_words(generation), *vector_words(generation), *memory_words(generation)]
-    blocks = [block for at, group in enumerate(groups) for words in group for block in ([MARK, 0x100000 + at], words)]
+    mark = 0xBECD03FF if generation == 10 else MARK
+    blocks = [block for at, group in enumerate(groups) for words in group for block in ([mark, 0x100000 + at], words)]
     listing = llvm_mc(target, "\n".join(str(list(struct.pack(f"<{len(b)}I", *b))) for b in blocks), "-disassemble")
     text = "\n".join(re.findall(r"s_mov_b32 s77, 0x1\w{5}\n(?!\ts_mov_b32 s77)[^/\n]*$", listing, re.M))
     found = {}
     pattern = r"s77, (0x1\w{5}) .*\n\t(?!s_mov_b32 s77)(.*?) *; encoding: (.*)"
     for group, line, encoding in re.findall(pattern, llvm_mc(target, text, "-show-encoding")):
-        if not LEFT_OUT.search(line):
+        if not LEFT_OUT.search(line) and not LEFT_OUT_TOO.search(line):
             found.setdefault(group, (line, bytes(int(byte, 16) for byte in encoding[1:-1].split(","))))
     return list(found.values())
 
@@ -114,7 +116,7 @@ class Encodings(unittest.TestCase):
     def check_sweep(self, target, generation):
         # Swell spells the format of a typed buffer as a number.
         instructions = [(re.sub(r"format:\[.*?\]", "", line), code) for line, code in sweep(target, generation)]
-        self.assertGreater(len(instructions), 1000)
+        self.assertGreater(len(instructions), 900)
         body = "\n".join(line for line, _ in instructions)
         file = swell_assemble(f".type all,@function\nall:\n{body}\n.size all, .-all\n", target)
         code, wrong = code_of(file), []
@@ -126,9 +128,9 @@ class Encodings(unittest.TestCase):
         check_listing(file, target)
 
     def test_every_opcode(self):
-        for target, generation in (("gfx803", 8), ("gfx942", 9), ("gfx1100", 11), ("gfx1151", 11), ("gfx1200", 12)):
+        for target in (*GCN_TARGETS, *MORE_TARGETS, "gfx1151"):
             with self.subTest(target):
-                self.check_sweep(target, generation)
+                self.check_sweep(target, int(target[3:-2]))
 
 
 if __name__ == "__main__":

@@ -9,7 +9,12 @@ import unittest
 SWELL = os.environ.get("SWELL", "build/swell")
 CHIPS = [
     ("gfx803", ""),
+    ("gfx906", ""),
+    ("gfx90a", ""),
     ("gfx942", ""),
+    ("gfx950", ""),
+    ("gfx1030", ""),
+    ("gfx1030", "+cumode"),
     ("gfx1100", ""),
     ("gfx1100", "+cumode"),
     ("gfx1200", ""),

@@ -120,7 +120,8 @@ class HalfJoiner {
 
 void joinHalfLoads(Function& function, const Target& target) {
   // Error correction works on whole registers, so with it such a load clears the other half.
-  if (!hasOp(target, Op::DsReadU16D16Hi) || target.sramecc == Setting::Any || target.sramecc == Setting::On) return;
+  const bool mayHaveEcc = target.sramecc == Setting::Any || target.sramecc == Setting::On || target.hasMemberWithEcc;
+  if (!hasOp(target, Op::DsReadU16D16Hi) || mayHaveEcc) return;
   std::optional<HalfJoiner> joiner;
   for (Block& block : function.blocks) {
     if (std::none_of(block.insts.begin(), block.insts.end(), joinsLowHalves)) continue;

@@ -39,7 +39,7 @@ RegisterCounts countRegisters(const Function& function, const Target& target) {
   if (used.sgprs > target.addressableSgprs || std::max(used.vgprs, used.agprs) > target.addressableVgprs)
     fail("{} needs {} SGPRs and {} VGPRs, but {} has {} and {}", function.description(), used.sgprs, used.vgprs,
          target.name, target.addressableSgprs, target.addressableVgprs);
-  RegisterCounts counts{totalVgprs(used.vgprs, used.agprs), std::max(4U, (used.vgprs + 3) / 4 * 4), used.sgprs,
+  RegisterCounts counts{totalVgprs(target, used.vgprs, used.agprs), std::max(4U, (used.vgprs + 3) / 4 * 4), used.sgprs,
                         used.usesVcc, used.usesFlatScratch};
   // The only way to hold the number of waves down is to take more registers. A workgroup must still fit.
   const unsigned mostWaves = std::max(function.attributes.maxWavesPerSimd, requiredWaves(function, target));
@@ -94,7 +94,7 @@ void putList(Writer& out, std::string_view key, std::span<const uint32_t> number
 
 void putRegisterCounts(Writer& out, const Resources& used, const Target& target) {
   putNumber(out, ".sgpr_count", totalSgprs(target, used.sgprs, used.usesVcc, used.usesFlatScratch));
-  putNumber(out, ".vgpr_count", totalVgprs(used.vgprs, used.agprs));
+  putNumber(out, ".vgpr_count", totalVgprs(target, used.vgprs, used.agprs));
   putNumber(out, ".wavefront_size", target.waveSize);
 }
 
@@ -154,6 +154,7 @@ void putKernel(Writer& out, const Function& function, const Target& target) {
 }
 
 void putHsaMetadata(Writer& out, const Module& module, const Target& target) {
+  if (target.isGeneric() && module.codeObjectVersion < 6) fail("{} needs code object version 6", target.name);
   out.string("amdhsa.kernels").openArray();
   for (const Function& function : module.functions)
     if (function.isKernel()) putKernel(out, function, target);

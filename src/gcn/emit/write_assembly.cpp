@@ -35,7 +35,7 @@ void printDescriptor(std::string& out, const Function& kernel, uint64_t codeByte
   }
   print("next_free_vgpr", counts.vgprs);
   print("next_free_sgpr", counts.sgprs);
-  if (target.hasAgprs) print("accum_offset", counts.accumulatorOffset);
+  if (target.hasUnifiedVgprs) print("accum_offset", counts.accumulatorOffset);
   print("reserve_vcc", counts.usesVcc);
   if (!target.hasArchitectedScratch) print("reserve_flat_scratch", counts.usesFlatScratch);
   out += "\t.end_amdhsa_kernel\n";

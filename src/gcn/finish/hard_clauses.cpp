@@ -34,7 +34,7 @@ void insertHardClauses(Function& function, const Target& target) {
     for (size_t start = 0, end = 0; start < insts.size(); start = end) {
       end = start + 1;
       const unsigned kind = clauseKindOf(*insts[start]);
-      if (kind == 0) continue;
+      if (kind == 0 || (!target.clausesTakeStores && info(insts[start]->op()).has(Trait::Stores))) continue;
       while (end < insts.size() && end - start < kMaxClauseLength && clauseKindOf(*insts[end]) == kind &&
              areNeighbours(*insts[end - 1], *insts[end]))
         ++end;

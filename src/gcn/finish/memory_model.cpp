@@ -122,6 +122,7 @@ class MemoryModel {
   void writeBack(Scope scope) {
     if (target_.caches == Caches::ScopeBits && scope >= Scope::Agent)
       addCacheControl(Op::BufferWbl2, bitsFor(kScBits, scope));
+    if (target_.caches == Caches::L1AndSystemL2 && scope == Scope::System) addCacheControl(Op::BufferWbl2);
     if (target_.caches == Caches::ScopeField && scope == Scope::System)
       addCacheControl(Op::GlobalWb, kScopeField.system);
   }
@@ -130,6 +131,8 @@ class MemoryModel {
     if (scope < (workgroupSpansCaches() ? Scope::Workgroup : Scope::Agent)) return;
     switch (target_.caches) {
       case Caches::L1AndSystemL2:
+        if (scope == Scope::System) addCacheControl(Op::BufferInvl2);
+        [[fallthrough]];
       case Caches::L1: {
         const OperatingSystem system = function_.module->operatingSystem;
         const bool isGraphics = system == OperatingSystem::Pal || system == OperatingSystem::Mesa;

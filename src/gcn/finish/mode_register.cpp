@@ -1,5 +1,6 @@
 #include "gcn/finish/mode_register.h"
 
+#include <algorithm>
 #include "gcn/finish/insertions.h"
 #include "ir/pseudo.h"
 #include "isa/immediates.h"
@@ -18,6 +19,24 @@ Inst* createSwitch(Function& function, const Target& target, bool keepsF32Denorm
   }
   const HwregField field{kDenormalModeField.id, kDenormalModeField.offset, 2};
   return function.create(Op::SSetregImm32B32, {mode}, {Operand::c32(f32Bits), Operand::c32(field.pack())});
+}
+
+bool isFloatAtomic(const Inst* inst) {
+  if (!inst->isHardware()) return false;
+  const OpInfo& row = info(inst->op());
+  return row.unit == Unit::VectorMemory && row.has(Trait::Atomic) && isFloat(row.results[0].type);
+}
+
+/// s_denorm_mode can reach a floating-point atomic that issued up to three wait states before it.
+void keepSwitchesFromAtomics(Function& function) {
+  const auto hasAtomic = [](const Block& block) { return std::ranges::any_of(block.insts, isFloatAtomic); };
+  if (std::ranges::none_of(function.blocks, hasAtomic)) return;
+  Insertions insertions;
+  for (Block& block : function.blocks) {
+    for (size_t at = 0; at < block.insts.size(); ++at)
+      if (block.insts[at]->is(Op::SDenormMode)) insertions.addBefore(at, createControl(function, Op::SNop, 2));
+    insertions.applyTo(block);
+  }
 }
 
 bool needsOwnMode(const Inst& inst) {
@@ -47,5 +66,6 @@ void switchFloatModes(Function& function, const Target& target) {
     if (runEnd) insertions.addBefore(runEnd, createSwitch(function, target, false));
     insertions.applyTo(block);
   }
+  if (target.hasFloatAtomicModeHazard) keepSwitchesFromAtomics(function);
 }
 }  // namespace swell

@@ -4,6 +4,7 @@
 
 #include "analysis/memory_order.h"
 #include "ir/effects.h"
+#include "isa/chip_quirks.h"
 #include "isa/op_info.h"
 #include "target/timing.h"
 
@@ -13,7 +14,10 @@ namespace {
 std::pair<uint32_t, uint32_t> cyclesOf(const Inst& inst, const Target& target) {
   if (!inst.isHardware()) return {1, 1};
   const OpInfo& row = info(inst.op());
-  if (row.latency == Latency::Matrix) return {kCyclesPerMatrixPass * row.passes, kCyclesPerMatrixPass * row.passes};
+  if (row.latency == Latency::Matrix) {
+    const unsigned busy = kCyclesPerMatrixPass * matrixPasses(inst.op(), inst.mods.matrix, target);
+    return {busy, busy};
+  }
   const Cycles cycles = (*target.timing)[row.latency].pipelined;
   return {cycles.busy, cycles.latency};
 }

@@ -49,7 +49,11 @@ void chooseScalarRegisters(Allocation& allocation) {
 
 void chooseVectorRegisters(Allocation& allocation) {
   RegisterBudget& budget = allocation.budget;
-  if (allocation.hasAccumulators && budget.agprs < budget.vectorRegisters() / 2) {
+  if (allocation.target.hasSeparateAgprs()) {
+    // No function saves these for its caller, so around calls only those are used that no other chip saves either.
+    const unsigned unsaved = calleeSavedRegisters(Bank::Accumulator).lowest();
+    budget.agprs = allocation.isCallable() || allocation.hasCalls ? std::min(budget.vgprs, unsaved) : budget.vgprs;
+  } else if (allocation.hasAccumulators && budget.agprs < budget.vectorRegisters() / 2) {
     const unsigned total = budget.vectorRegisters();
     budget.vgprs = total / 2 / 4 * 4;
     budget.agprs = total - budget.vgprs;

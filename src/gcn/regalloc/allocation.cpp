@@ -5,6 +5,7 @@
 #include "ir/calling_convention.h"
 #include "ir/effects.h"
 #include "isa/op_info.h"
+#include "isa/operand_shapes.h"
 
 namespace swell::regalloc {
 namespace {
@@ -65,5 +66,8 @@ bool hasMatrixOverlapRule(const Inst& inst) {
   return info(inst.op()).format != Format::Mfma || inst.result().dwords > 4;
 }
 
-unsigned tiedResultOf(const Inst& inst, const Operand& source) { return inst.is(Pseudo::InlineAsm) ? source.mods : 0; }
+unsigned tiedResultOf(const Inst& inst, const Operand& source) {
+  if (inst.is(Pseudo::InlineAsm)) return source.mods;
+  return inst.isHardware() && isSwap(info(inst.op())) && &source == &inst.source(0);
+}
 }  // namespace swell::regalloc

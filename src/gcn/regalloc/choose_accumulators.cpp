@@ -19,9 +19,10 @@ constexpr size_t kCopyReach = 16;
 bool takesAnyBank(const Inst& inst) { return isCopyLike(inst) || inst.is(Pseudo::Phi) || inst.is(Pseudo::ImplicitDef); }
 
 /// An instruction with several data operands needs them all in one file, so those stay in VGPRs.
-bool takesAccumulator(const Inst& inst, const Operand& operand) {
+bool takesAccumulator(const Inst& inst, const Operand& operand, const Target& target) {
   if (!inst.isHardware() || inst.has(InstFlag::WholeWave)) return false;
   const OpInfo& row = info(inst.op());
+  if (row.unit != Unit::Matrix && target.hasSeparateAgprs()) return false;
   if (row.unit != Unit::Matrix &&
       (row.has(Trait::Atomic | Trait::TiedResult) || !row.accessesMemory() || inst.mods.tfe))
     return false;
@@ -29,6 +30,14 @@ bool takesAccumulator(const Inst& inst, const Operand& operand) {
   if (at < inst.resultCount) return at == 0 && row.results[0].takes(Accepts::Agpr);
   if (row.has(Trait::TwoAddresses) || at - inst.resultCount >= row.sourceCount) return false;
   return row.sources[at - inst.resultCount].takes(Accepts::Agpr | Accepts::Tied);
+}
+
+bool needsAccumulators(const Inst& inst, const Target& target) {
+  return target.hasSeparateAgprs() && inst.isHardware() && info(inst.op()).unit == Unit::Matrix;
+}
+
+bool isMovable(const Web& web) {
+  return web.bank == Bank::Vector && web.role.fixed == Reg::None && !web.role.isWholeWave;
 }
 
 class Chooser {
@@ -44,7 +53,7 @@ class Chooser {
 
   bool run() {
     weigh();
-    if (!choose()) return false;
+    if (!(allocation_.target.hasSeparateAgprs() ? chooseRequired() : choose())) return false;
     allocation_.hasAccumulators = true;
     for (Block& block : function_.blocks)
       for (Inst* inst : block.insts) moveResults(*inst);
@@ -68,7 +77,7 @@ class Chooser {
         for (const Operand& operand : inst->operands()) {
           if (!operand.isValue()) continue;
           meritOf(operand).frequency = std::max(meritOf(operand).frequency, frequency);
-          if (takesAccumulator(*inst, operand)) {
+          if (takesAccumulator(*inst, operand, allocation_.target)) {
             meritOf(operand).isUsable = true;
           } else {
             meritOf(operand).copies += frequency * float(operand.dwords);
@@ -93,8 +102,7 @@ class Chooser {
     std::vector<Candidate> candidates;
     for (const uint32_t id : webs_.inOrder()) {
       const Web& web = webs_[id];
-      if (!merits_[id].isUsable || web.bank != Bank::Vector || web.role.fixed != Reg::None || web.role.isWholeWave)
-        continue;
+      if (!merits_[id].isUsable || !isMovable(web)) continue;
       if (merits_[id].copies > kMostCopiesOfDword * merits_[id].frequency * float(web.width)) continue;
       uint32_t area = 1;
       for (unsigned column = 0; column < web.width; ++column)
@@ -125,10 +133,27 @@ class Chooser {
     return hasChosen;
   }
 
+  bool goesToAccumulators(const Inst& inst, const Operand& result) {
+    if (needsAccumulators(inst, allocation_.target)) return true;
+    return meritOf(result).isChosen && (takesAnyBank(inst) || takesAccumulator(inst, result, allocation_.target));
+  }
+
+  /// Takes the webs of the sums that can be nowhere else, whatever they cost. False if there are none.
+  bool chooseRequired() {
+    bool hasAny = false;
+    for (const Block& block : function_.blocks)
+      for (const Inst* inst : block.insts) {
+        if (!needsAccumulators(*inst, allocation_.target)) continue;
+        hasAny = true;
+        for (const Operand& sum : {inst->result(), inst->source(kMatrixAddend)})
+          if (sum.isValue() && isMovable(webs_[webs_.memberOf(sum.id()).web])) meritOf(sum).isChosen = true;
+      }
+    return hasAny;
+  }
+
   void moveResults(const Inst& inst) {
     for (const Operand& result : inst.results())
-      if (result.isValue() && meritOf(result).isChosen && (takesAnyBank(inst) || takesAccumulator(inst, result)))
-        function_[result.value()].bank = Bank::Accumulator;
+      if (result.isValue() && goesToAccumulators(inst, result)) function_[result.value()].bank = Bank::Accumulator;
     for (const Operand& source : inst.sources()) {
       if (!source.isValue() || !source.has(OperandFlag::Tied)) continue;
       const Operand& result = inst.result(tiedResultOf(inst, source));
@@ -143,7 +168,7 @@ class Chooser {
     const OpInfo& row = info(inst.op());
     if (row.unit == Unit::Matrix && !row.has(Trait::Sparse) && &source == &inst.source(kMatrixAddend))
       return allocation_.bankOfValue(inst.result());
-    return source.has(OperandFlag::Tied) || takesAccumulator(inst, source)
+    return source.has(OperandFlag::Tied) || takesAccumulator(inst, source, allocation_.target)
                ? bank
                : webs_[webs_.memberOf(source.id()).web].bank;
   }
@@ -189,6 +214,11 @@ class Chooser {
 }  // namespace
 
 bool chooseAccumulators(Allocation& allocation, const Liveness& liveness, uint32_t peakVgprs) {
+  if (allocation.target.hasSeparateAgprs()) {
+    const auto needsThem = [&](const Inst* inst) { return needsAccumulators(*inst, allocation.target); };
+    const auto hasAny = [&](const Block& block) { return std::ranges::any_of(block.insts, needsThem); };
+    return std::ranges::any_of(allocation.function.blocks, hasAny) && Chooser(allocation, liveness, {}).run();
+  }
   if (!allocation.budget.agprs || peakVgprs <= allocation.budget.vgprs - kVgprMargin) return false;
   return Chooser(allocation, liveness, pressureAtPoints(allocation, liveness, Bank::Vector)).run();
 }

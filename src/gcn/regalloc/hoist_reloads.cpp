@@ -50,7 +50,7 @@ class ReloadHoister {
   }
 
   unsigned cyclesOf(const Inst& inst) const {
-    if (inst.isHardware() && info(inst.op()).unit == Unit::Matrix) return estimator_.matrixCycles(info(inst.op()));
+    if (inst.isHardware() && info(inst.op()).unit == Unit::Matrix) return estimator_.matrixCycles(inst);
     return estimator_.of(inst).issue;
   }
 

@@ -20,6 +20,13 @@ bool isConstant(const Place& place) {
 bool isPlainRegister(const Place& place) {
   return place.kind == Kind::Register && (!isScalar(place.reg()) || place.reg() < Reg::Mode);
 }
+
+/// Where accumulator registers have a file of their own, only VGPRs and inline constants reach it.
+bool needsVgprOnTheWay(const Place& to, const Place& from) {
+  if (from.isRegister(Bank::Accumulator)) return !to.isRegister(Bank::Vector);
+  const bool isInline = isConstant(from) && isInlineConstant(from.at, OperandType::B32);
+  return to.isRegister(Bank::Accumulator) && !from.isRegister(Bank::Vector) && !isInline;
+}
 }  // namespace
 
 RegisterSet Mover::freeRegisters(Bank bank) {
@@ -205,11 +212,13 @@ bool Mover::movePair(const Move& low, const Move& high) {
 }
 
 void Mover::move(const Place& to, const Place& from, unsigned dwords) {
-  if (to.kind == Kind::Lane) {
+  if (allocation_.target.hasSeparateAgprs() && needsVgprOnTheWay(to, from)) {
+    moveThroughVgpr(to, from);
+  } else if (to.kind == Kind::Lane) {
     const unsigned lanes = allocation_.target.waveSize;
     code_.writeLane(colouring_.laneRegisters[to.at / lanes], to.at % lanes, scalarSource(from));
   } else if (to.kind == Kind::Scratch) {
-    if (from.kind != Kind::Register || isScalar(from.reg())) return storeThroughVgpr(to, from);
+    if (from.kind != Kind::Register || isScalar(from.reg())) return moveThroughVgpr(to, from);
     frame_.store(code_, operandOf(from, dwords), reach(frame_.ofSlot(to.at)));
   } else if (isScalar(to.reg())) {
     moveToScalar(to.reg(), from);
@@ -273,7 +282,7 @@ void Mover::moveToAccumulator(Reg to, const Place& from) {
   }
 }
 
-void Mover::storeThroughVgpr(const Place& to, const Place& from) {
+void Mover::moveThroughVgpr(const Place& to, const Place& from) {
   const RegisterSet free = freeRegisters(Bank::Vector);
   const Place through = Place::of(vgpr(free.empty() ? 0 : free.lowest()));
   if (free.empty()) move(spareSlot(Bank::Vector, kBorrowSlot), through);

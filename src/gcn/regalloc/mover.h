@@ -71,7 +71,7 @@ class Mover {
   void moveToScalar(Reg to, const Place& from);
   void moveToVector(Reg to, const Place& from);
   void moveToAccumulator(Reg to, const Place& from);
-  void storeThroughVgpr(const Place& to, const Place& from);
+  void moveThroughVgpr(const Place& to, const Place& from);
 
   Reg scalarTemporary();
   bool isSccLive() const;

@@ -4,6 +4,7 @@
 #include "gcn/regalloc/frame.h"
 #include "ir/calling_convention.h"
 #include "ir/kernel_inputs.h"
+#include "isa/immediates.h"
 
 namespace swell::regalloc {
 namespace {
@@ -19,6 +20,28 @@ void prepend(Function& function, const std::vector<Inst*>& code) {
   function.blocks[0].insts.insert(function.blocks[0].insts.begin(), code.begin(), code.end());
 }
 
+void addToAddress(CodeBuilder& code, Reg to, Reg from, const Operand& offset) {
+  code.add(Op::SAddU32, {reg(to), CodeBuilder::scc()}, {reg(from), offset});
+  code.add(Op::SAddcU32, {reg(to + 1), CodeBuilder::deadScc()}, {reg(from + 1), Operand::c32(0), CodeBuilder::scc()});
+}
+
+/// `init` is the pair that the dispatch gives: an address, or an offset and a size.
+void setUpFlatScratch(CodeBuilder& code, Reg init, const Operand& waveOffset) {
+  switch (code.target().flatScratchSetUp) {
+    case FlatScratchSetUp::None: return;
+    case FlatScratchSetUp::SizeAndOffset:
+      code.moveScalar(reg(Reg::FlatScratch), reg(init + 1));
+      code.addScalar(Op::SAddI32, init, reg(init), waveOffset);
+      code.addScalar(Op::SLshrB32, Reg::FlatScratchHi, reg(init), Operand::c32(8));
+      return;
+    case FlatScratchSetUp::AddressInSgprs: return addToAddress(code, Reg::FlatScratch, init, waveOffset);
+    case FlatScratchSetUp::AddressInHardwareRegister:
+      addToAddress(code, init, init, waveOffset);
+      code.add(Op::SSetregB32, {}, {reg(init), Operand::c32(HwregField{HwregField::FlatScratchLow}.pack())});
+      code.add(Op::SSetregB32, {}, {reg(init + 1), Operand::c32(HwregField{HwregField::FlatScratchHigh}.pack())});
+  }
+}
+
 /// Points the descriptor, and flat accesses to private memory, at this wave's part of the scratch memory.
 void setUpScratchDescriptor(const Allocation& allocation, CodeBuilder& code) {
   Function& function = allocation.function;
@@ -28,15 +51,10 @@ void setUpScratchDescriptor(const Allocation& allocation, CodeBuilder& code) {
   const Operand waveOffset = reg(scalarInputRegister(kernel, KernelInput::ScratchWaveOffset, allocation.target));
   const bool hasAddresses = allocation.hasCalls || allocation.readsStackPointer || !function.frame.empty();
   if (kernel.enabledInputs & bit(KernelInput::FlatScratchInit) && hasAddresses) {
-    const Reg init = scalarInputRegister(kernel, KernelInput::FlatScratchInit, allocation.target);
-    code.moveScalar(reg(Reg::FlatScratch), reg(init + 1));
-    code.addScalar(Op::SAddI32, init, reg(init), waveOffset);
-    code.addScalar(Op::SLshrB32, Reg::FlatScratchHi, reg(init), Operand::c32(8));
+    setUpFlatScratch(code, scalarInputRegister(kernel, KernelInput::FlatScratchInit, allocation.target), waveOffset);
     function.resources.usesFlatScratch = true;
   }
-  const Operand low = reg(kScratchDescriptor), high = reg(kScratchDescriptor + 1);
-  code.add(Op::SAddU32, {low, CodeBuilder::scc()}, {low, waveOffset});
-  code.add(Op::SAddcU32, {high, CodeBuilder::deadScc()}, {high, Operand::c32(0), CodeBuilder::scc()});
+  addToAddress(code, kScratchDescriptor, kScratchDescriptor, waveOffset);
 }
 
 void insertEntryPrologue(const Allocation& allocation, const Frame& frame) {

@@ -37,8 +37,7 @@ void LatencyHider::prepare(Pressure onEntry) {
     profile_[BlockGraph::Vector][node] = std::min(live[BlockGraph::Vector], static_cast<int32_t>(limits_.vectorsKept));
     if (node == size) break;
     const BlockGraph::Node& each = graph[node];
-    cycles += each.kind == Kind::Matrix ? graph.estimator().matrixCycles(info(graph.firstInstOf(node).op()))
-                                        : each.cycles.issue;
+    cycles += each.kind == Kind::Matrix ? graph.estimator().matrixCycles(graph.firstInstOf(node)) : each.cycles.issue;
     for (const uint32_t edge : graph.edgesInto(node))
       if (edge & BlockGraph::kAwaitsResult)
         firstUse_[BlockGraph::nodeOf(edge)] = std::min(firstUse_[BlockGraph::nodeOf(edge)], node);
@@ -117,8 +116,7 @@ void LatencyHider::issue(uint32_t node) {
   SWELL_CHECK(ready != kNever);
   now_ = std::max(now_, ready);
   times_[node] = {now_, now_ + issued.cycles.result};
-  if (issued.kind == Kind::Matrix)
-    matrixFreeAt_ = now_ + graph.estimator().matrixCycles(info(graph.firstInstOf(node).op()));
+  if (issued.kind == Kind::Matrix) matrixFreeAt_ = now_ + graph.estimator().matrixCycles(graph.firstInstOf(node));
   now_ += issued.cycles.issue;
   order_.push_back(node);
   while (head_ < graph.size() && isIssued(head_)) ++head_;

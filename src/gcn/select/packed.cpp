@@ -1,5 +1,6 @@
 #include "gcn/select/rules.h"
 #include "ir/generic_traits.h"
+#include "ir/intrinsics.h"
 #include "isa/inline_constants.h"
 
 namespace swell {
@@ -35,7 +36,9 @@ Operand pickDwords(Selector& selector, Operand pair) {
   }
   if (low.isValue() && high.isValue() && low.value() == high.value() && low.first / 2 == high.first / 2) {
     const unsigned dwords = selector.function[low.value()].dwords, first = low.first & ~1U;
-    if (first + 2 <= dwords) {
+    const bool meetsBug = selector.target.hasPackedOpSelBug && low.first % 2;
+    if (meetsBug && low.first != high.first) return pair.withMods(OperandMod::HighFromHigh);
+    if (first + 2 <= dwords && !meetsBug) {
       const unsigned mods = (low.first % 2 ? OperandMod::High : 0) | (high.first % 2 ? OperandMod::HighFromHigh : 0);
       return Operand::ofValue(low.value(), dwords).part(first, 2).withMods(mods);
     }
@@ -106,8 +109,32 @@ void packScalarHalves(Selector& selector, const Inst& inst, Operand low, Operand
   }
 }
 
+/// The float that `half` was rounded from, if `op` rounds in the same way; else Off.
+Operand floatRoundedBy(const Selector& selector, const Operand& half, Op op) {
+  const Inst* const inst = selector.isLocal(half) ? selector.producer(half) : nullptr;
+  if (!inst) return Operand::off();
+  const bool isSame =
+      op == Op::VCvtPkF16F32
+          ? inst->is(Generic::FConvert) && inst->type == Type::F16 && sourceTypeOf(*inst) == Type::F32
+          : inst->is(Generic::Intrinsic) && intrinsicOf(*inst) == Intrinsic::VectorAlu && hardwareOp(*inst) == op;
+  return isSame ? withFloatMods(selector, inst->source(0), Type::F32) : Operand::off();
+}
+
+bool roundTwoAtOnce(Selector& selector, const Inst& pack) {
+  for (const Op op : {Op::VCvtPkF16F32, Op::VCvtPkBf16F32}) {
+    if (!hasOp(selector.target, op)) continue;
+    const Operand low = floatRoundedBy(selector, pack.source(0), op),
+                  high = floatRoundedBy(selector, pack.source(1), op);
+    if (low.isOff() || high.isOff()) continue;
+    selector.valu(op, pack.results(), {low, high});
+    return true;
+  }
+  return false;
+}
+
 void packHalves(Selector& selector, const Inst& inst) {
   if (inst.source(1).isUndef()) return selector.copy(inst.result(), inst.source(0));
+  if (roundTwoAtOnce(selector, inst)) return;
   const Operand low = halfOf(selector, inst.source(0)), high = halfOf(selector, inst.source(1));
   if (!selector.isVector(inst.result())) return packScalarHalves(selector, inst, low, high);
   const auto emit = [&](Op op, Operands sources) { selector.valu(op, inst.results(), sources); };

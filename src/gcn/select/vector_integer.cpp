@@ -1,3 +1,4 @@
+#include <algorithm>
 #include "gcn/select/rules.h"
 #include "ir/operand_rules.h"
 
@@ -38,6 +39,25 @@ bool emitIfDirect(Selector& selector, Op op, const Inst& replaced, Operands sour
   return true;
 }
 
+unsigned applyBitwise(const Inst& inst, unsigned a, unsigned b) {
+  if (inst.is(Generic::And)) return a & b;
+  return inst.is(Generic::Or) ? a | b : a ^ b;
+}
+
+bool isTwoInputLogic(const Inst* inst) {
+  return inst && (inst->is(Generic::And) || inst->is(Generic::Or) || inst->is(Generic::Xor));
+}
+
+/// Any bitwise operation on the result of another  ->  v_bitop3
+bool fuseLogic(Selector& selector, const Inst& outer, const Inst* inner, const Operand& third) {
+  if (!isTwoInputLogic(&outer) || !isTwoInputLogic(inner)) return false;
+  if (!emitIfDirect(selector, Op::VBitop3B32, outer, {inner->source(0), inner->source(1), third})) return false;
+  const auto isFused = [](const Inst* inst) { return inst->is(Op::VBitop3B32); };
+  Inst* const fused = *std::find_if(selector.emitted.rbegin(), selector.emitted.rend(), isFused);
+  fused->mods.truthTable = applyBitwise(outer, applyBitwise(*inner, 0xf0, 0xcc), 0xaa);
+  return true;
+}
+
 bool fuseThree(Selector& selector, const Inst& inst) {
   const Inst* const inners[2] = {foldableInteger(selector, inst.source(0)),
                                  inst.is(Generic::Shl) ? nullptr : foldableInteger(selector, inst.source(1))};
@@ -51,7 +71,7 @@ bool fuseThree(Selector& selector, const Inst& inst) {
         return true;
     }
   }
-  return false;
+  return fuseLogic(selector, inst, inners[0], inst.source(1)) || fuseLogic(selector, inst, inners[1], inst.source(0));
 }
 
 /// min(max(x, low), high)  ->  v_med3 x, low, high, and the other way round, for constants in order

@@ -133,9 +133,13 @@ Imported importAtomicUpdate(Body& body, const llvm::AtomicRMWInst& update) {
   setOrdering(body, address.memory, update.getOrdering(), update.getSyncScopeID());
   const Shape shape = shapeOf(body, update.getType());
   const Update kind = updateOf(update.getOperation());
-  const AtomicUpdate request{kind, atomicTypeOf(shape, kind, *update.getType()),
-                             update.hasMetadata("amdgpu.no.fine.grained.memory"),
-                             update.hasMetadata("amdgpu.no.remote.memory")};
+  const AtomicUpdate request{
+      kind,
+      atomicTypeOf(shape, kind, *update.getType()),
+      update.hasMetadata("amdgpu.no.fine.grained.memory"),
+      update.hasMetadata("amdgpu.no.remote.memory"),
+      update.hasMetadata("amdgpu.ignore.denormal.mode") || !body.builder.function.attributes.f32Denormals,
+      !update.use_empty()};
   const Operand value = tupleOf(body, update.getValOperand());
   return keepTuple(body, update.getType(),
                    performAtomic(body, update, address, shape.bits * shape.count, [&](const AccessedPlace& at) {

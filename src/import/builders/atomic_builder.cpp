@@ -52,6 +52,11 @@ bool isNative(const Target& target, const MemoryAccess& memory, const AtomicUpda
   if (isFloat) {
     const FloatAtomic* const row = findFloatAtomic(update, request.type);
     if (!row || !hasOp(target, row->opFor(memory.space))) return false;
+    const bool addsFloats = update == Update::FAdd && request.type == Type::F32;
+    const bool losesDenormals = addsFloats && target.atomicAddFlushesDenormals && !request.mayFlush;
+    if (memory.space != AddressSpace::Local &&
+        (losesDenormals || (target.floatAtomicsLackResults && request.isResultUsed)))
+      return false;
   }
   // PCIe carries only swaps and integer additions. Some chips do the others right for their own threads all the same.
   const bool crossesBus = update == Update::Xchg || update == Update::Add;

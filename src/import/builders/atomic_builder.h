@@ -45,6 +45,8 @@ struct AtomicUpdate {
   Type type = Type::I32;
   bool isCoarseGrained = false;  ///< the memory is known not to be fine-grained
   bool isOnDevice = false;       ///< nor to lie across the bus
+  bool mayFlush = false;         ///< denormals need not be kept
+  bool isResultUsed = true;
 };
 
 /// Returns the old value. Where the hardware has no such atomic for this memory, a compare-and-swap loop stands in.

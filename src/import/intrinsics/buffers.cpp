@@ -102,7 +102,9 @@ std::optional<Imported> importBufferAccess(Body& body, const llvm::CallInst& cal
 
   if (goesToLds) {
     const uint64_t bytes = immediate(call, 2);
-    require(body, call, body.target.maxLoadToLdsBytes && (bytes == 1 || bytes == 2 || bytes == 4));
+    require(body, call,
+            bytes <= body.target.maxLoadToLdsBytes &&
+                (bytes == 1 || bytes == 2 || bytes == 4 || bytes == 12 || bytes == 16));
     const Op op = bufferLoadOp(unsigned(bytes));
     address.memory.object = 0;
     accessBuffer(b, Intrinsic::BufferLoadToLds, op, address, 0, scalarOf(body, call.getArgOperand(1)))->mods.offset =

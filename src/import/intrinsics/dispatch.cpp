@@ -21,12 +21,18 @@
 #include "import/intrinsics/pass_on.h"
 #include "import/intrinsics/rearrangements.h"
 #include "import/intrinsics/rounding.h"
+#include "import/intrinsics/small_floats.h"
 #include "import/intrinsics/target_arithmetic.h"
 #include "isa/opcodes.h"
 
 namespace swell {
 namespace {
 namespace Id = llvm::Intrinsic;
+
+constexpr std::pair<Id::ID, Op> kTransposingLoads[] = {
+    {Id::amdgcn_global_load_tr_b64, Op::GlobalLoadTrB64}, {Id::amdgcn_global_load_tr_b128, Op::GlobalLoadTrB128},
+    {Id::amdgcn_ds_read_tr4_b64, Op::DsReadB64TrB4},      {Id::amdgcn_ds_read_tr6_b96, Op::DsReadB96TrB6},
+    {Id::amdgcn_ds_read_tr8_b64, Op::DsReadB64TrB8},      {Id::amdgcn_ds_read_tr16_b64, Op::DsReadB64TrB16}};
 
 std::optional<Imported> importTargetIntrinsic(Body& body, const llvm::CallInst& call, Id::ID id) {
   llvm::StringRef name = Id::getBaseName(id);
@@ -38,12 +44,13 @@ std::optional<Imported> importTargetIntrinsic(Body& body, const llvm::CallInst& 
   if (name.starts_with("mfma.") || name.starts_with("smfmac.") || name.starts_with("wmma.") ||
       name.starts_with("swmmac."))
     return importMatrix(body, call, name);
+  if (name.starts_with("cvt.scalef32.") || id == Id::amdgcn_cvt_sr_f16_f32 || id == Id::amdgcn_cvt_sr_bf16_f32)
+    return importSmallFloatConversion(body, call, name);
   if (name.starts_with("raw.") || name.starts_with("struct.") || id == Id::amdgcn_s_buffer_load)
     return importBufferAccess(body, call, name);
   if (name.starts_with("image.")) return importImageAccess(body, call, name);
-  if (id == Id::amdgcn_global_load_tr_b64 || id == Id::amdgcn_global_load_tr_b128)
-    return importTransposingLoad(body, call,
-                                 id == Id::amdgcn_global_load_tr_b64 ? Op::GlobalLoadTrB64 : Op::GlobalLoadTrB128);
+  for (const auto& [theirs, op] : kTransposingLoads)
+    if (theirs == id) return importTransposingLoad(body, call, op);
   if (name.ends_with(".atomic.fmin.num") || name.ends_with(".atomic.fmax.num"))
     return importAtomicExtreme(body, call, name.ends_with("fmin.num") ? Update::FMin : Update::FMax);
   if (id == Id::amdgcn_make_buffer_rsrc) return makeDescriptor(body, call);

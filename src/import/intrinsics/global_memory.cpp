@@ -15,10 +15,12 @@ Imported importLoadToLds(Body& body, const llvm::CallInst& call) {
   if (bytes == 1) op = Op::GlobalLoadLdsUbyte;
   if (bytes == 2) op = Op::GlobalLoadLdsUshort;
   if (bytes == 4) op = Op::GlobalLoadLdsDword;
-  require(body, call, op != Op::None && hasOp(body.target, op));
+  if (bytes == 12) op = Op::GlobalLoadLdsDwordx3;
+  if (bytes == 16) op = Op::GlobalLoadLdsDwordx4;
+  require(body, call, op != Op::None && bytes <= body.target.maxLoadToLdsBytes);
   AccessedPlace address = addressOf(body, call.getArgOperand(0), {});
   const bool isFromBuffer = !address.descriptor.isOff();
-  require(body, call, address.base.dwords == 2 || isFromBuffer);
+  require(body, call, isFromBuffer || (address.base.dwords == 2 && hasOp(body.target, op)));
   address.memory = {.space = isFromBuffer ? AddressSpace::Buffer : AddressSpace::Global};
   const Operand lds = scalarOf(body, call.getArgOperand(1));
   Inst* access = nullptr;
@@ -36,9 +38,11 @@ Imported importLoadToLds(Body& body, const llvm::CallInst& call) {
 
 Imported importTransposingLoad(Body& body, const llvm::CallInst& call, Op op) {
   const unsigned dwords = shapeOf(body, call.getType()).packedDwords();
-  require(body, call, hasOp(body.target, op) && body.target.waveSize == 32 && dwords == info(op).results[0].dwords);
+  const bool isFromLds = info(op).format == Format::Ds;
+  require(body, call,
+          hasOp(body.target, op) && (isFromLds || body.target.waveSize == 32) && dwords == info(op).results[0].dwords);
   const Imported result = passOn(body, call, Intrinsic::TransposingLoad, 1, op);
-  body.builder.output->back()->memory.space = AddressSpace::Global;
+  body.builder.output->back()->memory.space = isFromLds ? AddressSpace::Local : AddressSpace::Global;
   return result;
 }
 

@@ -5,6 +5,7 @@
 #include "import/body/values.h"
 #include "import/intrinsics/pass_on.h"
 #include "import/intrinsics/resources.h"
+#include "isa/op_info.h"
 
 namespace swell {
 namespace {
@@ -86,6 +87,8 @@ Imported importImageAccess(Body& body, const llvm::CallInst& call, llvm::StringR
                         .d16 = !isAtomic && shape.bits == 16,
                         .lwe = (failureControl & 2) != 0,
                         .da = dimension->isArray};
+  require(body, call,
+          !(body.target.hasGatherD16Bug && access->mods.image.d16 && info(hardwareOp(*access)).has(Trait::Gathers)));
   if (isStore) return {};
   return isAtomic ? keepTuple(body, call.getType(), access->result())
                   : keepComponents(body, call, access->result(), components);

@@ -98,6 +98,7 @@ Imported importWaveShuffle(Body& body, const llvm::CallInst& call) {
   const auto shuffled = [&](Operand dword) {
     const Operand near = across(Intrinsic::DsBpermute, {address, dword});
     if (!body.target.permutesWithinHalves || body.target.waveSize == 32) return near;
+    require(body, call, hasOp(body.target, Op::VPermlane64B32));
     // There a permute stays within its half of the wave, and the lane that relays the other half may be inactive.
     const auto everywhere = [&](Operand x) { return across(Intrinsic::SetInactive, {x, Operand::undef(1)}); };
     const Operand relayed = across(Intrinsic::Permlane64, {everywhere(dword)});
@@ -114,6 +115,16 @@ Imported importWaveShuffle(Body& body, const llvm::CallInst& call) {
 }
 }  // namespace
 
+Imported importLaneSwap(Body& body, const llvm::CallInst& call, Op op) {
+  require(body, call, hasOp(body.target, op));
+  const Operand both = body.builder.intrinsic(
+      Intrinsic::PermlaneSwap, Type::I32, 2,
+      {scalarOf(body, call.getArgOperand(0)), scalarOf(body, call.getArgOperand(1)), Operand::c32(immediate(call, 2)),
+       Operand::c32(immediate(call, 3)), Operand::c32(unsigned(op))});
+  const Operand members[] = {both.low(), both.high()};
+  return keep(body, members);
+}
+
 Imported keepBallot(Body& body, const llvm::CallInst& call, Operand condition) {
   const Operand lanes = body.builder.intrinsic(Intrinsic::Ballot, Type::None, body.target.maskDwords(), {condition});
   return keepInteger(body, body.integers.resize({body.target.waveSize, {lanes}}, shapeOf(body, call.getType()).bits));
@@ -129,6 +140,8 @@ std::optional<Imported> importLaneOperation(Body& body, const llvm::CallInst& ca
     if (theirs == id) return importWaveReduction(body, call, ours);
   switch (id) {
     case Id::amdgcn_wave_shuffle: return importWaveShuffle(body, call);
+    case Id::amdgcn_permlane16_swap: return importLaneSwap(body, call, Op::VPermlane16SwapB32);
+    case Id::amdgcn_permlane32_swap: return importLaneSwap(body, call, Op::VPermlane32SwapB32);
     case Id::amdgcn_mov_dpp: return passEachDword(body, call, Intrinsic::UpdateDpp, 1, Operand::undef(1));
     case Id::amdgcn_ballot: return keepBallot(body, call, scalarOf(body, call.getArgOperand(0)));
     case Id::amdgcn_inverse_ballot: {

@@ -3,15 +3,42 @@
 #include "import/body/values.h"
 #include "import/intrinsics/pass_on.h"
 #include "isa/op_info.h"
+#include "isa/operand_shapes.h"
 
 namespace swell {
+namespace {
+/// The arguments are A, B, C, the formats of A and B, and for each of them which byte scales it and the dword of that.
+Imported importScaledProduct(Body& body, const llvm::CallInst& call, Op op) {
+  const MatrixControl formats{.cbsz = uint8_t(immediate(call, 3)), .blgp = uint8_t(immediate(call, 4))};
+  OperandList sources;
+  for (const unsigned format : {formats.cbsz, formats.blgp}) {
+    const Operand factor = tupleOf(body, call.getArgOperand(sources.size()));
+    require(body, call, format <= unsigned(FactorFormat::Fp4) && factor.dwords >= factorDwords(format));
+    sources.push_back(factor.isUndef() ? Operand::undef(factorDwords(format)) : factor.part(0, factorDwords(format)));
+  }
+  sources.push_back(tupleOf(body, call.getArgOperand(2)));
+  // LLVM takes two constant zeros to mean that nothing is scaled.
+  if (scalarOf(body, call.getArgOperand(6)).isConstant(0) && scalarOf(body, call.getArgOperand(8)).isConstant(0)) {
+    op = op == Op::VMfmaScaleF3216x16x128F8f6f4 ? Op::VMfmaF3216x16x128F8f6f4 : Op::VMfmaF3232x32x64F8f6f4;
+  } else {
+    for (const unsigned at : {5, 6, 7, 8}) sources.push_back(scalarOf(body, call.getArgOperand(at)));
+  }
+  sources.push_back(Operand::c32(unsigned(op)));
+  Inst* const inst = body.builder.append(Generic::Intrinsic, Type::F32, info(op).results[0].dwords, sources);
+  inst->setVariant(Intrinsic::Mfma);
+  inst->mods.matrix = formats;
+  return keepTuple(body, call.getType(), inst->result());
+}
+}  // namespace
+
 Imported importMatrix(Body& body, const llvm::CallInst& call, llvm::StringRef name) {
   name.consume_back(".tied");
   // MIR joins the shape and the type of some inputs, where the intrinsic has a dot between them.
   std::string spelling = "v_" + name.str();
-  if (name.starts_with("mfma") && (name.ends_with(".i8") || name.ends_with(".xf32")))
+  if (name.ends_with(".xf32") || name == "mfma.i32.16x16x32.i8" || name == "mfma.i32.32x32x16.i8")
     spelling.erase(spelling.rfind('.'), 1);
   const Op op = opNamed(body, call, spelling);
+  if (info(op).has(Trait::Scaled)) return importScaledProduct(body, call, op);
   if (info(op).format != Format::Mfma) {
     const auto fits = [&](const llvm::Value* value, const OperandInfo& place) {
       return shapeOf(body, value->getType()).packedDwords() == dwordsOf(place, body.target);

@@ -7,7 +7,9 @@ namespace {
 /// LLVM's bits for a source's modifiers. The second and the fourth each have two meanings.
 enum MirMod : unsigned { kNeg = 1, kAbsOrNegHigh = 2, kHigh = 4, kHighFromHighOrResultHigh = 8, kSext = 16 };
 
-bool isPacked(const Inst& inst) { return info(inst.op()).format == Format::Vop3p; }
+bool isPacked(const Inst& inst) {
+  return info(inst.op()).format == Format::Vop3p || info(inst.op()).format == Format::Mfma;
+}
 bool negatesHigh(const Inst& inst) { return isPacked(inst) && !info(inst.op()).has(Trait::Mix); }
 
 /// The bit that asks an atomic for the old value, which Swell does by having a result.
@@ -45,6 +47,9 @@ int64_t fieldOf(const Inst& inst, char slot) {
   const Modifiers& mods = inst.mods;
   if (isModsSlot(slot)) return modsOf(inst, unsigned(slot - Slot::Mods0));
   switch (slot) {
+    case Slot::ScaleMods0: return modsOf(inst, 3);
+    case Slot::ScaleMods1: return modsOf(inst, 4);
+    case Slot::TruthTable: return mods.truthTable;
     case Slot::Clamp: return mods.clamp;
     case Slot::Omod: return mods.omod;
     case Slot::Offset: return mods.offset;
@@ -92,6 +97,9 @@ bool setField(Inst& inst, char slot, int64_t number) {
   switch (slot) {
     // These repeat what the sources' modifiers say.
     case Slot::Zero: return inst.isHardware() || number == 0;
+    case Slot::ScaleMods0: setMods(inst, 3, byte); break;
+    case Slot::ScaleMods1: setMods(inst, 4, byte); break;
+    case Slot::TruthTable: mods.truthTable = byte; break;
     case Slot::Clamp: mods.clamp = flag; break;
     case Slot::Omod: mods.omod = byte & 3; break;
     case Slot::Offset: mods.offset = static_cast<int32_t>(number); break;

@@ -12,9 +12,12 @@ struct Slot {
   enum : char {
     Result0 = 'D',
     Result1 = 'E',
-    Old = 'O',    ///< what the lanes that DPP leaves out keep
-    Mods0 = 'a',  ///< of source 0; 'b' and 'c' follow
-    Zero = 'z',   ///< a field that repeats the sources' modifiers, or that Swell never sets
+    Old = 'O',         ///< what the lanes that DPP leaves out keep
+    Mods0 = 'a',       ///< of source 0; 'b' and 'c' follow
+    ScaleMods0 = 'Y',  ///< of source 3
+    ScaleMods1 = 'Z',
+    TruthTable = 'N',
+    Zero = 'z',  ///< a field that repeats the sources' modifiers, or that Swell never sets
     Clamp = 'C',
     Omod = 'M',
     Offset = 'o',

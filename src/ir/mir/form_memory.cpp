@@ -48,8 +48,8 @@ void describeDs(MirForm& form, const Inst& inst, const Function& function, const
   const auto names = [&](std::string_view part) { return form.name.find(part) != std::string::npos; };
   const bool isLaterAtomic =
       names("_ADD_F64") || names("_ADD_RTN_F64") || names("_PK_ADD") || names("_COND_SUB") || names("_SUB_CLAMP");
-  const bool hasBothForms =
-      !permutes && !isLaterAtomic && !inst.is(Op::DsSwizzleB32) && !row.has(Trait::ReadsM0 | Trait::D16);
+  const bool hasBothForms = !permutes && !isLaterAtomic && !inst.is(Op::DsSwizzleB32) &&
+                            !row.has(Trait::ReadsM0 | Trait::D16 | Trait::Transposes);
   form.usesM0 |= isLaterAtomic || inst.is(Op::DsBpermuteFiB32);
   const bool takesAgprs = (hasExplicitResult(inst) && untied > 1 && isAccumulator(function, inst.result())) ||
                           (untied > 2 && isAccumulator(function, inst.source(1)));
@@ -105,7 +105,8 @@ void describeBuffer(MirForm& form, const Inst& inst, const Target& target) {
 }
 
 std::string_view imageFields(const OpInfo& row, const Target& target) {
-  if (imageAddressingOf(target) == ImageAddressing::Tuple) return "muhRtwy";
+  if (target.hasUnifiedVgprs) return "muhswy";
+  if (imageAddressingOf(target) == ImageAddressing::Tuple) return target.hasHalfImageAddresses ? "muhstwy" : "muhRtwy";
   return imageAddressingOf(target) == ImageAddressing::Pieces && !row.has(Trait::Samples) ? "mihRst" : "miuhRstw";
 }
 
@@ -134,6 +135,8 @@ void describeImage(MirForm& form, const Inst& inst, const Target& target) {
   if (addressing != ImageAddressing::Pieces && sources > kFirstAddress + 1) form.name += "_nsa";
   if (addressing != ImageAddressing::Tuple) {
     append(form.name, "_{}", generationName(target));
+  } else if (target.hasUnifiedVgprs) {
+    form.name += "_gfx90a";
   } else if (row.has(Trait::Atomic)) {
     form.name += "_vi";
   }

@@ -2,6 +2,7 @@
 #include "ir/mir/form.h"
 #include "isa/chip_quirks.h"
 #include "isa/op_info.h"
+#include "isa/operand_shapes.h"
 
 namespace swell {
 namespace {
@@ -47,6 +48,8 @@ LongFields longFieldsOf(const std::string& name, const Inst& inst, const Target&
   for (const Exception& exception : kExceptions)
     if (exception.name == name) return {exception.mods, exception.tail};
   const OpInfo& row = info(inst.op());
+  if (row.has(Trait::Scaled) && !row.has(Trait::OpSel)) return {};
+  if (row.has(Trait::Scaled)) return {picksResultByte(inst.op()) ? 7 : (1U << writtenSourceCount(row)) - 1, "z"};
   if (isClassTest(row)) return {name.ends_with("_fake16") || name.ends_with("_nosdst") ? 3U : 1U, ""};
   if (isCompare(row)) return hasFloatSource(row) ? LongFields{3, "C"} : LongFields{};
   const bool isLongOnly = !hasEncoding(inst.op(), Encoding::Short, target);
@@ -177,8 +180,20 @@ void describeMfma(MirForm& form, const Inst& inst, const Function& function) {
   form.definitions = 1;
   form.usesMode = true;
   form.slots = isSparse ? "D012BA3" : "D012BAG";
+  if (info(inst.op()).sources[0].sizing == Sizing::Variable) {
+    form.slots = info(inst.op()).has(Trait::Scaled) ? "D012BG34YZ" : "D012BG";
+    append(form.name, "_f{}_f{}", inst.sourceCount ? inst.source(0).dwords : 8,
+           inst.sourceCount > 1 ? inst.source(1).dwords : 8);
+  }
   if (!isSparse && inst.resultCount && !isAccumulator(function, inst.result())) form.name += "_vgprcd";
   form.name += "_e64";
+}
+
+void describeLaneSwap(MirForm& form, const Inst& inst) {
+  const bool isShort = inst.encoding == Encoding::Short;
+  form.definitions = 2;
+  form.slots = isShort ? "DE10" : "DE10Fn";
+  form.name += isShort ? "_e32" : "_e64";
 }
 
 /// A move in GPR-index mode or by M0, whose first register is only a base.
@@ -215,6 +230,7 @@ void describeVectorAlu(MirForm& form, const Inst& inst, const Function& function
   if (row.format == Format::Mfma) return describeMfma(form, inst, function);
   if (row.format == Format::Vop3p) return describePacked(form, inst, target);
   if (describeIndexedMove(form, inst)) return;
+  if (isSwap(row) && row.has(Trait::CrossLane)) return describeLaneSwap(form, inst);
   addGenerationSuffix(form, inst, target);
   switch (inst.encoding) {
     case Encoding::Default:

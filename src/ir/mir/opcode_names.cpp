@@ -10,7 +10,8 @@
 namespace swell {
 namespace {
 constexpr std::string_view kSuffixes =
-    " e32 e64 dpp dpp8 sdwa term fake16 gfx80 gfx9 gfx11 gfx12 vi nsa nosdst vgprcd mac agpr ec twoaddr threeaddr w32 "
+    " e32 e64 dpp dpp8 sdwa term fake16 gfx80 gfx9 gfx90a gfx10 gfx11 gfx12 f4 f6 f8 vi nsa nosdst vgprcd mac agpr ec "
+    "twoaddr threeaddr w32 "
     "w64"
     " indirect read write soft return mode  M0 IMM SGPR SADDR SVS ST RTN NORTN OFFSET OFFEN IDXEN BOTHEN VBUFFER TFE "
     "LDS "

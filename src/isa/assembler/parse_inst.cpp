@@ -184,7 +184,7 @@ class HalfParser {
   ParsedInst& parsed_;
   MachineInst& inst_;
   unsigned half_;
-  WrittenConstant constants_[4];
+  WrittenConstant constants_[MachineInst::kMaxSources];
   size_t positions_[2 + MachineInst::kMaxSources];  ///< of two results, then of the sources
 };
 

@@ -35,7 +35,7 @@ class ModifierParser {
  private:
   bool parseOne() {
     switch (row_.format) {
-      case Format::Valu: return parseOutput() || parseOpSel() || parseDpp() || parseSdwa();
+      case Format::Valu: return parseOutput() || parseOpSel() || parseOwnFields() || parseDpp() || parseSdwa();
       case Format::Vop3p: return parseOutput() || parsePacked() || parseDpp();
       case Format::Mfma: return parseMatrix();
       case Format::Ds: return parseDataShare();
@@ -100,7 +100,17 @@ class ModifierParser {
     return key("neg_hi") && (setOnSources(OperandMod::NegHigh, parseArray(1, 3)), true);
   }
 
+  bool parseOwnFields() {
+    if (row_.has(Trait::TruthTable) && key("bitop3")) return mods_.truthTable = number(255), true;
+    if (!isSwap(row_)) return false;
+    if (key("fi")) return mods_.fetchInactive = number(1), true;
+    return key("bound_ctrl") && (mods_.dpp.boundControl = number(1), true);
+  }
+
   bool parseMatrix() {
+    if (row_.has(Trait::Scaled) && key("op_sel")) return setOnSources(OperandMod::High, parseArray(2, 3) << 3), true;
+    if (row_.has(Trait::Scaled) && key("op_sel_hi"))
+      return setOnSources(OperandMod::HighFromHigh, parseArray(2, 3) << 3), true;
     if (key("cbsz")) return mods_.matrix.cbsz = number(7), true;
     if (key("abid")) return mods_.matrix.abid = number(15), true;
     if (key("blgp")) return mods_.matrix.blgp = number(7), true;
@@ -168,7 +178,7 @@ class ModifierParser {
 
   bool parseCachePolicy() {
     if (generation_ != Generation::Gfx12) {
-      const Word* found = findWord(cacheFlags(row_.format, generation_), scanner_.peekWord(), generation_);
+      const Word* found = findWord(cacheFlags(row_.format, parser_.target), scanner_.peekWord(), generation_);
       return found && (scanner_.takeWord(), mods_.cache |= uint8_t(found->value), true);
     }
     if (key("th"))
@@ -192,7 +202,7 @@ class ModifierParser {
     if (flag("d16")) return image.d16 = true;
     if (flag("lwe")) return image.lwe = true;
     if (flag("tfe")) return mods_.tfe = true;
-    return generation_ == Generation::Gfx8 && flag("da") && (image.da = true);
+    return generation_ < Generation::Gfx10 && flag("da") && (image.da = true);
   }
 
   bool parseExport() {

@@ -8,6 +8,7 @@
 #include "isa/rows/program_control.inc"
 #include "isa/rows/scalar_memory.inc"
 #include "isa/rows/vector_alu.inc"
+#include "isa/rows/scaled_conversion.inc"
 #include "isa/rows/vector_compare.inc"
 #include "isa/rows/vector_packed.inc"
 #include "isa/rows/matrix.inc"

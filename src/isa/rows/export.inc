@@ -1,2 +1,2 @@
 // EXP.
-SWELL_OP(Exp, "exp gfx12:export", numbers(since(Gfx8, 0x00), until(Gfx9), since(Gfx11, 0x00)), exportData())
+SWELL_OP(Exp, "exp gfx12:export", numbers(since(Gfx8, 0x00), until(Gfx90a), since(Gfx103, 0x00)), exportData())

@@ -1,4 +1,5 @@
 // The conversions that take more than one instruction. Each rounds once.
+#include "isa/op_info.h"
 #include "lower/legalize/expansions.h"
 
 namespace swell {
@@ -18,6 +19,9 @@ Operand roundToOdd(Expander& b, Operand x) {
 }
 
 Operand roundToBf16(Expander& b, Operand x, bool mayBeNan) {
+  if (hasOp(b.target, Op::VCvtPkBf16F32))
+    return b.intrinsic(Intrinsic::VectorAlu, Type::I32, 1,
+                       {x, Operand::c32(0), Operand::c32(unsigned(Op::VCvtPkBf16F32))});
   const Operand isOdd = b.emit(ExtractU, Type::I32, {x, Operand::c32(16), Operand::c32(1)});
   const Operand rounded = b.add(b.add(x, isOdd), 0x7fff);
   if (!mayBeNan) return b.lshr(rounded, 16);

@@ -86,6 +86,9 @@ Operand extremeOrNan(Expander& b, const Inst& inst) {
   const bool mayBeNan = !inst.has(InstFlag::NoNans);
   if (mayBeNan && !b.target.isR600() && hasOp(b.target, op))
     return b.intrinsic(Intrinsic::VectorAlu, inst.type, x.dwords, {x, y, Operand::c32(unsigned(op))});
+  const Op ofThree = inst.is(Maximum) ? Op::VMaximum3F32 : Op::VMinimum3F32;
+  if (mayBeNan && inst.type == Type::F32 && hasOp(b.target, ofThree))
+    return b.intrinsic(Intrinsic::VectorAlu, inst.type, 1, {x, y, y, Operand::c32(unsigned(ofThree))});
   const Operand extreme = b.emit(inst.is(Maximum) ? FMax : FMin, inst.type, {x, y});
   return mayBeNan ? b.select(b.compare(FloatPredicate::Uno, inst.type, x, y), floatConstant(inst.type, NAN), extreme)
                   : extreme;

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "sim/dispatch.h"
+#include "sim/simulate.h"
 #include "support/error.h"
 #include "target/features.h"
 
@@ -26,7 +27,7 @@ constexpr Rule kRules[] = {
 void tolerate(Target& target, std::string_view names) {
   while (!names.empty()) {
     const std::string_view name = takeUpTo(names, ',');
-    bool isKnown = name.empty();
+    bool isKnown = name.empty() || name == "none";
     std::string known;
     for (const Rule& rule : kRules) {
       append(known, "{}, ", rule.name);
@@ -34,8 +35,15 @@ void tolerate(Target& target, std::string_view names) {
       target.*rule.bug = false;
       isKnown = true;
     }
-    if (!isKnown) fail("'{}' is no rule that can be tolerated; those are {}and all", name, known);
+    if (!isKnown) fail("'{}' is no rule that can be tolerated; those are {}all and none", name, known);
   }
+}
+
+void becomeMember(Target& generic, Target member) {
+  if (!member.runsCodeFor(generic)) fail("{} is no member of {}", member.name, generic.name);
+  member.xnack = generic.xnack;
+  member.sramecc = generic.sramecc;
+  generic = withCuMode(withWaveSize(member, generic.waveSize), generic.cuMode);
 }
 
 void checkUserSgprs(const KernelDescriptor& descriptor, const Target& target) {
@@ -61,8 +69,9 @@ void checkRuleNames(std::string_view rules) {
   tolerate(any, rules);
 }
 
-void applyChipRules(Dispatch& dispatch, std::string_view toleratedRules) {
-  tolerate(dispatch.target, toleratedRules);
+void applyChipRules(Dispatch& dispatch, const Options& options) {
+  if (dispatch.target.isGeneric() && !options.chip.empty()) becomeMember(dispatch.target, findTarget(options.chip));
+  tolerate(dispatch.target, options.toleratedRules);
   if (const char* const more = std::getenv("SWELL_TOLERATE")) tolerate(dispatch.target, more);
   if (dispatch.kernel) checkUserSgprs(dispatch.kernel->descriptor, dispatch.target);
   checkWorkgroupIds(dispatch);

@@ -27,7 +27,7 @@ void Hazards::check(const Step& step, HazardMemo& memo) {
   if (count_) checkWaitAfterGws(*back(0), step);
   if (target_.hasForwardingHazards) {
     forwarding_.check(step);
-  } else {
+  } else if (target_.needsWaitStates) {
     // The shift drops an instruction from the signature when it leaves the history.
     signature_ = signature_ << 2 ^ scramble(step.address);
     uint64_t& passed = memo[signature_ * 0x9e3779b97f4a7c15 >> 51];

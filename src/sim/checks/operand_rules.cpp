@@ -43,6 +43,17 @@ void checkScratchOffset(const Step& step, const Target& target) {
   if (step.info->format == Format::Scratch && hasScalarAddress && step.inst.mods.offset < 0)
     fault("adds a negative offset to a scalar address, which on {} is a page fault", target.name);
 }
+
+void checkMatrixAddend(const Step& step, const Target& target) {
+  if (step.info->format == Format::Mfma && step.inst.sources[2].kind == MachineOperand::Kind::Constant)
+    fault("adds to a constant, which {} misreads", target.name);
+}
+
+void checkFloatAtomic(const Step& step, const Target& target) {
+  if (step.isVectorMemory() && step.info->has(Trait::Atomic) && step.inst.resultCount &&
+      isFloat(step.info->results[0].type))
+    fault("asks for the old value, which a floating-point atomic of {} cannot give", target.name);
+}
 }  // namespace
 
 void checkOperandRules(const Step& step, const Target& target, unsigned vgprs) {
@@ -50,6 +61,8 @@ void checkOperandRules(const Step& step, const Target& target, unsigned vgprs) {
   if (target.hasShiftAmountBug) checkShiftAmount(step, target, vgprs);
   if (target.hasFp8WithoutSdwaBug) checkFp8Conversion(step, target);
   if (target.repeatsDotConstants) checkDotConstants(step, target);
+  if (target.hasMatrixConstantBug) checkMatrixAddend(step, target);
+  if (target.floatAtomicsLackResults) checkFloatAtomic(step, target);
   if (target.hasNegativeScratchOffsetBug) checkScratchOffset(step, target);
 }
 }  // namespace swell::sim

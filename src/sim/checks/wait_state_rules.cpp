@@ -1,5 +1,7 @@
 #include "sim/checks/wait_state_rules.h"
 
+#include <algorithm>
+#include "isa/chip_quirks.h"
 #include "isa/immediates.h"
 
 namespace swell::sim {
@@ -13,6 +15,7 @@ bool isDoubleMatrix(const Step& step) { return isMatrix(step) && step.info->resu
 bool accessesOneLane(const Step& step) {
   return step.is(Op::VReadlaneB32) || step.is(Op::VWritelaneB32) || step.is(Op::VReadfirstlaneB32);
 }
+bool swapsLanes(const Step& step) { return step.is(Op::VPermlane16SwapB32) || step.is(Op::VPermlane32SwapB32); }
 bool takesCarryIn(const Step& step) {
   return step.is(Op::VAddcU32) || step.is(Op::VSubbU32) || step.is(Op::VSubbrevU32);
 }
@@ -25,7 +28,8 @@ bool isAccumulator(const Step& step, const RegisterUse& use) {
 /// Whether the result lands anywhere but at the bottom of its register.
 bool shiftsResult(const Step& step) {
   if (step.inst.encoding == Encoding::Sdwa) return step.inst.mods.sdwa.result != SdwaSelect::Dword;
-  return step.info->format == Format::Valu && step.inst.results[0].mods & OperandMod::High;
+  const bool picksByte = step.info->has(Trait::Scaled) && step.inst.sources[2].mods & OperandMod::High;
+  return step.info->format == Format::Valu && (picksByte || step.inst.results[0].mods & OperandMod::High);
 }
 
 class Rules {
@@ -90,10 +94,10 @@ class Rules {
     }
     if (writes(first_, Reg::Exec, 2)) {
       if (second_.hasDpp()) require(5, "DPP after a vector instruction wrote exec");
-      if (target_.overlapsVectorWork && (accessesOneLane(second_) || isMatrix(second_)))
+      if (isMatrix(second_) || swapsLanes(second_) || (target_.overlapsVectorWork && accessesOneLane(second_)))
         require(4, "a lane access or a matrix instruction after a vector instruction wrote exec");
     }
-    if (target_.overlapsVectorWork && first_.info->has(Trait::Dot) && second_.isValu() && !isMatrix(second_) &&
+    if (target_.hasUnifiedVgprs && first_.info->has(Trait::Dot) && second_.isValu() && !isMatrix(second_) &&
         !second_.is(first_.inst.op) && findOverlap(second_.writes, first_.writes[0]))
       require(3, "overwriting the result of a dot product");
   }
@@ -110,11 +114,14 @@ class Rules {
 
   void onVectorFromValu(const RegisterUse& use) {
     if (second_.hasDpp()) require(2, "DPP on a VGPR that a vector instruction wrote");
-    if (!target_.overlapsVectorWork) return;
-    if (first_.info->has(Trait::Dot) && !(second_.is(first_.inst.op) && use.operand == kAddend))
+    if (isMatrix(second_) && !(target_.hasSeparateAgprs() && isAgpr(use.reg())))
+      require(2, "a matrix instruction's read of a register that a vector instruction wrote");
+    if (swapsLanes(second_)) require(2, "swapping lanes of a VGPR that a vector instruction wrote");
+    if (target_.hasSeparateAgprs()) return onMoveOfAccumulator(use);
+    if (target_.hasUnifiedVgprs && first_.info->has(Trait::Dot) &&
+        !(second_.is(first_.inst.op) && use.operand == kAddend))
       require(3, "reading the result of a dot product");
-    if (!second_.isValu()) return;
-    if (isMatrix(second_)) require(2, "a matrix instruction's read of a register that a vector instruction wrote");
+    if (!target_.overlapsVectorWork || !second_.isValu()) return;
     if (accessesOneLane(second_) && use.operand == 0)
       require(1, "reading a lane of a VGPR that a vector instruction wrote");
     if (shiftsResult(first_)) require(1, "reading a result that op_sel or SDWA placed");
@@ -122,42 +129,73 @@ class Rules {
       require(1, "reading the result of a transcendental instruction");
   }
 
+  /// Where accumulator registers have a file of their own.
+  void onMoveOfAccumulator(const RegisterUse& use) {
+    if (first_.is(Op::VAccvgprWriteB32))
+      require(isMatrix(second_) && isAccumulator(second_, use) ? 1 : 3, "reading what v_accvgpr_write wrote");
+    if (second_.is(Op::VAccvgprWriteB32)) require(2, "v_accvgpr_write of a VGPR that a vector instruction wrote");
+    if (first_.is(Op::VAccvgprReadB32) && !second_.isValu())
+      require(2, "a memory access with what v_accvgpr_read wrote");
+  }
+
+  unsigned passes() const { return matrixPasses(first_.inst.op, first_.inst.mods.matrix, target_); }
+  /// Before gfx942, the f32 instructions have the wait states of the narrower ones.
+  bool isXdl() const {
+    return first_.info->has(Trait::Xdl) || (!target_.overlapsVectorWork && !isDoubleMatrix(first_));
+  }
+  bool isSmallDouble() const { return first_.is(Op::VMfmaF644x4x4f64); }
+  bool isOn(MatrixUnit unit) const { return target_.matrixUnit == unit; }
+
+  unsigned untilWritten() const {
+    if (isSmallDouble()) return 6;
+    if (isDoubleMatrix(first_)) return isOn(MatrixUnit::Cdna4) ? 19 : 11;
+    if (!isXdl() || isOn(MatrixUnit::Cdna1)) return passes() + 2;
+    return passes() + (isOn(MatrixUnit::Cdna4) && passes() > 2 ? 4 : 3);
+  }
+
+  unsigned untilRead() const {
+    if (isOn(MatrixUnit::Cdna1) && isMatrix(second_)) return 4;
+    if (isDoubleMatrix(first_) && !second_.isValu()) return isSmallDouble() ? 9 : 18;
+    return untilWritten();
+  }
+
   void afterMatrix() {
     const RegisterUse& result = first_.writes[0];
-    const unsigned passes = first_.info->passes;
-    const bool isXdl = first_.info->has(Trait::Xdl), isSmallDouble = first_.is(Op::VMfmaF644x4x4f64);
-    const unsigned untilWritten = isDoubleMatrix(first_) ? (isSmallDouble ? 6 : 11) : passes + (isXdl ? 3 : 2);
     for (const RegisterUse& use : second_.reads) {
       if (!use.overlaps(result)) continue;
-      if (isMatrix(second_) && isAccumulator(second_, use)) {
-        const bool isMixed = !second_.is(first_.inst.op) && use.first == result.first && use.count == result.count;
-        require(untilAccumulated(use), isMixed
-                                           ? "accumulating onto another kind of matrix instruction (mixed-accumulation)"
-                                           : "accumulating onto the result of a matrix instruction");
+      if (!isMatrix(second_) || !isAccumulator(second_, use)) {
+        require(untilRead(), "reading the result of a matrix instruction");
+      } else if (use.first != result.first || use.count != result.count) {
+        require(untilPartlyAccumulated(), "accumulating onto the result of a matrix instruction");
+      } else if (!second_.is(first_.inst.op) && target_.hasMixedAccumulationHazard) {
+        require(untilPartlyAccumulated(), "accumulating onto another kind of matrix instruction (mixed-accumulation)");
       } else {
-        const bool isSlow = isDoubleMatrix(first_) && !second_.isValu();
-        require(isSlow ? (isSmallDouble ? 9 : 18) : untilWritten, "reading the result of a matrix instruction");
+        require(untilAccumulated(), "accumulating onto the result of a matrix instruction");
       }
     }
     if (!second_.isValu() || isMatrix(second_)) return;
-    if (findOverlap(second_.writes, result)) require(untilWritten, "overwriting the result of a matrix instruction");
+    const bool isFirstUnit = isOn(MatrixUnit::Cdna1);
+    if (findOverlap(second_.writes, result))
+      require(isFirstUnit ? passes() - 1 : untilWritten(), "overwriting the result of a matrix instruction");
     for (const RegisterUse& use : first_.reads)
-      if (isXdl && isAccumulator(first_, use) && findOverlap(second_.writes, use))
-        require(passes - 1, "overwriting the accumulator that a matrix instruction reads");
+      if (isXdl() && isAccumulator(first_, use) && findOverlap(second_.writes, use))
+        require(isFirstUnit ? std::max(passes(), 3U) - 3 : passes() - 1,
+                "overwriting the accumulator that a matrix instruction reads");
   }
 
-  unsigned untilAccumulated(const RegisterUse& accumulator) const {
-    const RegisterUse& result = first_.writes[0];
-    const unsigned passes = first_.info->passes;
-    const bool isXdl = first_.info->has(Trait::Xdl), isSmallDouble = first_.is(Op::VMfmaF644x4x4f64);
-    if (accumulator.first == result.first && accumulator.count == result.count) {
-      if (isSmallDouble) return second_.is(first_.inst.op) ? 4 : 0;
-      const bool isHandedOn = second_.is(first_.inst.op) || !target_.hasMixedAccumulationHazard;
-      if (isHandedOn) return isXdl && passes == 2 ? 2 : 0;
-    }
-    if (!isXdl && second_.info->has(Trait::Xdl)) return 0;
-    if (isDoubleMatrix(first_)) return isSmallDouble ? 4 : 9;
-    return passes + isXdl;
+  unsigned untilAccumulated() const {
+    if (isSmallDouble()) return second_.is(first_.inst.op) ? 4 : 0;
+    return target_.overlapsVectorWork && isXdl() && passes() == 2 ? 2 : 0;
+  }
+
+  unsigned untilPartlyAccumulated() const {
+    if (isOn(MatrixUnit::Cdna1)) return 2;
+    const bool isSecondXdl = isOn(MatrixUnit::Cdna2) ? !isDoubleMatrix(second_) : second_.info->has(Trait::Xdl);
+    if (!isXdl() && isSecondXdl) return 0;
+    if (isDoubleMatrix(first_)) return isSmallDouble() ? 4 : passes() + 1;
+    if (isOn(MatrixUnit::Cdna2)) return passes() + !isSecondXdl;
+    const bool takesOneMore = isOn(MatrixUnit::Cdna4) && (isSecondXdl || passes() > 2);
+    return isXdl() ? passes() + 1 + takesOneMore : passes();
   }
 
   const Step &first_, &second_;

@@ -9,7 +9,7 @@ struct WaitStateNeed {
   const char* cause = "";
 };
 
-constexpr unsigned kMostWaitStates = 19;
+constexpr unsigned kMostWaitStates = 20;
 inline unsigned mostWaitStatesAfter(const Step& step) { return step.info->unit == Unit::Matrix ? kMostWaitStates : 5; }
 
 /// The strongest of the rules that apply to `second` running some time after `first`.

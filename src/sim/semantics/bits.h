@@ -17,6 +17,9 @@ constexpr uint64_t reverseBits(uint64_t value, unsigned bits) {
   return __builtin_bswap64(value) >> (64 - bits);
 }
 
+/// One step of v_prng_b32, a linear feedback shift register.
+constexpr uint32_t nextRandom(uint32_t state) { return state << 1 ^ (state >> 31 ? 197 : 0); }
+
 // These give -1 where there is no such bit.
 constexpr uint32_t lowestOne(uint64_t value) {
   return value ? static_cast<uint32_t>(std::countr_zero(value)) : UINT32_MAX;

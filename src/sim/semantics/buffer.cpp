@@ -70,7 +70,7 @@ void runAccess(Wave& wave, const Step& step) {
     LaneAccess access(wave, step, pieceBytes);
     lanes.place(access, skipped, pieceBytes);
     if (step.inst.mods.lds) {
-      access.loadIntoLds((wave.scalar(Reg::M0) & 0xffff) + static_cast<uint32_t>(step.inst.mods.offset));
+      access.loadIntoLds(skipped);
     } else {
       access.transfer(kData, skipped / 4);
     }
@@ -150,10 +150,11 @@ void runFormattedAccess(Wave& wave, const Step& step) {
 }
 }  // namespace
 
-Handler prepareBuffer(Step& step) {
+Handler prepareBuffer(Step& step, const Target& target) {
   if (step.info->has(Trait::CacheControl)) return issueVectorMemory;
   if (step.inst.mods.tfe && (!step.inst.resultCount || step.info->has(Trait::Atomic))) return nullptr;
   if (step.info->has(Trait::Formatted)) return step.inst.mods.lds ? nullptr : runFormattedAccess;
-  return step.inst.mods.lds && step.info->memoryBytes > 4 ? nullptr : runAccess;
+  const unsigned bytes = step.info->memoryBytes;
+  return step.inst.mods.lds && (bytes > target.maxLoadToLdsBytes || bytes == 8) ? nullptr : runAccess;
 }
 }  // namespace swell::sim

@@ -169,14 +169,21 @@ void runGetreg(Wave& wave, const Step& step) {
                   readHardwareRegister(wave, field.id) >> field.offset & lowBits(field.size));
 }
 
+uint32_t& writableRegister(Wave& wave, unsigned id) {
+  switch (hardwareRegisterNumbered(id, wave.target)) {
+    case HardwareRegister::Mode: return wave.mode.bits;
+    case HardwareRegister::TrapStatus: return wave.trapStatus;
+    case HardwareRegister::FlatScratchLow: return wave.scalar(Reg::FlatScratch);
+    case HardwareRegister::FlatScratchHigh: return wave.scalar(Reg::FlatScratchHi);
+    default: fault("writes hardware register {}, which the simulator does not have", id);
+  }
+}
+
 void runSetreg(Wave& wave, const Step& step) {
   const HwregField field = step.is(Op::SRoundMode)    ? kRoundModeField
                            : step.is(Op::SDenormMode) ? kDenormalModeField
                                                       : HwregField::unpack(step.immediate(1));
-  const bool isTrapStatus = hardwareRegisterNumbered(field.id, wave.target) == HardwareRegister::TrapStatus;
-  if (field.id != HwregField::Mode && !isTrapStatus)
-    fault("writes hardware register {}, which the simulator does not have", field.id);
-  insertField(isTrapStatus ? wave.trapStatus : wave.mode.bits, field, wave.scalarValue(step.inst.sources[0]));
+  insertField(writableRegister(wave, field.id), field, wave.scalarValue(step.inst.sources[0]));
   if (!wave.target.hasGprIndexMode) wave.mode.bits &= ~(Mode::kIndexesRegisters | Mode::kSkipsVectors);
 }
 

@@ -96,6 +96,12 @@ constexpr LaneOperation kOperations[] = {
                                       return pack(flushedByMode(toHalf(a, Rounding::TowardZero), in.mode),
                                                   flushedByMode(toHalf(b, Rounding::TowardZero), in.mode));
                                     }),
+    row<U32(float, float, Context)>(VCvtPkF16F32,
+                                    [](float a, float b, Context in) {
+                                      return pack(flushedByMode(toHalf(a), in.mode), flushedByMode(toHalf(b), in.mode));
+                                    }),
+    row<U32(float, float)>(VCvtPkBf16F32, [](float a, float b) { return pack(toBf16(a), toBf16(b)); }),
+    row<float(U16)>(VCvtF32Bf16, [](U16 a) { return bf16ToFloat(a); }),
     row<U32(float, float)>(VCvtPknormI16F32, kPackNormalised<I16>),
     row<U32(float, float)>(VCvtPknormU16F32, kPackNormalised<U16>),
     row<U32(Half, Half)>(VCvtPknormI16F16, kPackNormalised<I16>),

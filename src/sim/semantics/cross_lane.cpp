@@ -70,6 +70,22 @@ void runPermlane64(Wave& wave, const Step& step) {
   for (const unsigned lane : LanesOf(wave.exec())) wave.row(step.inst.results[0].reg)[lane] = from[lane ^ 32];
 }
 
+/// The upper group of each two in the first register trades places with the lower group in the second.
+void runLaneSwap(Wave& wave, const Step& step) {
+  const unsigned group = step.is(Op::VPermlane16SwapB32) ? 16 : 32;
+  const uint64_t readable = step.inst.mods.fetchInactive ? wave.allLanes : wave.exec();
+  Row &first = wave.row(step.inst.results[0].reg), &second = wave.row(step.inst.sources[0].reg);
+  const Row oldFirst = first, oldSecond = second;
+  for (const unsigned lane : LanesOf(wave.exec())) {
+    uint32_t& to = (lane & group ? first : second)[lane];
+    if (readable & laneBit(lane ^ group)) {
+      to = (lane & group ? oldSecond : oldFirst)[lane ^ group];
+    } else if (step.inst.mods.dpp.boundControl) {
+      to = 0;
+    }
+  }
+}
+
 void runSwap(Wave& wave, const Step& step) {
   const MachineOperand &first = step.inst.results[0], &second = step.inst.sources[0];
   const uint32_t bits = step.is(Op::VSwapB16) ? 0xffff : UINT32_MAX;
@@ -109,6 +125,7 @@ Handler prepareCrossLane(Step& step) {
     case VWritelaneB32: return runWriteLane;
     case VPermlane16B32: case VPermlanex16B32: case VPermlane16VarB32: case VPermlanex16VarB32: return runPermlane16;
     case VPermlane64B32: return runPermlane64;
+    case VPermlane16SwapB32: case VPermlane32SwapB32: return runLaneSwap;
     case VSwapB32: case VSwapB16: case VSwaprelB32: return runSwap;
     default: return nullptr;
   }

@@ -54,7 +54,7 @@ void runSegmentAccess(Wave& wave, const Step& step) {
   LaneAccess access(wave, step, step.info->memoryBytes);
   place(wave, step, access, step.inst.mods.offset);
   if (step.info->has(Trait::LoadsToLds)) {
-    access.loadIntoLds((wave.scalar(Reg::M0) & 0xffff) + static_cast<uint32_t>(step.inst.mods.offset));
+    access.loadIntoLds(0);
   } else if (step.info->has(Trait::CrossLane)) {
     if (wave.laneCount != 32) fault("transposes in a wave of 64 lanes, for which AMD documents no layout");
     access.loadTransposed(step.inst.results[0].reg);
@@ -75,9 +75,12 @@ void runBlockAccess(Wave& wave, const Step& step) {
 }
 
 void checkFlatScratchSetUp(const Wave& wave, unsigned lane, uint32_t offset) {
-  const uint32_t base = kFlatScratchOffset + wave.engine.dispatch.scratchOffsetOf(wave.index);
-  if (wave.scalar(Reg::FlatScratchHi) != base >> 8 || offset >= wave.scalar(Reg::FlatScratch))
-    faultInLane(lane, "accesses scratch offset {}, out of the bounds that flat_scratch is set to", offset);
+  const uint32_t own = wave.engine.dispatch.scratchOffsetOf(wave.index);
+  const uint32_t low = wave.scalar(Reg::FlatScratch), high = wave.scalar(Reg::FlatScratchHi);
+  const bool isSetUp = wave.target.flatScratchSetUp == FlatScratchSetUp::SizeAndOffset
+                           ? high == (kFlatScratchOffset + own) >> 8 && offset < low
+                           : (uint64_t{high} << 32 | low) == kScratchBacking + own;
+  if (!isSetUp) faultInLane(lane, "accesses scratch offset {}, out of the bounds that flat_scratch is set to", offset);
 }
 
 /// A flat access counts on two counters, but only the unit that serves it delivers its result. Before gfx10, the other

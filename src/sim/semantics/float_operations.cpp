@@ -151,8 +151,8 @@ constexpr LaneOperation kOperations[] = {
     row<float(float, float, float)>(VMaximum3F32, kMaximum3),
     row<float(float, float, float)>(VMinimummaximumF32, kMinimumThenMaximum),
     row<float(float, float, float)>(VMaximumminimumF32, kMaximumThenMinimum),
-    row<Half(Half, Half, Half)>(VMinimum3F16, kMinimum3),
-    row<Half(Half, Half, Half)>(VMaximum3F16, kMaximum3),
+    row<Half(Half, Half, Half)>({VMinimum3F16, VPkMinimum3F16}, kMinimum3),
+    row<Half(Half, Half, Half)>({VMaximum3F16, VPkMaximum3F16}, kMaximum3),
     row<Half(Half, Half, Half)>(VMinimummaximumF16, kMinimumThenMaximum),
     row<Half(Half, Half, Half)>(VMaximumminimumF16, kMaximumThenMinimum),
 

@@ -10,10 +10,11 @@ Handler prepareScalarAlu(Step& step);
 /// For every instruction that computes each lane from that lane's sources, and for scalar floating point.
 Handler prepareLaneOperation(Step& step, const Target& target);
 Handler prepareCrossLane(Step& step);
+Handler prepareSmallFloatConversion(Step& step, const Target& target);
 Handler prepareMatrix(Step& step, const Target& target);
 Handler prepareLds(Step& step);
 Handler prepareFlat(Step& step);
-Handler prepareBuffer(Step& step);
+Handler prepareBuffer(Step& step, const Target& target);
 
 void runScalarMemory(Wave& wave, const Step& step);
 void runGws(Wave& wave, const Step& step);

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include "sim/semantics/bits.h"
 #include "sim/semantics/lane_operation.h"
 
@@ -83,7 +84,23 @@ U32 averageBytes(U32 a, U32 b, U32 roundsUp) {
   return result;
 }
 
+constexpr auto kByTruthTable = [](U32 a, U32 b, U32 c, Context in) {
+  U32 result = 0;
+  for (unsigned entry = 0; entry < 8; ++entry)
+    if (in.truthTable >> entry & 1) result |= (entry & 4 ? a : ~a) & (entry & 2 ? b : ~b) & (entry & 1 ? c : ~c);
+  return result;
+};
+template <int Least, int Most>
+constexpr auto kShiftedBytes = [](I32 a, I32 b, U32 amount) {
+  return uint8_t(std::clamp(a >> amount % 32, Least, Most)) | uint8_t(std::clamp(b >> amount % 32, Least, Most)) << 8;
+};
+
 constexpr LaneOperation kOperations[] = {
+    row<U32(U32, U32, U32, Context)>(VBitop3B32, kByTruthTable),
+    row<U16(U16, U16, U16, Context)>(VBitop3B16, kByTruthTable),
+    row<U16(I32, I32, U32)>(VAshrPkI8I32, kShiftedBytes<-128, 127>),
+    row<U16(I32, I32, U32)>(VAshrPkU8I32, kShiftedBytes<0, 255>),
+    row<U32(U32)>(VPrngB32, [](U32 state) { return nextRandom(state); }),
     row<U32(U32)>({VMovB32, VPkMovB32, VAccvgprReadB32, VAccvgprWriteB32, VAccvgprMovB32}, kCopy),
     row<U32(U32)>({VMovreldB32, VMovrelsB32, VMovrelsdB32, VMovrelsd2B32}, kCopy),
     row<U16(U16)>(VMovB16, kCopy),

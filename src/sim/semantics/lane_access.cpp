@@ -10,10 +10,11 @@
 #include "sim/footprint.h"
 #include "sim/semantics/bits.h"
 #include "sim/workgroup.h"
+#include "target/timing.h"
 
 namespace swell::sim {
 namespace {
-constexpr unsigned kLdsBanks = 32;
+constexpr unsigned kMostLdsBanks = 64;
 constexpr uint32_t kBytesPastEnd = 0xd5c3b7a1;
 
 uint64_t readRows(const Wave& wave, Reg first, unsigned bytes, unsigned lane) {
@@ -216,19 +217,19 @@ void LaneAccess::placeActiveInScratch(uint64_t offset) {
 void LaneAccess::placeByDescriptor(unsigned lane, uint64_t address) {
   if (address >> 44 != kScratchBacking >> 44) return placeInGlobal(lane, address);
   const uint64_t offset = address - kScratchBacking - wave_.engine.dispatch.scratchOffsetOf(wave_.index);
-  if (offset >> 63 || offset / 4 % kMaxLanes != lane)
+  if (offset >> 63 || offset / 4 % wave_.laneCount != lane)
     faultInLane(lane, "accesses scratch memory out of bounds, in another lane's or wave's part");
-  placeInScratch(lane, offset / (4 * kMaxLanes) * 4 + offset % 4);
+  placeInScratch(lane, offset / (4 * wave_.laneCount) * 4 + offset % 4);
 }
 
 void LaneAccess::recordLdsPasses() const {
   if (!wave_.tape || !inLds_) return;
   // One pass serves a row of banks, for as many lanes as fill it. Lanes that read the same word share it.
-  const unsigned width = std::bit_ceil(std::max(bytes_, 4U)), group = 4 * kLdsBanks / width;
+  const unsigned width = std::bit_ceil(std::max(bytes_, 4U)), group = 4 * wave_.target.timing->memory.ldsBanks / width;
   unsigned passes = 0;
   for (unsigned first = 0; first < wave_.laneCount; first += group) {
-    uint32_t lastWord[kLdsBanks];
-    uint8_t words[kLdsBanks] = {}, most = 0;
+    uint32_t lastWord[kMostLdsBanks];
+    uint8_t words[kMostLdsBanks] = {}, most = 0;
     for (const unsigned lane : LanesOf(inLds_ & lowBits(group) << first)) {
       const auto word = static_cast<uint32_t>(places_[lane] - wave_.workgroup.lds.data()) >> std::countr_zero(width);
       const unsigned bank = word & (group - 1);
@@ -319,15 +320,16 @@ void LaneAccess::transfer(unsigned data, unsigned skippedDwords) {
   }
 }
 
-void LaneAccess::loadIntoLds(uint32_t offset) {
-  LaneAccess destination(wave_, step_, 4);
+void LaneAccess::loadIntoLds(unsigned skippedBytes) {
+  const uint32_t offset = ldsAddressInM0(wave_, step_), stride = step_.info->memoryBytes > 4 ? 16 : 4;
+  LaneAccess destination(wave_, step_, std::max(bytes_, 4U));
   destination.isWrite_ = true;
-  wave_.waits.noteLoadToLds(step_, offset, 4, wave_.exec());
+  wave_.waits.noteLoadToLds(step_, offset, stride, wave_.exec());
   for (const unsigned lane : LanesOf(wave_.exec())) {
-    destination.placeInLds(lane, offset + 4 * lane);
-    uint32_t value = bytes_ < 4 ? narrowValue(lane) : 0;
-    if (bytes_ >= 4 && place(lane)) std::memcpy(&value, places_[lane], 4);
-    std::memcpy(destination.places_[lane], &value, 4);
+    destination.placeInLds(lane, offset + stride * lane + skippedBytes);
+    uint32_t dwords[4] = {bytes_ < 4 ? narrowValue(lane) : 0};
+    if (bytes_ >= 4 && place(lane)) std::memcpy(dwords, places_[lane], bytes_);
+    std::memcpy(destination.places_[lane], dwords, destination.bytes_);
   }
 }
 
@@ -346,7 +348,7 @@ void LaneAccess::loadTransposed(Reg first) {
 }
 
 bool countsAsLoad(const Step& step, const Target& target) {
-  return !target.hasStoreCounter || step.inst.resultCount || step.is(Op::GlobalInv);
+  return !target.hasStoreCounter || step.inst.resultCount || step.inst.mods.lds || step.is(Op::GlobalInv);
 }
 
 void issueVectorMemory(Wave& wave, const Step& step) {

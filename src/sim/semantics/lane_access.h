@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include "isa/buffer_descriptor.h"
 #include "sim/memory.h"
 #include "sim/wave.h"
@@ -26,7 +27,7 @@ class LaneAccess {
   void placeInScratch(unsigned lane, uint64_t offset);
   /// The same offset in each active lane.
   void placeActiveInScratch(uint64_t offset);
-  /// Takes an address in gfx803's interleaved scratch as well as a global one.
+  /// Takes an address in interleaved scratch as well as a global one.
   void placeByDescriptor(unsigned lane, uint64_t address);
 
   /// Loads, stores or updates, as the instruction does. `data` is its source with the data, and `skippedDwords` says
@@ -38,8 +39,9 @@ class LaneAccess {
   void update(Reg data, Reg second, Reg result);
   /// Null for a lane without a place.
   uint8_t* place(unsigned lane) const { return placed_ & laneBit(lane) ? places_[lane] : nullptr; }
-  /// Copies what each lane would load to the LDS at `offset`, a dword apart.
-  void loadIntoLds(uint32_t offset);
+  /// Copies what each lane would load to the LDS at M0, one dword apart or four. This access starts `skippedBytes` into
+  /// what the instruction loads.
+  void loadIntoLds(unsigned skippedBytes);
 
   /// Loads eight elements in each lane, and transposes them within each eight lanes.
   void loadTransposed(Reg first);
@@ -85,6 +87,12 @@ class LaneAccess {
 
 inline BufferDescriptor descriptorIn(const Wave& wave, Reg first) {
   return {std::span<const uint32_t, 4>(&wave.scalars[number(first)], 4), wave.target};
+}
+
+/// With the instruction's offset.
+inline uint32_t ldsAddressInM0(const Wave& wave, const Step& step) {
+  return (wave.scalar(Reg::M0) & (std::bit_ceil(wave.target.maxLdsBytes) - 1)) +
+         static_cast<uint32_t>(step.inst.mods.offset);
 }
 
 /// Counts a vector memory instruction that is no flat one.

@@ -102,6 +102,7 @@ LaneEvaluation::LaneEvaluation(const Wave& wave, const MachineInst& inst, const 
     lanes_.context.negated =
         static_cast<uint8_t>((inst.sources[0].mods & OperandMod::Neg) | (inst.sources[1].mods & OperandMod::Neg) << 1);
   if (info_.has(Trait::OpSel)) lanes_.context.byteSelect = byteSelectOf(inst);
+  if (info_.has(Trait::TruthTable)) lanes_.context.truthTable = static_cast<uint8_t>(inst.mods.truthTable);
   if (!active_) return;
   const bool mayFlush = operation.denormals == Denormals::Flushed || ~wave.mode.bits & Mode::kKeepsAllDenormals;
   const bool readsRowsAsTheyAre = inst.encoding != Encoding::Sdwa && !hasDpp(inst);

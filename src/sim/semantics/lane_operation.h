@@ -21,6 +21,7 @@ struct Context {
   uint8_t condition = 0;   ///< of a compare
   uint8_t negated = 0;     ///< a bit for each source with `neg`, which marks the elements of a dot product as signed
   uint8_t byteSelect = 0;  ///< of a conversion to or from a byte
+  uint8_t truthTable = 0;
   unsigned lane = 0;
 
   bool quietsNaNs() const { return mode.has(Mode::kIeee) && hasIeeeModeBit; }

@@ -50,7 +50,7 @@ void runTwoAddresses(Wave& wave, const Step& step) {
 
 void runAddressedByLane(Wave& wave, const Step& step) {
   LaneAccess access(wave, step, 4);
-  const uint32_t base = (wave.scalar(Reg::M0) & 0xffff) + static_cast<uint32_t>(step.inst.mods.offset);
+  const uint32_t base = ldsAddressInM0(wave, step);
   for (const unsigned lane : LanesOf(wave.exec())) access.placeInLds(lane, base + 4 * lane);
   access.checkLoadsToLds();
   access.recordLdsPasses();
@@ -58,9 +58,35 @@ void runAddressedByLane(Wave& wave, const Step& step) {
   issue(wave, step);
 }
 
+/// Each 16 lanes read a matrix with rows of 16 elements, one row after the other, and each lane gets a column of it.
+void runTransposingRead(Wave& wave, const Step& step) {
+  if (wave.exec() != wave.allLanes) fault("transposes while some lanes are inactive, which is undefined");
+  const unsigned bytes = step.info->memoryBytes;
+  unsigned perLane = 16;
+  if (step.is(Op::DsReadB64TrB8)) perLane = 8;
+  if (step.is(Op::DsReadB64TrB16)) perLane = 4;
+  const unsigned bits = 8 * bytes / perLane;
+  LaneAccess access(wave, step, bytes);
+  placeAll(wave, step, access, static_cast<uint32_t>(step.inst.mods.offset));
+  for (unsigned lane = 0; lane < wave.laneCount; ++lane) {
+    if ((access.place(lane) - wave.workgroup.lds.data()) % (bytes == 8 ? 8 : 4))
+      faultInLane(lane, "transposes from a misaligned address");
+    unsigned __int128 column = 0;
+    for (unsigned row = 0; row < perLane; ++row) {
+      const unsigned element = 16 * row + lane % 16;
+      unsigned __int128 piece = 0;
+      std::memcpy(&piece, access.place(lane / 16 * 16 + element / perLane), bytes);
+      column |= (piece >> element % perLane * bits & lowBits(bits)) << row * bits;
+    }
+    for (unsigned dword = 0; dword < bytes / 4; ++dword)
+      wave.row(resultOf(step) + dword)[lane] = static_cast<uint32_t>(column >> 32 * dword);
+  }
+  issue(wave, step);
+}
+
 /// ds_append and ds_consume count the active lanes. M0 holds the address, so it is no limit.
 void runCounter(Wave& wave, const Step& step) {
-  const uint32_t offset = (wave.scalar(Reg::M0) & 0xffff) + static_cast<uint32_t>(step.inst.mods.offset);
+  const uint32_t offset = ldsAddressInM0(wave, step);
   std::vector<uint8_t>& lds = wave.workgroup.lds;
   if (offset % 4 || uint64_t{offset} + 4 > lds.size())
     fault("counts at LDS offset {}, misaligned or out of bounds; the workgroup has {} bytes", offset, lds.size());
@@ -123,6 +149,7 @@ Handler prepareLds(Step& step) {
       step.is(Op::DsBpermuteFiB32))
     return runPermute;
   if (step.is(Op::DsReadAddtidB32) || step.is(Op::DsWriteAddtidB32)) return runAddressedByLane;
+  if (row.has(Trait::Transposes)) return runTransposingRead;
   if (!row.accessesMemory()) return nullptr;
   return row.has(Trait::TwoAddresses) ? runTwoAddresses : runAccess;
 }

@@ -11,7 +11,7 @@
 // The rows of A, and the columns of B and of the sums, lie in neighbouring lanes, so all are moved in such runs.
 namespace swell::sim {
 namespace {
-constexpr unsigned kMaxElements = 1024, kMaxSums = 2048;
+constexpr unsigned kMaxElements = 2048, kMaxSums = 2048;
 
 /// blgp, which picks the lanes that supply B. It moves them in groups of 16.
 unsigned broadcastLane(unsigned lane, unsigned pattern) {
@@ -44,6 +44,14 @@ void widen(Run run, double* __restrict to) {
       case Element::Bf16: return each([](uint32_t bits, unsigned) { return bf16ToFloat(uint16_t(bits)); });
       case Element::Fp8:
       case Element::Bf8: return each([&](uint32_t bits, unsigned) { return byteFloatToFloat(uint8_t(bits), format); });
+      case Element::Fp6:
+      case Element::Bf6:
+      case Element::Fp4:
+        return each([&](uint32_t, unsigned lane) {
+          const uint64_t both = uint64_t{run.high[lane]} << 32 | run.low[lane];
+          return tinyFloatToFloat(uint32_t(both >> run.shift),
+                                  TinyFloat(unsigned(run.element) - unsigned(Element::Fp6)));
+        });
       default:
         return each([&, width = bitsOf(run.element)](uint32_t bits, unsigned) {
           return static_cast<int32_t>(extractField(bits, 0, width, run.isSigned));
@@ -61,7 +69,9 @@ class MatrixProduct {
         shape_(step.shape),
         isSparse_(step.info->has(Trait::Sparse)),
         isMfma_(step.info->format == Format::Mfma),
-        broadcasts_(isMfma_ && !isSparse_ && shape_.sum != Element::F64),
+        isScaled_(step.info->has(Trait::Scaled)),
+        broadcasts_(isMfma_ && !isSparse_ && shape_.sum != Element::F64 &&
+                    step.info->sources[0].sizing == Sizing::Fixed),
         layout_(shape_, isSparse_, wave.target) {}
 
   void run() {
@@ -69,6 +79,10 @@ class MatrixProduct {
       for (unsigned copy = 0; copy < layout_.copies(); ++copy) {
         readA(block, 16 * copy);
         readB(block, 16 * copy);
+        if (isScaled_) {
+          scale(inst_.sources[3], a_);
+          scale(inst_.sources[4], b_);
+        }
         for (unsigned row = copy; row < Size; row += layout_.copies()) multiplyRow(block, row);
       }
     }
@@ -81,11 +95,12 @@ class MatrixProduct {
     const unsigned bit = first.position * bitsOf(element);
     const bool isSigned = isMfma_ || element == Element::I32 || operand.mods & OperandMod::Neg;
     if (Wave::isVector(operand)) {
-      const Row *const low = &wave_.row(operand.reg + bit / 32), *const high = low + (element == Element::F64);
-      widen<Count>({&(*low)[first.lane], &(*high)[first.lane], bit % 32, element, isSigned, !isMfma_}, to);
+      const Row *const low = &wave_.row(operand.reg + bit / 32), *const high = low + (bit % 32 + bitsOf(element) > 32);
+      widen<Count>({&(*low)[first.lane], &(*high)[first.lane], bit % 32, element, isSigned, wave_.target.hasOcpFp8},
+                   to);
     } else {
       const auto low = static_cast<uint32_t>(operand.constant), high = static_cast<uint32_t>(operand.constant >> 32);
-      widen<1>({&low, &high, 0, element, isSigned, !isMfma_}, to);
+      widen<1>({&low, &high, 0, element, isSigned, wave_.target.hasOcpFp8}, to);
       std::fill_n(to, Count, double{*to});
     }
     if (negates) std::transform(to, to + Count, to, [](double value) { return -value; });
@@ -134,6 +149,18 @@ class MatrixProduct {
       for (unsigned column = 0; column < Size; column += kRun)
         readInputs<kRun>(1, {broadcastLane(first.lane + column, pattern) + firstLane, first.position},
                          &b_[inner * Size + column]);
+    }
+  }
+
+  /// A byte in each lane is the exponent for 32 elements in a row of A or a column of B.
+  void scale(const MachineOperand& scales, double* elements) const {
+    constexpr unsigned kBlock = 32, kNotANumber = 255, kBias = 127;
+    const unsigned byte = (scales.mods & OperandMod::High ? 1 : 0) + (scales.mods & OperandMod::HighFromHigh ? 2 : 0);
+    for (unsigned lane = 0; lane < kMaxLanes; ++lane) {
+      const unsigned exponent = wave_.laneValue(scales, lane) >> 8 * byte & 0xff;
+      const double factor = exponent == kNotANumber ? NAN : std::ldexp(1.0, int(exponent) - int{kBias});
+      for (unsigned inner = 0; inner < kBlock; ++inner)
+        elements[(lane / Size * kBlock + inner) * Size + lane % Size] *= factor;
     }
   }
 
@@ -198,7 +225,7 @@ class MatrixProduct {
   Wave& wave_;
   const MachineInst& inst_;
   const MatrixShape shape_;
-  const bool isSparse_, isMfma_, broadcasts_;
+  const bool isSparse_, isMfma_, isScaled_, broadcasts_;
   const MatrixLayout layout_;
   /// Both by their inner index first.
   alignas(32) double a_[kMaxElements], b_[kMaxElements];
@@ -213,7 +240,7 @@ void runProduct(Wave& wave, const Step& step) {
 }  // namespace
 
 Handler prepareMatrix(Step& step, const Target& target) {
-  step.shape = shapeOf(step.inst.op, target);
+  step.shape = shapeOf(step.inst, target);
   return step.shape.size == 4 ? runProduct<4> : step.shape.size == 16 ? runProduct<16> : runProduct<32>;
 }
 }  // namespace swell::sim

@@ -2,14 +2,19 @@
 
 #include <cstdint>
 
+#include <string_view>
+#include "isa/machine_inst.h"
 #include "isa/op_info.h"
 
 namespace swell::sim {
-enum class Element : uint8_t { F64, F32, Xf32, F16, Bf16, Fp8, Bf8, I32, I8, I4 };
+enum class Element : uint8_t { F64, F32, Xf32, F16, Bf16, Fp8, Bf8, I32, I8, I4, Fp6, Bf6, Fp4 };
 constexpr unsigned bitsOf(Element element) {
-  constexpr uint8_t kBits[] = {64, 32, 32, 16, 16, 8, 8, 32, 8, 4};
+  constexpr uint8_t kBits[] = {64, 32, 32, 16, 16, 8, 8, 32, 8, 4, 6, 6, 4};
   return kBits[static_cast<unsigned>(element)];
 }
+
+/// By its name in a mnemonic.
+Element elementNamed(std::string_view name);
 
 /// D = A * B + C for each of `blocks` sets of matrices. A is `size` x `depth`, and D is square. A sparse A has two
 /// elements in each four.
@@ -18,7 +23,7 @@ struct MatrixShape {
   Element a = Element::F32, b = Element::F32, sum = Element::F32;
 };
 /// Read from the mnemonic, which spells it out.
-MatrixShape shapeOf(Op op, const Target& target);
+MatrixShape shapeOf(const MachineInst& inst, const Target& target);
 
 /// The lane that holds a matrix element, and which of that lane's elements it is.
 struct Slot {

@@ -2,13 +2,16 @@
 
 #include <utility>
 
+#include "isa/chip_quirks.h"
 #include "isa/immediates.h"
 #include "sim/semantics/lane_access.h"
 
 namespace swell::sim {
 namespace {
-Cycles matrixTiming(const Step& step, const Timing& timing) {
-  const auto passCycles = static_cast<uint16_t>(kCyclesPerMatrixPass * step.info->passes);
+Cycles matrixTiming(const Step& step, const Target& target) {
+  const Timing& timing = *target.timing;
+  const auto passCycles =
+      static_cast<uint16_t>(kCyclesPerMatrixPass * matrixPasses(step.inst.op, step.inst.mods.matrix, target));
   if (step.info->format == Format::Mfma) return {passCycles, passCycles};
   uint16_t busy = timing.wmma4Bit;
   if (bitsOf(step.shape.a) == 8) busy = timing.wmma8Bit;
@@ -16,8 +19,9 @@ Cycles matrixTiming(const Step& step, const Timing& timing) {
   return {busy, uint16_t(busy + timing[Latency::FullRate].modelled.latency - 1)};
 }
 
-Cycles aluTiming(const Step& step, const Timing& timing) {
-  return step.info->latency == Latency::Matrix ? matrixTiming(step, timing) : timing[step.info->latency].modelled;
+Cycles aluTiming(const Step& step, const Target& target) {
+  return step.info->latency == Latency::Matrix ? matrixTiming(step, target)
+                                               : (*target.timing)[step.info->latency].modelled;
 }
 
 /// Whether the access has to go past the unit's own cache.
@@ -134,7 +138,7 @@ void WaveReplay::take(uint64_t& pipeline, unsigned cycles) {
 
 void WaveReplay::issueArithmetic(const Step& step) {
   const Timing& timing = unit_.timing;
-  const Cycles alu = aluTiming(step, timing);
+  const Cycles alu = aluTiming(step, unit_.target);
   const unsigned passes = step.info->unit == Unit::VectorAlu ? unit_.target.waveSize / timing.lanesPerPass : 1;
   const bool isMfma = step.info->format == Format::Mfma;
   if (!step.isValu()) {

@@ -114,7 +114,9 @@ TEST_P(EveryRow, HasTheBytesThatLlvmGivesItsText) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Targets, EveryRow,
-                         testing::Values(std::pair("gfx803", ""), std::pair("gfx942", ""), std::pair("gfx1100", ""),
+                         testing::Values(std::pair("gfx803", ""), std::pair("gfx942", ""), std::pair("gfx906", ""),
+                                         std::pair("gfx908", ""), std::pair("gfx90a", ""), std::pair("gfx950", ""),
+                                         std::pair("gfx1030", ""), std::pair("gfx1100", ""),
                                          std::pair("gfx1151", "+wavefrontsize64"), std::pair("gfx1200", ""),
                                          std::pair("gfx1201", "+wavefrontsize64")),
                          [](const auto& test) { return std::string(test.param.first); });

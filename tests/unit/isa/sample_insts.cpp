@@ -34,6 +34,8 @@ class Sampler {
     if (place.type == OperandType::Mask)
       return registers(plain_.encoding == Encoding::Default ? sgpr(40 + 2 * position) : Reg::Vcc);
     if (isField(place.type)) return constant(1);
+    if (row_.format == Format::Mfma && target_.hasSeparateAgprs() && position % 3 == 0)
+      return registers(agpr(40 * position + 8));
     if (place.takes(Accepts::Vgpr))
       return registers(vgpr(row_.format == Format::Mfma ? 40 * position + 8 : 32 * position + 8));
     if (place.takes(Accepts::Agpr)) return registers(agpr(position + 3));
@@ -56,7 +58,7 @@ class Sampler {
       plain_.sources[0] = registers(Reg::M0);
     if (row_.has(Trait::Wait) && row_.format == Format::Sopk) plain_.sources[0] = registers(Reg::Null);
     if (encoding == Encoding::Dpp16 || encoding == Encoding::LongDpp16)
-      plain_.mods.dpp = {target_.hasAgprs ? Dpp::RowShare + 1U : Dpp::RowShiftLeft + 1U, 15, 3, 1};
+      plain_.mods.dpp = {target_.hasUnifiedVgprs ? Dpp::RowShare + 1U : Dpp::RowShiftLeft + 1U, 15, 3, 1};
     if (encoding == Encoding::Dpp8 || encoding == Encoding::LongDpp8) plain_.mods.control = 076543012;
     if (encoding == Encoding::Sdwa) plain_.mods.sdwa = {SdwaSelect::Dword, SdwaSelect::Word1, SdwaSelect::Byte2, 0};
     if (row_.isBuffer()) plain_.mods.offen = row_.sourceCount, plain_.mods.format = 22;

@@ -22,7 +22,10 @@ std::string refusalOf(std::string_view cpu, std::string_view features = {}) {
 TEST(Target, ListsTheChips) {
   std::string names;
   for (const Target& target : allTargets()) append(names, "{} ", target.name);
-  EXPECT_EQ(names, "gfx803 gfx942 gfx1100 gfx1101 gfx1102 gfx1151 gfx1200 gfx1201 cypress ");
+  EXPECT_EQ(names,
+            "gfx803 gfx906 gfx908 gfx90a gfx942 gfx950 gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036 gfx1100 "
+            "gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1152 gfx1153 gfx1200 gfx1201 gfx9-generic gfx9-4-generic "
+            "gfx10-3-generic gfx11-generic gfx12-generic cypress ");
 }
 
 TEST(Target, TakesFeaturesFromTheIdAndTheList) {
@@ -62,7 +65,7 @@ TEST(Occupancy, TheBudgetForSomeWavesIsTheMostThatFits) {
           << target.name;
     }
   EXPECT_EQ(wavesForVgprs(findTarget("gfx1100"), 97), 12U);
-  EXPECT_EQ(wavesForVgprs(findTarget("gfx942"), totalVgprs(125, 4)), 3U);
+  EXPECT_EQ(wavesForVgprs(findTarget("gfx942"), totalVgprs(findTarget("gfx942"), 125, 4)), 3U);
   EXPECT_EQ(wavesForLds(findTarget("gfx942"), 20000, 256), 3U);
 }
 

@@ -10,6 +10,7 @@ namespace swell {
 void resolveHazards(Function& function, const Target& target) {
   if (target.needsExportPriority) setExportPriorities(function);
   if (target.hasForwardingHazards) return resolveForwardingHazards(function, target);
+  if (!target.needsWaitStates) return;
   if (target.xnack == Setting::Any || target.xnack == Setting::On) breakUnreplayableClauses(function);
   insertWaitStates(function, target);
 }

@@ -15,10 +15,10 @@ bool readsOneLane(const Inst& inst) { return inst.is(Op::VReadlaneB32) || inst.i
 bool selectsLane(const Inst& inst) { return inst.is(Op::VReadlaneB32) || inst.is(Op::VWritelaneB32); }
 bool isMemoryOrExport(const OpInfo& row) { return row.unit >= Unit::Lds; }
 bool isDoubleMatrix(const OpInfo& row) { return row.results[0].type == OperandType::F64; }
-bool hasSeparateAgprs(const Target& target) { return target.hasAgprs && !target.hasUnifiedVgprs; }
+bool swapsLanes(const Inst& inst) { return inst.is(Op::VPermlane16SwapB32) || inst.is(Op::VPermlane32SwapB32); }
 /// With separate accumulator registers, the matrix unit also does the moves into them.
 bool feedsMatrixUnit(const Inst& inst, const OpInfo& row, const Target& target) {
-  return row.format == Format::Mfma || (hasSeparateAgprs(target) && inst.is(Op::VAccvgprWriteB32));
+  return row.format == Format::Mfma || (target.hasSeparateAgprs() && inst.is(Op::VAccvgprWriteB32));
 }
 unsigned addendOfMatrix(const OpInfo& row) { return row.has(Trait::Sparse) ? 3 : 2; }
 
@@ -42,7 +42,7 @@ bool setsHardwareRegister(const Inst& inst) { return inst.is(Op::SSetregB32) || 
 /// Whether the result is moved within its register. The bit that asks for that is op_sel_hi[0] in a packed instruction.
 bool writesPartOfVgpr(const Inst& inst, const OpInfo& row) {
   if (inst.encoding == Encoding::Sdwa) return inst.mods.sdwa.result != SdwaSelect::Dword;
-  if (row.has(Trait::Mix) && row.has(Trait::TiedResult)) return true;
+  if (row.has(Trait::Mix | Trait::Scaled) && row.has(Trait::TiedResult)) return true;
   if (row.has(Trait::Packed | Trait::Mix)) return inst.source(0).mods & OperandMod::HighFromHigh;
   if (inst.is(Op::VCvtSrFp8F32) || inst.is(Op::VCvtSrBf8F32))
     return inst.mods.control || ((inst.result().mods | inst.source(2).mods) & OperandMod::High);
@@ -93,12 +93,12 @@ unsigned afterSgprWrite(const Hazard& hazard, const Inst& inst, const OpInfo& ro
   if (selectsLane(inst) && inst.source(1).overlaps(hazard.reg, hazard.dwords)) return 4;
   if (isExec && feedsMatrixUnit(inst, row, target)) return 4;
   if (!target.overlapsVectorWork) return 0;
-  if (isExec && (readsOneLane(inst) || selectsLane(inst))) return 4;
+  if (isExec && (readsOneLane(inst) || selectsLane(inst) || swapsLanes(inst))) return 4;
   return reads(inst, hazard) ? 2 : 0;
 }
 
 unsigned afterVgprWrite(const Hazard& hazard, const Inst& inst, const OpInfo& row, const Target& target) {
-  if (feedsMatrixUnit(inst, row, target)) return reads(inst, hazard) ? 2 : 0;
+  if (feedsMatrixUnit(inst, row, target) || swapsLanes(inst)) return reads(inst, hazard) ? 2 : 0;
   if (readsOneLane(inst)) return target.overlapsVectorWork && reads(inst, hazard) ? 1 : 0;
   return beforeDpp(inst, hazard);
 }
@@ -141,7 +141,7 @@ void addMatrixHazards(const Inst& inst, const OpInfo& row, const Target& target,
 
 /// Whether the instruction, between a vector result and a memory access, makes the hardware think the result is there.
 bool hidesVgprWrites(const Inst& inst, const OpInfo& row, const Target& target) {
-  if (hasSeparateAgprs(target)) return inst.is(Op::VAccvgprReadB32) || inst.is(Op::VAccvgprWriteB32);
+  if (target.hasSeparateAgprs()) return inst.is(Op::VAccvgprReadB32) || inst.is(Op::VAccvgprWriteB32);
   return target.hasDoubleMatrixMemoryBug && row.format == Format::Mfma && isDoubleMatrix(row);
 }
 
@@ -156,11 +156,11 @@ void addVectorAluHazards(const Inst& inst, const OpInfo& row, const Target& targ
     if (!result.isReg()) continue;
     if (isScalar(result.reg)) {
       add(hazards, Cause::WroteSgpr, result, 5);
-    } else if (hasSeparateAgprs(target) && isAgpr(result.reg)) {
+    } else if (target.hasSeparateAgprs() && isAgpr(result.reg)) {
       add(hazards, Cause::WroteAccumulator, result, 3);
     } else {
       add(hazards, Cause::WroteVgpr, result, 2);
-      if (hasSeparateAgprs(target) && inst.is(Op::VAccvgprReadB32)) add(hazards, Cause::HidVgprWrite, result, 2);
+      if (target.hasSeparateAgprs() && inst.is(Op::VAccvgprReadB32)) add(hazards, Cause::HidVgprWrite, result, 2);
       if (target.hasUnifiedVgprs && row.has(Trait::Dot)) add(hazards, Cause::WroteDotProduct, result, 3, inst.op());
       if (!target.overlapsVectorWork) continue;
       if (row.has(Trait::Transcendental)) add(hazards, Cause::WroteTranscendental, result, 1);

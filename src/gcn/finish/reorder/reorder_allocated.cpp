@@ -141,7 +141,7 @@ class Reorderer {
     for (const Operand& result : inst.results())
       if (result.isReg()) std::fill_n(resultAt_ + number(result.reg), result.dwords, now_ + cycles.result);
     if (const OpInfo& row = info(inst.op()); row.unit == Unit::Matrix)
-      matrixFreeAt_ = now_ + estimator_.matrixCycles(row);
+      matrixFreeAt_ = now_ + estimator_.matrixCycles(inst);
     return cycles.issue;
   }
 

@@ -53,7 +53,7 @@ bool computeLiteral(Inst& move, Op op, uint32_t argument) {
 
 /// What the short forms demand of every operand but the second source.
 bool operandsFitShortForm(const Inst& inst, const OpInfo& row, const Target& target) {
-  if (inst.mods.clamp || inst.mods.omod || inst.mods.control) return false;
+  if (inst.mods.clamp || inst.mods.omod || inst.mods.control || inst.mods.fetchInactive) return false;
   const auto fits = [&](const Operand& operand, const OperandInfo& place) {
     if (operand.has(OperandFlag::Implicit)) return true;
     if (operand.mods) return false;

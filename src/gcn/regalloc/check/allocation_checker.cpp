@@ -8,6 +8,7 @@
 #include "ir/pseudo.h"
 #include "ir/register_budget.h"
 #include "isa/op_info.h"
+#include "isa/operand_shapes.h"
 
 namespace swell::regalloc {
 namespace {
@@ -181,7 +182,8 @@ class Checker {
     for (size_t at = 0; at < original.sources.size(); ++at) {
       const Operand &before = original.sources[at], &source = match.sources[at];
       if (before.has(OperandFlag::Tied)) {
-        if (source.reg != match.results[original.opcode == Pseudo::InlineAsm ? before.mods : 0].reg)
+        const size_t own = row && isSwap(*row) && at == 0;
+        if (source.reg != match.results[original.opcode == Pseudo::InlineAsm ? before.mods : own].reg)
           reject("a Tied source is not in its result's register");
         continue;
       }

@@ -18,7 +18,7 @@ void selectVectorAlu(Selector& selector, const Inst& inst) {
   const Op op = hardwareOp(inst);
   const OpInfo& row = info(op);
   SmallVector<Operand, 4> sources;
-  for (unsigned place = 0; place + 1 < inst.sourceCount; ++place) {
+  for (unsigned place = 0; place < row.sourceCount; ++place) {
     Operand source = inst.source(place);
     const Type type = genericTypeOf(row.sources[place].type);
     if (type != Type::None && row.sources[place].takes(Accepts::FloatMods)) {
@@ -29,7 +29,29 @@ void selectVectorAlu(Selector& selector, const Inst& inst) {
     if (row.has(Trait::Packed)) source.mods |= OperandMod::HighFromHigh;
     sources.push_back(source);
   }
-  selector.valu(op, {inst.result()}, sources, {.clamp = inst.mods.clamp});
+  Modifiers mods{.clamp = inst.mods.clamp};
+  if (row.has(Trait::TruthTable)) mods.truthTable = inst.source(row.sourceCount).id() & 0xff;
+  selector.valu(op, {inst.result()}, sources, mods);
+}
+
+/// Each bit of op_sel stands on the operand in its place, whatever it selects.
+void selectConversionOfPart(Selector& selector, const Inst& inst) {
+  const Op op = hardwareOp(inst);
+  const OpInfo& row = info(op);
+  const unsigned opSel = inst.source(row.sourceCount).id();
+  SmallVector<Operand, 4> sources;
+  for (unsigned place = 0; place < row.sourceCount; ++place) {
+    Operand source = inst.source(place);
+    if (row.sources[place].type == OperandType::F32 && row.sources[place].takes(Accepts::FloatMods))
+      source = withFloatMods(selector, source, Type::F32);
+    // The manual allows no SGPR, and what it says of constants holds only for some operands.
+    source = selector.toVector(source);
+    if (place < 3 && opSel >> place & 1) source.mods |= OperandMod::High;
+    sources.push_back(source);
+  }
+  const Operand place = selector.vectorPlaceFor(inst.result());
+  selector.emit(op, {place}, sources)->result().mods = opSel & 8 ? OperandMod::High : 0;
+  deliver(selector, inst.result(), place);
 }
 
 void selectMixedSignDot(Selector& selector, const Inst& inst) {
@@ -78,6 +100,7 @@ void selectArithmeticIntrinsic(Selector& selector, const Inst& inst) {
     case Intrinsic::MixedSignDot: return selectMixedSignDot(selector, inst);
     case Intrinsic::ConvertFromFp8: return selectFromFp8(selector, inst);
     case Intrinsic::ConvertToFp8: return selectToFp8(selector, inst);
+    case Intrinsic::ConvertPart: return selectConversionOfPart(selector, inst);
     case Intrinsic::ScalarAlu: selector.salu(hardwareOp(inst), {inst.result()}, {inst.source(0)}); return;
     case Intrinsic::MaskedCountLow: selector.valu(Op::VMbcntLoU32B32, {inst.result()}, inst.sources()); return;
     case Intrinsic::MaskedCountHigh:

@@ -65,7 +65,22 @@ void selectGlobalLoadToLds(Selector& selector, const Inst& inst) {
   load->memory = inst.memory;
 }
 
+void selectTransposingLdsRead(Selector& selector, const Inst& inst) {
+  Operand address = inst.source(0);
+  int32_t offset = 0;
+  const Inst* const sum = selector.producer(address);
+  const bool isSum = sum && (sum->is(Generic::Add) || (sum->is(Generic::Or) && sum->has(InstFlag::Disjoint)));
+  if (isSum && sum->source(1).isConstant() && sum->source(1).bits <= UINT16_MAX) {
+    address = sum->source(0);
+    offset = int32_t(sum->source(1).bits);
+  }
+  Inst* const read = selector.emit(hardwareOp(inst), {inst.result()}, {selector.toVector(address)});
+  read->mods.offset = offset;
+  read->memory = inst.memory;
+}
+
 void selectTransposingLoad(Selector& selector, const Inst& inst) {
+  if (inst.memory.space == AddressSpace::Local) return selectTransposingLdsRead(selector, inst);
   const FlatAddress address = globalAddress(selector, inst.source(0), 0);
   Inst* const load = selector.emit(hardwareOp(inst), {inst.result()}, {address.vector, address.scalar});
   load->mods.offset = address.offset;

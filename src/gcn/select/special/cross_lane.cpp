@@ -97,6 +97,16 @@ void selectPermlane(Selector& selector, const Inst& inst, Op op) {
   selector.emit(op, {inst.result()}, sources);
 }
 
+void selectLaneSwap(Selector& selector, const Inst& inst) {
+  const Operand first = selector.newVector(), second = selector.newVector();
+  Inst* const swap = selector.emit(
+      hardwareOp(inst), {first, second},
+      {selector.toVector(inst.source(1)).withFlags(OperandFlag::Tied), selector.toVector(inst.source(0))});
+  swap->mods.fetchInactive = inst.source(2).bits;
+  swap->mods.dpp.boundControl = inst.source(3).bits != 0;
+  selector.pack(inst.result(), {first, second});
+}
+
 void selectDsPermute(Selector& selector, const Inst& inst, Op op) {
   Operand address = inst.source(0);
   int32_t offset = 0;
@@ -160,6 +170,7 @@ void selectCrossLane(Selector& selector, const Inst& inst) {
       if (selector.target.waveSize == 32) return selector.copy(result, first);
       selector.valu(Op::VPermlane64B32, {result}, {first});
       return;
+    case Intrinsic::PermlaneSwap: return selectLaneSwap(selector, inst);
     case Intrinsic::DsSwizzle:
       selector.emit(Op::DsSwizzleB32, {result}, {selector.toVector(first)})->mods.offset =
           uint16_t(inst.source(1).bits);

@@ -19,7 +19,7 @@ Operand inlineSplat(const Selector& selector, const Operand& tuple, OperandType 
 
 Operand accumulatorFor(Selector& selector, Op op, const Operand& tuple) {
   const Operand splat = inlineSplat(selector, tuple, info(op).results[0].type);
-  return splat.isOff() ? selector.toVector(tuple) : splat;
+  return splat.isOff() || selector.target.hasMatrixConstantBug ? selector.toVector(tuple) : splat;
 }
 
 /// The index of a sparse matrix may have any integer type, of which the lowest dword counts.
@@ -36,6 +36,11 @@ void selectMfma(Selector& selector, const Inst& inst) {
     for (const unsigned place : {3, 2}) sources.push_back(selector.toVector(inst.source(place)));
   } else {
     sources.push_back(accumulatorFor(selector, op, inst.source(2)));
+  }
+  for (unsigned place = 3; info(op).has(Trait::Scaled) && place < 7; place += 2) {
+    const unsigned byte = inst.source(place).id();
+    const unsigned mods = (byte & 1 ? OperandMod::High : 0) | (byte & 2 ? OperandMod::HighFromHigh : 0);
+    sources.push_back(selector.toVector(inst.source(place + 1)).withMods(mods));
   }
   selector.emit(op, {inst.result()}, sources)->mods.matrix = inst.mods.matrix;
 }

@@ -71,6 +71,7 @@ bool intrinsicResultIsVector(const Selector& selector, const Inst& inst) {
     case Intrinsic::BufferLoad:
     case Intrinsic::ImageLoad:
     case Intrinsic::MixedSignDot:
+    case Intrinsic::ConvertPart:
     case Intrinsic::ConvertFromFp8:
     case Intrinsic::ConvertToFp8: return true;
     case Intrinsic::StrictWwm:
