@@ -96,6 +96,7 @@ void FunctionOptimiser::finish() {
   if (LoopNest::hasBackwardEdge(function_) && !target_.isR600()) {
     run("order-blocks", orderBlocks);
     run("hoist", hoistLoadsAndInvariants);
+    run("sink-loads", sinkLoadsAndInstructions);
     function_.hasOrderedLoops = false;
   }
   run("remove-dead-stores", removeDeadStores);

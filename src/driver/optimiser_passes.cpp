@@ -53,6 +53,7 @@ std::span<const Pass> optimiserPasses() {
       {"unroll-partly", onItsOwn<withWholeBudget<unrollLoopsPartly>>, Stage::Generic},
       {"rotate-loops", onItsOwn<rotateLoops>, Stage::Generic},
       {"hoist", hoistLoadsAndInvariants, Stage::Ordered},
+      {"sink-loads", sinkLoadsAndInstructions, Stage::Ordered},
       {"remove-dead-stores", onItsOwn<removeDeadStores>, Stage::Generic},
       {"pair-floats", onItsOwn<pairFloats>, Stage::Generic},
   };

@@ -19,10 +19,13 @@ bool isMovable(const Inst& inst) {
   return readsConstantMemory(inst);
 }
 
+enum class LdsLoads : uint8_t { Stay, Sink };
+
 class Sinker {
  public:
-  explicit Sinker(Function& function)
+  Sinker(Function& function, LdsLoads loads)
       : function_(function),
+        loads_(loads),
         dominators_(function),
         neededIn_(function.valueCount(), BlockId::None),
         arrivals_(function.blockCount()) {}
@@ -57,7 +60,18 @@ class Sinker {
     return dwords <= inst.result().dwords;
   }
 
+  /// Only as far as an arm of the block's own branch, so that no other block's stores lie on the way.
+  BlockId placeForLdsLoad(const Inst& load, BlockId home) const {
+    const BlockId place = neededIn_[load.result().id()];
+    const MemoryUse use = memoryUseOf(load);
+    if (place == BlockId::None || !use.is(MemoryUse::Kind::Read) || changedBelow_.mayAffect(use)) return home;
+    const Block& arm = function_[place];
+    return arm.preds.size() == 1 && arm.preds[0] == home && arm.loop == function_[home].loop ? place : home;
+  }
+
   BlockId placeFor(const Inst& inst, BlockId home) const {
+    if (loads_ == LdsLoads::Sink && inst.is(Generic::Load) && inst.memory.space == AddressSpace::Local)
+      return placeForLdsLoad(inst, home);
     BlockId place = inst.resultCount == 1 && inst.result().isValue() ? neededIn_[inst.result().id()] : home;
     if (place == BlockId::None || place <= home || !isMovable(inst)) return home;
     // A load that is issued early is hidden behind what follows.
@@ -72,6 +86,7 @@ class Sinker {
   void sweep(BlockId block) {
     std::vector<Inst*>& insts = function_[block].insts;
     size_t kept = insts.size();
+    changedBelow_ = {};
     for (size_t at = insts.size(); at-- > 0;) {
       Inst* const inst = insts[at];
       const BlockId place = placeFor(*inst, block);
@@ -81,12 +96,15 @@ class Sinker {
         arrivals_[index(place)].push_back(inst);
       }
       if (inst->is(Pseudo::Phi)) continue;
+      if (loads_ == LdsLoads::Sink && !isArithmetic(*inst)) changedBelow_.add(memoryUseOf(*inst));
       for (const Operand& source : inst->sources()) noteUse(source, place);
     }
     insts.erase(insts.begin(), insts.begin() + static_cast<ptrdiff_t>(kept));
   }
 
   Function& function_;
+  const LdsLoads loads_;
+  ChangedMemory changedBelow_;  ///< by the rest of the block in hand
   const Dominators dominators_;
   std::vector<BlockId> neededIn_;             ///< the common dominator of each value's uses so far
   std::vector<std::vector<Inst*>> arrivals_;  ///< last first
@@ -178,6 +196,10 @@ void hoistLoadsAndInvariants(Function& function, const Target& /*target*/) {
 }
 
 void sinkInstructions(Function& function, const Target& /*target*/) {
-  if (function.blockCount() > 1) Sinker(function).run();
+  if (function.blockCount() > 1) Sinker(function, LdsLoads::Stay).run();
+}
+
+void sinkLoadsAndInstructions(Function& function, const Target& /*target*/) {
+  if (function.blockCount() > 1) Sinker(function, LdsLoads::Sink).run();
 }
 }  // namespace swell

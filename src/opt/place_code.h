@@ -13,4 +13,6 @@ void hoistLoadsAndInvariants(Function& function, const Target& target);
 /// Moves an instruction down to the block that needs it, within its loop, where that lets a branch skip it or shortens
 /// what is live. Needs: `orderBlocks`. Cost: linear; the search for a common dominator is bounded.
 void sinkInstructions(Function& function, const Target& target);
+/// The same, and for a load from LDS that only one arm of its block's branch needs.
+void sinkLoadsAndInstructions(Function& function, const Target& target);
 }  // namespace swell

@@ -159,16 +159,38 @@ class Promoter {
     }
   }
 
-  /// Up to a dword, aligned to its size, with anything in the bits above it.
-  Operand readBytes(const Object& object, unsigned offset, unsigned bytes) {
-    const unsigned pieceBytes = slotAt(object, offset).pieceBytes;
-    if (bytes <= pieceBytes) return b_.lshr(ssa_->read(pieceAt(object, offset)), offset % pieceBytes * 8);
-    const Operand lower = readBytes(object, offset, bytes / 2),
-                  upper = readBytes(object, offset + bytes / 2, bytes / 2);
+  /// The dword that a piece was cut from.
+  Operand wholeOf(Operand piece) const {
+    for (const Generic opcode : {Generic::And, Generic::ExtractU, Generic::LShr})
+      if (const Inst* const cut = b_.matchWithConstant(resolve(function_, piece), opcode)) piece = cut->source(0);
+    return resolve(function_, piece);
+  }
+
+  Operand join(std::span<const Operand> pieces, unsigned bytes) {
+    if (pieces.size() == 1) return pieces[0];
+    const Operand lower = join(pieces.first(pieces.size() / 2), bytes / 2);
+    const Operand upper = join(pieces.last(pieces.size() / 2), bytes / 2);
     if (upper.isUndef()) return lower;
     if (bytes == 4) return b_.emit(Generic::PackHalves, Type::I32, {lower, upper});
     const Operand lowByte = b_.bitAnd(lower, 0xff);
     return b_.bitOr(lowByte, b_.shl(upper, 8));
+  }
+
+  /// Up to a dword, aligned to its size, with anything in the bits above it.
+  Operand readBytes(const Object& object, unsigned offset, unsigned bytes) {
+    const unsigned pieceBytes = slotAt(object, offset).pieceBytes;
+    if (bytes <= pieceBytes) return b_.lshr(ssa_->read(pieceAt(object, offset)), offset % pieceBytes * 8);
+    OperandList pieces;
+    for (unsigned done = 0; done < bytes; done += pieceBytes)
+      pieces.push_back(ssa_->read(pieceAt(object, offset + done)));
+    // Poison in one piece must not spread to the others, unless they were one dword before.
+    const auto belongsToFirst = [&](const Operand& piece) {
+      return piece.isUndef() || wholeOf(piece) == wholeOf(pieces[0]);
+    };
+    if (!std::ranges::all_of(pieces, belongsToFirst))
+      for (Operand& piece : pieces)
+        if (!piece.isUndef()) piece = b_.freeze(piece);
+    return join(pieces, bytes);
   }
 
   /// At most a dword, and no less than a piece.
@@ -219,7 +241,7 @@ class Promoter {
     const Operand shift = b_.shl(b_.bitAnd(offset, 3), 3);
     if (access.is(Generic::Load)) return finishNarrowLoad(access, b_.binary(Generic::LShr, old, shift));
     const Operand mask = b_.binary(Generic::Shl, Operand::c32(uint32_t(lowMask(8 * bytes))), shift);
-    const Operand inserted = b_.bitAnd(b_.binary(Generic::Shl, access.source(1), shift), mask);
+    const Operand inserted = b_.bitAnd(b_.binary(Generic::Shl, b_.freeze(access.source(1)), shift), mask);
     writeDword(object, position, 0, b_.bitOr(inserted, b_.bitAnd(old, b_.bitNot(mask))));
   }
 

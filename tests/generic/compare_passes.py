@@ -26,7 +26,7 @@ CHIPS = ("gfx942", "gfx1100", "gfx803")
 SETTLING = ["split-aggregates", "propagate", "remove-dead-values", "join-phis", "infer-address-spaces"]
 SETTLING += ["simplify-branches", "thread-jumps"]
 OPTIMISER_PASSES = ["inline", *SETTLING, *SETTLING, "unroll-fully", *SETTLING, "unroll-partly", "rotate-loops"]
-OPTIMISER_PASSES += ["propagate", "remove-dead-values", "remove-dead-stores", "order-blocks", "hoist"]
+OPTIMISER_PASSES += ["propagate", "remove-dead-values", "remove-dead-stores", "order-blocks", "hoist", "sink-loads"]
 DUMP = re.compile(r"^# \*\*\* IR Dump After ([\w-]+) \*\*\*:\n(function @(\w+).*\n(?:(?:  |\w+:).*\n)*)", re.M)
 
 

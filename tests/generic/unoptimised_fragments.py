@@ -43,7 +43,7 @@ class UnoptimisedFragment(Fragment):
         return [self.emit("or.i32", 1, self.plain("and", x, mask), self.plain("and", y, self.plain("xor", mask, "-1")))]
 
     def bytes_again(self):
-        x, first, bits = self.argument(1), self.draw.choice([0, 0, 8, 16]), self.draw.choice([8, 8, 16])
+        x, first, bits = self.argument(1), self.draw.choice([0, 0, 8, 16]), self.draw.choice([8, 16])
         bits = min(bits, (32 - first) // 2)
         lower, upper = (self.plain("extract_u", x, str(at), str(bits)) for at in (first, first + bits))
         return [self.emit("or.i32", 1, lower, self.emit("shl.i32", 1, upper, str(self.draw.choice([bits, bits, 9]))))]

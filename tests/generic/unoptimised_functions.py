@@ -102,7 +102,9 @@ class UnoptimisedKernel(Kernel):
             self.reload,
             self.step_flat,
         ]
-        nested = [self.while_loop, self.while_loop, self.flag, self.both_conditions] * (depth < 2)
+        nested = [self.while_loop, self.while_loop, self.flag, self.both_conditions, self.load_for_one_arm] * (
+            depth < 2
+        )
         for _ in range(count):
             if self.draw.random() < 0.35:
                 super().statements(1, depth)
@@ -158,6 +160,12 @@ class UnoptimisedKernel(Kernel):
         place = self.draw.choice([(self.buffers[number], f"space=global object={number}"), (0, "space=local")])
         for _ in range(self.draw.randint(1, 3)):
             self.access(*place, self.draw.choice([0, 0, 4]), self.draw.choice([4, 4, 4, 2]), self.draw.random() < 0.4)
+
+    def load_for_one_arm(self, depth):
+        value = self.emit("load.i32", 0, fields="space=local align-log2=2")
+        if self.draw.random() < 0.4:
+            self.reload()
+        self.diamond(self.condition(), lambda: self.observe(value), self.assign)
 
     def flag(self, depth):
         variable = self.draw.choice(self.variables)

@@ -71,7 +71,7 @@ Rewrite joinFields(Rewriter& r, const Operand& lowerPart, const Operand& upperPa
   if (!(lower.whole == upper.whole) || shift->source(1).bits != lower.width || upper.first != lower.first + lower.width)
     return {};
   const uint64_t width = lower.width + upper.width;
-  if (width == 32) return {"join-all-fields", lower.whole};
+  if (width == 32) return {};
   return {"join-fields", r.emit(ExtractU, Type::I32,
                                 {lower.whole, Operand::c32(uint32_t(lower.first)), Operand::c32(uint32_t(width))})};
 }
