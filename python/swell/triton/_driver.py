@@ -131,10 +131,13 @@ def _patch_triton() -> None:
 
 
 def _device_for(target: str, flags: list[str]) -> Device:
-    chips = [chip.name for chip in targets() if not chip.name.startswith(_TOO_OLD_FOR_TRITON)]
+    chips = [
+        chip.name for chip in targets() if not chip.name.startswith(_TOO_OLD_FOR_TRITON) and "generic" not in chip.name
+    ]
     if target not in chips:
         raise Error(f"Triton and the simulator have no chip '{target}' in common; they have {', '.join(chips)}")
-    return Device(target, flags=flags)
+    # The code may be LLVM's, which does not know some of the hardware's bugs.
+    return Device(target, flags=["--tolerate=all", *flags])
 
 
 def simulate(target: str | None = "gfx942", *, flags: Sequence[str] = (), cuda: bool = False) -> None:

@@ -10,8 +10,9 @@
 namespace swell {
 namespace {
 constexpr std::string_view kHsaLibrary = "libhsa-runtime64.so.1", kOpenClLibrary = "libswell-opencl.so";
-/// Programs have longer kernels than launch files do, and nobody to raise the limit for them.
-constexpr std::string_view kDefaultFlags = "--max-instructions=1000000000";
+/// Programs have longer kernels than launch files do. Their code comes from any compiler, and AMD's runtime compiles
+/// its own with LLVM, so the hardware's bugs that LLVM does not know are no fault of theirs.
+constexpr std::string_view kDefaultFlags = "--max-instructions=1000000000 --tolerate=all";
 
 std::string findRuntimes() {
   const std::filesystem::path home = std::filesystem::read_symlink("/proc/self/exe").parent_path();
