@@ -37,3 +37,4 @@ folder_library(cli OBJECT USES api)
 # These reach the rest through the public C API alone; see Runtimes.cmake.
 folder_library(runtime/hsa OBJECT)
 folder_library(runtime/opencl OBJECT)
+folder_library(runtime/triton OBJECT)

@@ -43,6 +43,14 @@ file(RELATIVE_PATH library /usr/${python_folder}/swell /usr/${CMAKE_INSTALL_LIBD
 file(CREATE_LINK ${library} ${generated}/libswell.so.0 SYMBOLIC)
 install(FILES ${generated}/libswell.so.0 DESTINATION ${python_folder}/swell COMPONENT debian-python EXCLUDE_FROM_ALL)
 
+# The wheel has the usual layout under the environment's prefix, less what is only for C, and the Python package has a
+# library of its own, since no fixed path leads from it to that prefix.
+if(SKBUILD)
+  install(FILES python/swell_triton_hook.py python/swell_triton_hook.pth DESTINATION . COMPONENT wheel EXCLUDE_FROM_ALL)
+  configure_file(cmake/FillWheel.cmake.in ${generated}/FillWheel.cmake @ONLY)
+  install(SCRIPT ${generated}/FillWheel.cmake COMPONENT wheel EXCLUDE_FROM_ALL)
+endif()
+
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME swell)
 set(CPACK_PACKAGE_CONTACT "The Swell maintainers")

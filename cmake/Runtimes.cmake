@@ -1,5 +1,5 @@
-# The libraries that `swell exec` puts under a program. They have a folder of their own, so that no other program
-# takes one for AMD's, and they reach Swell through libswell alone.
+# The libraries that `swell exec` puts under a program, and the one that Triton loads. They have a folder of their
+# own, so that no other program takes one for AMD's, and they reach Swell through libswell alone.
 include(GNUInstallDirs)
 set(SWELL_RUNTIME_BUILD_FOLDER runtimes)
 set(SWELL_RUNTIME_INSTALL_FOLDER ${CMAKE_INSTALL_LIBDIR}/swell)
@@ -22,3 +22,4 @@ endfunction()
 
 runtime_library(hsa libhsa-runtime64.so.1)
 runtime_library(opencl libswell-opencl.so)
+runtime_library(triton libswell-triton.so)

@@ -54,6 +54,9 @@ foreach(script ${scripts})
   endif()
   add_test(NAME ${script} COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/${script})
   set_tests_properties(${script} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77)
+  if(script MATCHES "^packages/")  # it configures the build folder again
+    set_tests_properties(${script} PROPERTIES RUN_SERIAL ON)
+  endif()
 endforeach()
 if(SWELL_BUILD_FUZZERS)
   add_test(NAME sample/corner-kernels COMMAND ${SWELL_TEST_PYTHON} run/test_corner_kernels.py -k test_sample

@@ -1,5 +1,6 @@
 """What `swell compile` promises for any kernel: clear refusals, an untouched output, and the same bytes each time."""
 
+import signal
 import subprocess
 import tempfile
 import unittest
@@ -77,6 +78,21 @@ class Refusals(unittest.TestCase):
     def test_unknown_pass(self):
         self.refuse(TRIPLE, ["-mcpu=gfx942", "-stop-after=regaloc"], "'regalloc'")
 
+    def test_no_bytes(self):
+        self.refuse("", ["-mcpu=gfx942"], "input.ll", "empty")
+
+    def test_names_are_those_of_the_source(self):
+        module = TRIPLE + "declare void @_Z4stepi(i32)\n" + kernel("_Z4scanPf", "call void @_Z4stepi(i32 1)")
+        self.refuse(module, ["-mcpu=gfx942"], "in kernel 'scan(float*)'", "'step(int)' is not defined")
+
+    def test_operation_is_the_one_that_was_written(self):
+        body = "%x = load double, ptr addrspace(1) %out\n%y = call double @llvm.pow(double %x, double %x)"
+        self.refuse(TRIPLE + kernel("k", body), ["-mcpu=gfx942"], "no double-precision pow")
+
+    def test_assembly_that_clobbers_the_frame_pointer(self):
+        function = 'define void @f(ptr %g) {\ncall void asm sideeffect "", "~{s33}"()\ncall void %g()\nret void\n}'
+        self.refuse(TRIPLE + function, ["-mcpu=gfx942"], "writes s33")
+
 
 class Output(unittest.TestCase):
     def test_threads_do_not_change_it(self):
@@ -86,6 +102,51 @@ class Output(unittest.TestCase):
 
     def test_empty_module(self):
         self.assertEqual(compile_ir(TRIPLE, "gfx942")[:4], b"\x7fELF")
+
+    def test_the_signal_guard_can_be_turned_off(self):
+        module = "!0 = " + "!{" * 250 + "}" * 250
+
+        def with_small_stack(*flags):
+            command = ["bash", "-c", 'ulimit -s 40 -c 0; exec "$@"', "-", SWELL, "compile", "-", "-mcpu=gfx942", *flags]
+            return subprocess.run([*command, "-o", "-"], input=module.encode(), capture_output=True, env={})
+
+        self.assertIn(b"LLVM's reader breaks down", with_small_stack().stderr)
+        self.assertEqual(with_small_stack("--signal-guard=false").returncode, -signal.SIGSEGV)
+
+    def test_files_as_editors_save_them(self):
+        kernel_source = "// a comment\nkernel void k(global int* p) {\n  *p = 7;\n}\n"
+        assembly = compile_ir(busy_kernel(0), "gfx942", flags=["-filetype=asm"]).decode()
+        mir = compile_ir(busy_kernel(0), "gfx942", flags=["-stop-before=si-insert-waitcnts"]).decode()
+        cases = [
+            ("K.CL", kernel_source, ["compile"]),
+            ("K.LL", "; a comment\n" + TRIPLE + busy_kernel(0), ["compile"]),
+            ("K.S", assembly, ["asm"]),
+            ("K.MIR", mir, ["opt", "-run-pass=si-insert-waitcnts"]),
+        ]
+        with tempfile.TemporaryDirectory() as folder:
+            for name, text, command in cases:
+                outputs = set()
+                for ending, encoding in (("\n", "utf-8"), ("\r\n", "utf-8-sig"), ("\r", "utf-8"), ("\r\n", "utf-16")):
+                    (path := Path(folder) / name).write_bytes(text.replace("\n", ending).encode(encoding))
+                    outputs.add(execute(SWELL, *command, path, "-mcpu=gfx942", "-o", "-"))
+                self.assertEqual(len(outputs), 1, name)
+
+    def test_an_interrupt_leaves_nothing_behind(self):
+        with tempfile.TemporaryDirectory() as name:
+            folder = Path(name)
+            (folder / "temporary").mkdir()
+            (folder / "k.hip").write_text("__global__ void k() {}")
+            (clang := folder / "clang").write_text("#!/bin/sh\nkill -INT $PPID\n")
+            clang.chmod(0o755)
+            command = [SWELL, "compile", "k.hip", "-mcpu=gfx942", f"--clang={clang}", "-o", "k.co"]
+            done = subprocess.run(
+                command,
+                cwd=folder,
+                env={"TMPDIR": str(folder / "temporary")},
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+            )
+            self.assertEqual(done.returncode, -signal.SIGINT)
+            self.assertEqual(sorted(path.name for path in folder.rglob("*")), ["clang", "k.hip", "temporary"])
 
     def test_ways_to_look_inside(self):
         command = [SWELL, "compile", "-", "-mcpu=gfx942", "-print-after-all", "-time-passes", "-o", "/dev/null"]

@@ -4,6 +4,7 @@ The last builds everything again, so it runs only if SWELL_TEST_PIP_FROM_GIT is 
 """
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -24,6 +25,7 @@ a, b, c = np.load("examples/matmul/a.npy"), np.load("examples/matmul/b.npy"), np
 swell.run(open("matmul.co", "rb").read(), "matmul", [128, a, b, c], grid=(2, 2), block=(16, 16))
 print((c == a @ b).all(), swell._library.library_path())
 """
+BUILD_TOOLS = ("wheel", "scikit-build-core", "pip")
 PIP_INSTALL = "venv/bin/python -m pip install -q --no-index"
 
 
@@ -60,6 +62,7 @@ class Installed(unittest.TestCase):
         self.shell(f"{sys.executable} -m venv --system-site-packages --without-pip venv; {PIP_INSTALL} {what}")
         self.check_program("venv")
         self.check_python("venv/bin/python")
+        self.shell(f"{sys.executable} -c 'import ctypes; ctypes.CDLL(\"venv/lib/swell/libswell-triton.so\")'")
         hooked = "venv/bin/python -c 'import sys; print(\"swell_triton_hook\" in sys.modules)'"
         self.assertEqual(self.shell(f"{hooked}; SWELL_TRITON=1 {hooked}"), "False\nTrue\n")
 
@@ -75,13 +78,26 @@ class Installed(unittest.TestCase):
         self.check_c_program("root/usr")
         self.check_python(sys.executable, PYTHONPATH="root/usr/lib/python3/dist-packages")
 
+    def build_wheel(self, what):
+        found = subprocess.run([ROOT / "scripts/conda-environment", *BUILD_TOOLS], stdout=subprocess.PIPE, text=True)
+        if found.returncode == 77:
+            self.skipTest("scikit-build-core comes from conda-forge")
+        self.shell(f"{found.stdout.strip()}/bin/python -m pip wheel -q --no-index --no-deps --no-build-isolation {what}")
+
     def test_wheel(self):
-        self.shell(f"{sys.executable} -m pip wheel -q --no-index --no-deps --config-settings build-dir={BUILD} {ROOT}")
+        # To save building again, it borrows the build folder, whose settings are then put back.
+        cache = BUILD / "CMakeCache.txt"
+        settings = cache.read_text()
+        self.addCleanup(self.shell, f"cmake {BUILD}")
+        self.addCleanup(cache.write_text, settings)
+        kind = re.search("^CMAKE_BUILD_TYPE:STRING=(.*)", settings, re.M)[1]
+        self.build_wheel(f"-C build-dir={BUILD} -C cmake.build-type={kind} -C cmake.define.SWELL_BUILD_TESTS=ON {ROOT}")
         self.check_pip("swell-*.whl")
 
     @unittest.skipUnless(os.environ.get("SWELL_TEST_PIP_FROM_GIT"), "builds everything again")
     def test_pip_from_git(self):
-        self.check_pip(f"git+file://{ROOT}")
+        self.build_wheel(f"git+file://{ROOT}")
+        self.check_pip("swell-*.whl")
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@
 #include "gcn/regalloc/tuple_elements.h"
 #include "ir/calling_convention.h"
 #include "ir/module.h"
+#include "ir/pseudo.h"
 
 namespace swell {
 using namespace regalloc;
@@ -26,6 +27,18 @@ RegisterSet registersFrom(Reg first, unsigned dwords = 1) {
   return RegisterSet::range(number(first), number(first) + dwords);
 }
 
+/// Elsewhere it is a register like any other that a function saves for its caller.
+void reserveForFrame(Allocation& allocation, Reg pointer) {
+  allocation.usable[Bank::Scalar].remove(number(pointer));
+  for (const Block& block : allocation.function.blocks)
+    for (const Inst* const inst : block.insts) {
+      if (!inst->is(Pseudo::InlineAsm)) continue;
+      for (const Operand& result : inst->results())
+        if (result.reg != Reg::None && number(pointer) - number(result.reg) < result.dwords)
+          fail("inline assembly writes s{}, which points to this function's frame", number(pointer));
+    }
+}
+
 void chooseScalarRegisters(Allocation& allocation) {
   const bool isCallable = allocation.isCallable();
   RegisterSet& usable = allocation.usable[Bank::Scalar];
@@ -35,8 +48,8 @@ void chooseScalarRegisters(Allocation& allocation) {
     usable &= ~registersFrom(kScratchDescriptor, 4);
   if (isCallable || allocation.hasCalls) usable &= ~registersFrom(kReturnAddress, 2);
   if (isCallable || allocation.hasCalls || allocation.readsStackPointer) usable &= ~registersFrom(kStackPointer);
-  if (needsFramePointer(allocation)) usable &= ~registersFrom(kFramePointer);
-  if (needsBasePointer(allocation)) usable &= ~registersFrom(kBasePointer);
+  if (needsFramePointer(allocation)) reserveForFrame(allocation, kFramePointer);
+  if (needsBasePointer(allocation)) reserveForFrame(allocation, kBasePointer);
 
   const auto reserve = [&] {
     const unsigned at = (isCallable ? usable & ~calleeSavedRegisters(Bank::Scalar) : usable).end() - 1;

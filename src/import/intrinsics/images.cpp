@@ -6,6 +6,7 @@
 #include "import/intrinsics/pass_on.h"
 #include "import/intrinsics/resources.h"
 #include "isa/op_info.h"
+#include "import/intrinsics/environment.h"
 
 namespace swell {
 namespace {
@@ -19,9 +20,25 @@ struct Dimension {
 constexpr Dimension kDimensions[] = {{"1d", 1, false},     {"2d", 2, false},        {"3d", 3, false},
                                      {"cube", 2, true},    {"1darray", 1, true},    {"2darray", 2, true},
                                      {"2dmsaa", 2, false}, {"2darraymsaa", 2, true}};
+
+/// ROCm's device library leaves the mark of OpenCL on each module that it is linked into.
+bool mayComeFromLibrary(const ModuleFacts& facts) {
+  const bool isLinked = !facts.module.options.libraries.empty() || facts.source.getNamedMetadata("opencl.ocl.version");
+  return isLinked && facts.module.operatingSystem == OperatingSystem::Hsa;
+}
+
+/// The program's other kernels then still work, and it may well ask for the chip's features before it launches this one.
+Imported trapInstead(Body& body, const llvm::CallInst& call) {
+  const std::string remark = format("{} has no images, so the code traps where it would use one", body.target.name);
+  if (!llvm::is_contained(body.function.remarks, remark)) body.function.remarks.push_back(remark);
+  importTrap(body);
+  if (call.getType()->isVoidTy()) return {};
+  return keep(body, partsOf(body, llvm::Constant::getNullValue(call.getType())));
+}
 }  // namespace
 
 Imported importImageAccess(Body& body, const llvm::CallInst& call, llvm::StringRef name) {
+  if (!body.target.hasImages && mayComeFromLibrary(body.facts)) return trapInstead(body, call);
   const auto [operation, shapeName] = name.rsplit('.');
   const Dimension* const dimension =
       llvm::find_if(kDimensions, [shapeName = shapeName](const Dimension& row) { return shapeName == row.name; });

@@ -3,7 +3,6 @@
 // looked up in the libraries, and its definition moves into the module. What the walk has not reached is erased.
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfo.h>
-#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/ValueHandle.h>
 #include <llvm/IR/Verifier.h>
@@ -127,17 +126,9 @@ class Walk {
     followOperands(symbol);
     auto* const function = llvm::dyn_cast<llvm::Function>(&symbol);
     if (!function || function->isDeclaration()) return;
-    if (!target_.hasImages && function->getName().starts_with("__ockl_image_")) replaceByTrap(*function);
+    
     foldControls(*function, target_.waveSize, [&](llvm::GlobalValue& control) { return &resolve(control); });
     for (llvm::Instruction& inst : llvm::instructions(*function)) followOperands(inst);
-  }
-
-  /// A program's kernels that read no image then still compile, and the others fail only if they are launched.
-  static void replaceByTrap(llvm::Function& function) {
-    function.dropAllReferences();
-    llvm::IRBuilder<> builder(llvm::BasicBlock::Create(function.getContext(), "", &function));
-    builder.CreateIntrinsic(llvm::Intrinsic::trap, {});
-    builder.CreateUnreachable();
   }
 
   void followOperands(llvm::User& user) {
