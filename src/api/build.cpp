@@ -1,5 +1,6 @@
 #include "api/build.h"
 
+#include <algorithm>
 #include "driver/compile.h"
 #include "frontend/front_end.h"
 #include "object/code_object.h"
@@ -46,6 +47,12 @@ FrontEndOutcome translate(const Input& input, const SourceOptions& source, const
   return front;
 }
 
+/// Bitcode that is handed out, and code for the R600 family, come from LLVM's optimiser unless --optimize is given.
+bool swellOptimises(const SourceOptions& source, const Options& options) {
+  if (source.usesLlvmOptimiser || !options.optimises() || options.cpu.empty()) return false;
+  return options.runsOptimiser || !(source.stopsAfterClang || findTarget(options.cpu).isR600());
+}
+
 DeviceLibrary libraryForIr(const SourceOptions& source, const Options& options) {
   if (source.deviceLibrary.empty() || !source.linksDeviceLibrary) return {};
   if (isRegularFile(source.deviceLibrary)) return {source.deviceLibrary, {source.deviceLibrary}};
@@ -64,11 +71,13 @@ std::string compileFor(const std::string& cpu, std::span<const Input> inputs, co
   SourceOptions source = request.source;
   source.isPartOfProgram = options.leavesUnlinked || inputs.size() > 1;
 
+  const auto isSource = [&](const Input& input) { return languageOf(input.name, source) != Language::Ir; };
+  if (std::ranges::any_of(inputs, isSource)) options.runsOptimiser = swellOptimises(source, options);
+
   std::vector<Input> modules(inputs.begin(), inputs.end());
   std::deque<FrontEndOutcome> translations;
   for (Input& module : modules)
-    if (languageOf(module.name, source) != Language::Ir)
-      module.bytes = translations.emplace_back(translate(module, source, options, result)).bitcode;
+    if (isSource(module)) module.bytes = translations.emplace_back(translate(module, source, options, result)).bitcode;
   if (source.stopsAfterClang) {
     if (inputs.size() != 1 || translations.empty() || request.cpus.size() > 1 || request.bundles)
       fail("-emit-llvm takes one file of OpenCL C or HIP, for one chip");

@@ -34,10 +34,8 @@ class Compilation {
 #endif
   }
 
-  /// `source` is the inputs, or the TextParts of one.
-  template <class Source>
-  std::string run(Source source) {
-    importer_.emplace(std::move(source), module_);
+  std::string run(std::span<const Input> inputs) {
+    importer_.emplace(inputs, module_);
     stopwatch_.lap("llvm-reader");
     importer_->start();
     target_ = importer_->target();
@@ -64,7 +62,7 @@ class Compilation {
   void compileFunctions() {
     const PassList passes = compilationPasses(module_.options, target_);
     if (optimises()) importAndOptimise();
-    const size_t count = optimises() ? module_.functions.size() : importer_->batchCount();
+    const size_t count = module_.functions.size();
     code_.resize(module_.functions.size());
     std::vector<Report> reports(count, {{}, Stopwatch(module_.options.timesPasses)});
     inlineCallsIfNeeded();
@@ -75,7 +73,7 @@ class Compilation {
       }
     };
     try {
-      forEachInParallel(count, module_.options.threads, [&](size_t at) { compileBatch(passes, at, reports[at]); });
+      forEachInParallel(count, module_.options.threads, [&](size_t at) { compileFunction(passes, at, reports[at]); });
     } catch (const Error&) {
       collectReports();
       throw;
@@ -87,7 +85,7 @@ class Compilation {
 
   /// Inlining needs every body at once.
   void importAll() {
-    for (size_t batch = 0; batch < importer_->batchCount(); ++batch) importer_->importBatch(batch, [](size_t) {});
+    for (size_t at = 0; at < module_.functions.size(); ++at) importer_->complete(at);
     if (target_.isR600()) r600::checkCalls(module_);
     stopwatch_.lap("import");
   }
@@ -97,26 +95,19 @@ class Compilation {
     optimiseModule(module_, target_, log_, stopwatch_);
   }
 
-  /// The R600 family has no calls. Parts hold nothing to inline.
+  /// The R600 family has no calls.
   void inlineCallsIfNeeded() {
-    if (!target_.isR600() || importer_->readsInParts() || optimises()) return;
+    if (!target_.isR600() || optimises()) return;
     importAll();
     for (Function& function : module_.functions)
       if (function.isKernel()) inlineCalls(function, [](const Function&) { return true; }, InlinedFrames::Shared);
     stopwatch_.lap("inline");
   }
 
-  void compileBatch(const PassList& passes, size_t batch, Report& report) {
-    report.stopwatch.restart();
-    if (optimises()) return compileFunction(passes, batch, report);
-    importer_->importBatch(batch, [&](size_t at) {
-      report.stopwatch.lap("import");
-      compileFunction(passes, at, report);
-    });
-    report.stopwatch.lap("import");
-  }
-
   void compileFunction(const PassList& passes, size_t at, Report& report) {
+    report.stopwatch.restart();
+    if (!optimises()) importer_->complete(at);
+    report.stopwatch.lap("import");
     Function& function = module_.functions[at];
     if (target_.isR600() && !function.isKernel()) return;
     runPasses(passes, function, target_, report.log, report.stopwatch);
@@ -156,10 +147,11 @@ class Compilation {
 
 bool skipsTeardown = false;
 
-template <class Source>
-std::string compileFrom(Source source, const Options& options, std::string& log, std::string* assembly) {
+}  // namespace
+
+std::string compile(std::span<const Input> inputs, const Options& options, std::string& log, std::string* assembly) {
   auto compilation = std::make_unique<Compilation>(options, log, assembly);
-  std::string output = compilation->run(std::move(source));
+  std::string output = blamingFile(namesOf(inputs), [&] { return compilation->run(inputs); });
   if (skipsTeardown) {
     // Only the last is left, and it stays reachable, so that a leak checker takes it for meant.
     static const Compilation* volatile abandoned;
@@ -167,26 +159,6 @@ std::string compileFrom(Source source, const Options& options, std::string& log,
     abandoned = compilation.release();
   }
   return output;
-}
-
-std::optional<std::string> compileInParts(std::string_view bytes, const Options& options, std::string& log,
-                                          std::string* assembly) {
-  const size_t logged = log.size();
-  try {
-    if (TextParts text = cutIntoParts(bytes); !text.parts.empty())
-      return compileFrom(std::move(text), options, log, assembly);
-  } catch (const Error&) {  // only the whole text can tell whether the fault is real, and on which line
-    log.resize(logged);
-  }
-  return std::nullopt;
-}
-}  // namespace
-
-std::string compile(std::span<const Input> inputs, const Options& options, std::string& log, std::string* assembly) {
-  if (inputs.size() == 1 && options.libraries.empty() && !options.leavesUnlinked)
-    if (std::optional<std::string> output = compileInParts(inputs[0].bytes, options, log, assembly))
-      return std::move(*output);
-  return blamingFile(namesOf(inputs), [&] { return compileFrom(inputs, options, log, assembly); });
 }
 
 std::string compile(std::string_view bytes, std::string_view fileName, const Options& options, std::string& log,

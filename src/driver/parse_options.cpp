@@ -150,6 +150,8 @@ constexpr Flag kFlags[] = {
      [](P p) { p.request.source.clangFlags.push_back(format("-std={}", p.value)); }},
     {{"-g", "", Source, kTakingSource, "record the source line of each instruction"},
      [](P p) { if (p.truth()) p.request.source.clangFlags.emplace_back("-gline-tables-only"); }},
+    {{"--llvm-optimizer", "", Source, kTakingSource, "have LLVM optimise source code, and Swell be only the back end"},
+     [](P p) { p.request.source.usesLlvmOptimiser = p.truth(); }},
     {{"--clang-flag", "FLAG", Source, kTakingSource, "pass any other flag to clang, such as -cl-fast-relaxed-math"},
      [](P p) { p.request.source.clangFlags.emplace_back(p.value); }},
     {{"--clang", "FILE", Source, kTakingSource, "the clang to run; by default the newest on the PATH, up to 22"},

@@ -94,7 +94,7 @@ class ClangCommand {
       if (version == 4) fail("libclc needs code object version 5 or later; ROCm's device library serves version 4");
       preamble = kWorkItemFunctionsForHsa;
     }
-    if (options.runsOptimiser && options.optimises()) add({"-Xclang", "-disable-llvm-passes"});
+    if (options.runsOptimiser) add({"-Xclang", "-disable-llvm-passes"});
     if (isHip && source.isPartOfProgram) add({"-fgpu-rdc"});
     if (!isHip && !source.isPartOfProgram) add({"-mllvm", "-amdgpu-internalize-symbols"});
     if (isHip && version == 4) add({"-DSWELL_CODE_OBJECT_V4"});

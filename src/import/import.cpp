@@ -40,7 +40,7 @@ bool isCompiled(const llvm::Function& source) {
 }
 }  // namespace
 
-/// Imports one of LLVM's modules, which holds the whole input or a part of it.
+/// What ModuleImporter keeps out of its header.
 class SourceImporter {
  public:
   SourceImporter(std::span<const Input> inputs, Module& module)
@@ -51,28 +51,16 @@ class SourceImporter {
                choice_.target, read_.hasUsableDebugInfo, source_.getMDKindID("amdgpu.noclobber")} {
     prepareModule(read_, choice_.target, module.options);
   }
-  SourceImporter(std::string_view text, Module& module) : SourceImporter({{Input{text}}}, module) {}
 
   const Target& target() const { return choice_.target; }
-  size_t functionCount() const { return llvm::count_if(source_, isCompiled); }
 
-  /// Sets up the module, with room for `count` functions of which these are the first.
-  void startModule(size_t count) {
+  void startModule() {
+    const size_t count = llvm::count_if(source_, isCompiled);
     describeModule(source_, facts_.module);
     while (facts_.module.functions.size() < count) facts_.module.functions.emplace_back();
     facts_.module.symbols.resize(count);
-    listFunctions(0);
-    variables_ = importOtherSymbols(facts_);
-    prepareBodies();
-  }
-
-  /// Fills in more of the functions of a module that `first` has started from the same variables.
-  void continueModule(const SourceImporter& first, size_t functionsBefore) {
-    SWELL_CHECK(choice_.cpu == first.choice_.cpu && choice_.features == first.choice_.features);
-    SWELL_CHECK(source_.global_size() == first.variables_.size());
-    listFunctions(functionsBefore);
-    for (const auto& [variable, symbol] : llvm::zip(source_.globals(), first.variables_))
-      if (symbol != SymbolId::None) facts_.symbols[&variable] = symbol;
+    listFunctions();
+    importOtherSymbols(facts_);
     prepareBodies();
   }
 
@@ -91,9 +79,9 @@ class SourceImporter {
   }
 
  private:
-  void listFunctions(size_t functionsBefore) {
+  void listFunctions() {
     for (const llvm::Function& source : llvm::make_filter_range(source_, isCompiled)) {
-      const size_t position = functionsBefore + facts_.functions.size();
+      const size_t position = facts_.functions.size();
       Function& function = facts_.module.functions[position];
       function.module = &facts_.module;
       function.symbol = SymbolId(position);
@@ -151,7 +139,6 @@ class SourceImporter {
   const llvm::Module& source_;
   const TargetChoice choice_;
   ModuleFacts facts_;
-  std::vector<SymbolId> variables_;
 
   std::mutex mutex_;
   size_t completed_ = 0;
@@ -159,39 +146,13 @@ class SourceImporter {
 };
 
 ModuleImporter::ModuleImporter(std::span<const Input> inputs, Module& module)
-    : module_(module), first_(std::make_unique<SourceImporter>(inputs, module)) {}
-
-ModuleImporter::ModuleImporter(TextParts text, Module& module)
-    : module_(module), text_(std::move(text)), first_(std::make_unique<SourceImporter>(text_.moduleOf(0), module)) {
-  SWELL_CHECK(first_->functionCount() == text_.parts[0].kernels.size());
-}
-
-void ModuleImporter::start() {
-  first_->startModule(readsInParts() ? text_.parts.back().kernelsBefore + text_.parts.back().kernels.size()
-                                     : first_->functionCount());
-}
+    : importer_(std::make_unique<SourceImporter>(inputs, module)) {}
 
 ModuleImporter::~ModuleImporter() = default;
 
-const Target& ModuleImporter::target() const { return first_->target(); }
+void ModuleImporter::start() { importer_->startModule(); }
 
-size_t ModuleImporter::batchCount() const { return readsInParts() ? text_.parts.size() : module_.functions.size(); }
+const Target& ModuleImporter::target() const { return importer_->target(); }
 
-void ModuleImporter::importBatch(size_t batch, const std::function<void(size_t)>& use) {
-  if (!readsInParts()) {
-    first_->completeUpTo(batch);
-    return use(batch);
-  }
-  const TextParts::Part& part = text_.parts[batch];
-  std::optional<SourceImporter> later;
-  if (batch > 0) {
-    later.emplace(text_.moduleOf(batch), module_);
-    SWELL_CHECK(later->functionCount() == part.kernels.size());
-    later->continueModule(*first_, part.kernelsBefore);
-  }
-  for (size_t at = 0; at < part.kernels.size(); ++at) {
-    (later ? *later : *first_).completeUpTo(at);
-    use(part.kernelsBefore + at);
-  }
-}
+void ModuleImporter::complete(size_t position) { importer_->completeUpTo(position); }
 }  // namespace swell

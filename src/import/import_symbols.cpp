@@ -170,18 +170,17 @@ void importFunctionSymbols(ModuleFacts& facts) {
   }
 }
 
-std::vector<SymbolId> importOtherSymbols(ModuleFacts& facts) {
+void importOtherSymbols(ModuleFacts& facts) {
   for (const llvm::Function& function : facts.source)
     if (function.isDeclaration() && !function.isIntrinsic() &&
         (facts.module.options.leavesUnlinked || isAddressTaken(function)))
       addSymbol(facts, function);
   for (const llvm::GlobalVariable& variable : facts.source.globals()) addVariable(facts, variable);
-  std::vector<SymbolId> variables;
+
   for (const llvm::GlobalVariable& variable : facts.source.globals()) {
-    const SymbolId symbol = variables.emplace_back(facts.symbols.lookup_or(&variable, SymbolId::None));
+    const SymbolId symbol = facts.symbols.lookup_or(&variable, SymbolId::None);
     if (symbol != SymbolId::None && variable.hasInitializer())
       DataWriter(facts, facts.module.symbols[index(symbol)]).write(*variable.getInitializer(), 0);
   }
-  return variables;
 }
 }  // namespace swell

@@ -56,8 +56,8 @@ void describeModule(const llvm::Module& source, Module& module);
 /// Fills in the symbols of the functions, which are the first, in their order.
 void importFunctionSymbols(ModuleFacts& facts);
 /// Adds a symbol for each declared function whose address is taken, and for each variable outside LDS, with its initial
-/// bytes. Returns that of each variable in turn, or None.
-std::vector<SymbolId> importOtherSymbols(ModuleFacts& facts);
+/// bytes.
+void importOtherSymbols(ModuleFacts& facts);
 /// Gives each LDS variable its address, and each kernel its size.
 void layOutLds(ModuleFacts& facts);
 

@@ -68,7 +68,8 @@ RegisterBudget budgetForWaves(const Target& target, unsigned waves) {
 
 RegisterBudget budgetOfStranger(const Target& target) {
   RegisterBudget budget = budgetForWaves(target, requiredWaves(Function(), target));
-  if (target.hasAgprs) budget.vgprs = budget.agprs = budget.vectorRegisters() / 2;
+  if (target.hasUnifiedVgprs) budget.vgprs = budget.vectorRegisters() / 2;
+  if (target.hasAgprs) budget.agprs = budget.vgprs;
   return budget;
 }
 
@@ -84,7 +85,7 @@ RegisterBudget registerBudget(const Function& function, const Target& target) {
     const unsigned wish = std::max(attributes.maxVgprs * (target.hasUnifiedVgprs ? 2 : 1), kFewestVgprs);
     setVectorRegisters(budget, target, std::min(budget.vectorRegisters(), wish));
   }
-  if (target.hasAgprs && meetsStrangers(function)) leaveRoomForAccumulators(budget, target);
+  if (target.hasUnifiedVgprs && meetsStrangers(function)) leaveRoomForAccumulators(budget, target);
   raiseToWhatCodeNeeds(budget, function, target);
   if (attributes.dynamicVgprBlockSize) {
     constexpr unsigned kMostBlocks = 8;

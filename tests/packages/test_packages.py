@@ -82,7 +82,9 @@ class Installed(unittest.TestCase):
         found = subprocess.run([ROOT / "scripts/conda-environment", *BUILD_TOOLS], stdout=subprocess.PIPE, text=True)
         if found.returncode == 77:
             self.skipTest("scikit-build-core comes from conda-forge")
-        self.shell(f"{found.stdout.strip()}/bin/python -m pip wheel -q --no-index --no-deps --no-build-isolation {what}")
+        self.shell(
+            f"{found.stdout.strip()}/bin/python -m pip wheel -q --no-index --no-deps --no-build-isolation {what}"
+        )
 
     def test_wheel(self):
         # To save building again, it borrows the build folder, whose settings are then put back.

@@ -88,7 +88,10 @@ class Library(unittest.TestCase):
     def test_an_option_without_a_counterpart_gets_one_warning(self):
         script = "from test_codegen_library import *\nfor _ in 'ab': "
         script += "to_assembly(KERNEL.encode(), 'gfx942', flags=b'amdgpu-use-amdgpu-trackers,sink-insts')"
-        environment = os.environ | {"SWELL": SWELL, "PYTHONPATH": f"{Path(__file__).parent}:{Path(__file__).parents[1]}"}
+        environment = os.environ | {
+            "SWELL": SWELL,
+            "PYTHONPATH": f"{Path(__file__).parent}:{Path(__file__).parents[1]}",
+        }
         said = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True).stderr
         self.assertEqual(said, "swell: warning: Triton asks for LLVM's option 'sink-insts', which Swell ignores\n")
 
@@ -103,7 +106,9 @@ def run_cases(folder):
         own = module.with_name(f"launch.{module.stem}.json")
         code = to_code(execute("llvm-dis-22", module, "-o", "-"), module.stem, fuses=1)
         with tempfile.TemporaryDirectory() as out:
-            execute(SWELL, "run", "-", own if own.exists() else module.with_name("launch.json"), "--out", out, stdin=code)
+            execute(
+                SWELL, "run", "-", own if own.exists() else module.with_name("launch.json"), "--out", out, stdin=code
+            )
     print(f"{len(modules)} passed, 0 failed")
     return 0 if modules else 1
 

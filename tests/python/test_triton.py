@@ -151,6 +151,23 @@ class Seam(TritonTest):
         swell.triton.enable(strict=True)
         self.assertEqual(self.increment()[0].asm["hsaco"], ours.asm["hsaco"])
 
+    def test_llvm_optimises_only_if_asked(self):
+        inferred = "amdgpu-no-queue-ptr"
+        self.assertNotIn(inferred, self.increment()[0].asm["llir"])
+        swell.triton.enable(strict=True, flags=["--llvm-optimizer"])
+        kernel, added = self.increment()
+        self.assertIn(inferred, kernel.asm["llir"])
+        np.testing.assert_array_equal(added, 1)
+
+    def test_an_option_of_llvms_gets_one_warning(self):
+        with mock.patch.dict(os.environ), warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            os.environ.update(DISABLE_LLVM_OPT="disable-lsr", TRITON_ALWAYS_COMPILE="1")
+            for _ in range(2):
+                increment.device_caches.clear()
+                self.increment()
+        self.assertEqual(sum("DISABLE_LLVM_OPT=disable-lsr" in str(each.message) for each in caught), 1)
+
     def test_refusal_falls_back_or_raises(self):
         swell.triton.enable()
         x = np.array([1], "i4")

@@ -54,7 +54,7 @@ define i64 @sum(i32 %first, ...) noinline {
                      store i64 %all, ptr addrspace(1) %out""")
 
     def test_lists(self):
-        for target in ("gfx942", "gfx1100"):
+        for target in TARGETS:
             self.assertEqual(launch(compile_ir(self.SUM + self.CALL, target), 1, 7, np.int64), [10000000121])
 
     def test_llc_passes_them_alike(self):

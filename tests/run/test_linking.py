@@ -216,8 +216,8 @@ define i32 @work(i32 %x) {
 }
 """ + STORE.format(name="other", callee="work")
 
-    def object(self, name, ir, target, compiler):
-        command = [SWELL, "compile", "-c"] if compiler == "swell" else ["llc-22", "-filetype=obj"]
+    def object(self, name, ir, target, compiler, *flags):
+        command = [SWELL, "compile", "-c", *flags] if compiler == "swell" else ["llc-22", "-filetype=obj"]
         execute(*command, f"-mcpu={target}", self.write(f"{name}.ll", ir), "-o", f"{name}.o")
         return f"{name}.o"
 
@@ -238,7 +238,9 @@ define i32 @work(i32 %x) {
         self.assertEqual(results(self.link(*objects)), [9, 10, 11])
 
     def test_the_linker_replaces_a_weak_function(self):
-        weak = self.object("k", STORE.format(name="k", callee="f") + adder("f", 1, "weak"), "gfx942", "swell")
+        weak = self.object(
+            "k", STORE.format(name="k", callee="f") + adder("f", 1, "weak"), "gfx942", "swell", "--optimize"
+        )
         self.assertEqual(results(self.link(weak)), [1, 2, 3])
         self.assertEqual(results(self.link(weak, self.object("f", adder("f", 70), "gfx942", "swell"))), [70, 71, 72])
 

@@ -112,7 +112,7 @@ int runWithSwell(Words command, std::span<const Job> jobs, std::span<const Mark>
 }  // namespace
 
 int launch(std::span<const std::string> words) {
-  std::vector<Mark> marks = {Mark::LlvmOptimises};
+  std::vector<Mark> marks;
   for (; !words.empty() && words[0].starts_with('-'); words = words.subspan(1)) {
     if (words[0] != "--strict" && words[0] != "--llvm-optimizer")
       fail("'swell cc' has no flag '{}'; the compiler's name comes before its own flags", words[0]);

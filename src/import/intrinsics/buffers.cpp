@@ -116,7 +116,7 @@ std::optional<Imported> importBufferAccess(Body& body, const llvm::CallInst& cal
 
   const bool reportsFailure = call.getType()->isStructTy();
   // The bit that asks for it has gone to the accumulator registers.
-  require(body, call, !reportsFailure || !body.target.hasAgprs);
+  require(body, call, !reportsFailure || !body.target.hasUnifiedVgprs);
   if (!isFormatted) {
     if (reportsFailure) return {};
     if (!isStore) return loadValue(body, call.getType(), address);

@@ -3,10 +3,10 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "import/body/values.h"
+#include "import/intrinsics/environment.h"
 #include "import/intrinsics/pass_on.h"
 #include "import/intrinsics/resources.h"
 #include "isa/op_info.h"
-#include "import/intrinsics/environment.h"
 
 namespace swell {
 namespace {
@@ -27,7 +27,8 @@ bool mayComeFromLibrary(const ModuleFacts& facts) {
   return isLinked && facts.module.operatingSystem == OperatingSystem::Hsa;
 }
 
-/// The program's other kernels then still work, and it may well ask for the chip's features before it launches this one.
+/// The program's other kernels then still work, and it may well ask for the chip's features before it launches this
+/// one.
 Imported trapInstead(Body& body, const llvm::CallInst& call) {
   const std::string remark = format("{} has no images, so the code traps where it would use one", body.target.name);
   if (!llvm::is_contained(body.function.remarks, remark)) body.function.remarks.push_back(remark);

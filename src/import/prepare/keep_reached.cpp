@@ -126,7 +126,7 @@ class Walk {
     followOperands(symbol);
     auto* const function = llvm::dyn_cast<llvm::Function>(&symbol);
     if (!function || function->isDeclaration()) return;
-    
+
     foldControls(*function, target_.waveSize, [&](llvm::GlobalValue& control) { return &resolve(control); });
     for (llvm::Instruction& inst : llvm::instructions(*function)) followOperands(inst);
   }

@@ -9,8 +9,8 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/SourceMgr.h>
 
+#include "import/read/check_nesting.h"
 #include "import/read/newer_text.h"
-#include "import/read/text_outline.h"
 #include "import/read/triple.h"
 #include "support/crash_guard.h"
 #include "support/error.h"

@@ -45,7 +45,8 @@ void warnOnce(const std::string& what) {
   static std::mutex mutex;
   static std::set<std::string> said;
   const std::lock_guard lock(mutex);
-  if (said.insert(what).second) std::fprintf(stderr, "swell: warning: Triton asks for %s, which Swell ignores\n", what.c_str());
+  if (said.insert(what).second)
+    std::fprintf(stderr, "swell: warning: Triton asks for %s, which Swell ignores\n", what.c_str());
 }
 
 void warnOfEach(const char* list, const std::string& kind) {
@@ -63,7 +64,12 @@ bool hasSeveralFunctions(std::string_view ir) {
 }
 
 Flags flagsFor(const Options& options, std::string_view ir) {
-  Flags flags = {"-c", "-filetype=asm", "-x=ir", "-mtriple=" + textOf(options.triple), "-mcpu=" + textOf(options.processor), "-mattr=" + textOf(options.features)};
+  Flags flags = {"-c",
+                 "-filetype=asm",
+                 "-x=ir",
+                 "-mtriple=" + textOf(options.triple),
+                 "-mcpu=" + textOf(options.processor),
+                 "-mattr=" + textOf(options.features)};
   if (options.fusesFloats) flags.emplace_back("-fp-contract=fast");
   if (options.disablesOptimisation) flags.emplace_back("-O0");
   if (!options.disablesOptimisation && hasSeveralFunctions(ir)) flags.emplace_back("--optimize");
@@ -96,7 +102,8 @@ struct Reply {
     std::vector<const char*> words;
     for (const std::string& flag : flags) words.push_back(flag.c_str());
     words.push_back(nullptr);
-    const std::unique_ptr<swell_result, void (*)(swell_result*)> result(function(input, inputSize, name, words.data()), swell_result_free);
+    const std::unique_ptr<swell_result, void (*)(swell_result*)> result(function(input, inputSize, name, words.data()),
+                                                                        swell_result_free);
     std::fputs(swell_result_part(result.get(), SWELL_LOG, nullptr), stderr);
     const char* const messages = swell_result_part(result.get(), SWELL_MESSAGES, nullptr);
     if (!swell_result_ok(result.get())) return refuse(messages);
@@ -114,19 +121,23 @@ std::string identityOfBuild() {
   Dl_info library{};
   struct stat file{};
   if (::dladdr(swell_version(), &library)) ::stat(library.dli_fname, &file);
-  return std::string("swell-") + swell_version() + "-" + std::to_string(file.st_size) + "-" + std::to_string(file.st_mtime);
+  return std::string("swell-") + swell_version() + "-" + std::to_string(file.st_size) + "-" +
+         std::to_string(file.st_mtime);
 }
 }  // namespace
 
 extern "C" {
-SWELL_API int triton_amdgpu_compile(const char* ir, size_t irSize, const Options* options, char** assembly, size_t* assemblySize, char** error) {
+SWELL_API int triton_amdgpu_compile(const char* ir, size_t irSize, const Options* options, char** assembly,
+                                    size_t* assemblySize, char** error) {
   const Reply reply{assembly, assemblySize, error};
   if (!ir || !options || options->abiVersion != kAbiVersion)
     return reply.refuse("this library takes IR with version 1 of Triton's options for a code generator");
   return reply.serve(swell_compile, ir, irSize, "kernel.llir", [&] { return flagsFor(*options, {ir, irSize}); });
 }
 
-SWELL_API int triton_amdgpu_assemble(const char* assembly, size_t assemblySize, const char* /*triple*/, const char* processor, const char* features, char** object, size_t* objectSize, char** error) {
+SWELL_API int triton_amdgpu_assemble(const char* assembly, size_t assemblySize, const char* /*triple*/,
+                                     const char* processor, const char* features, char** object, size_t* objectSize,
+                                     char** error) {
   return Reply{object, objectSize, error}.serve(swell_assemble, assembly, assemblySize, "kernel.amdgcn", [&] {
     return Flags{"-c", "-mcpu=" + textOf(processor), "-mattr=" + textOf(features)};
   });
