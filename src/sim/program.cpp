@@ -79,7 +79,6 @@ Step& Program::add(uint32_t address) {
   const unsigned count = decode(code, target_, decoded);
   if (!count) fault("is not an instruction of {}", target_.name);
   auto step = std::make_unique<Step>(makeStep({decoded, count}, address, target_));
-  if (step->info->format == Format::Image) fault("is an image instruction, which the simulator does not run");
   if (!step->run) refuseInstruction();
   checkRegisters(*step);
   checkOperandRules(*step, target_, vgprs_);

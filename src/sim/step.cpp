@@ -108,7 +108,7 @@ Handler chooseHandler(Step& step, const Target& target) {
     case Format::Buffer:
     case Format::TypedBuffer: return prepareBuffer(step, target);
     case Format::Export: return runExport;
-    case Format::Image: break;
+    case Format::Image: return prepareImage(step);
   }
   return nullptr;
 }

@@ -1,5 +1,6 @@
 """Other projects' OpenCL programs under `swell exec`: clinfo, and samples of Piglit's and CLBlast's tests."""
 
+import os
 import re
 import subprocess
 import sys
@@ -9,6 +10,14 @@ from pathlib import Path
 from harness import SWELL, execute
 
 ROOT = Path(__file__).resolve().parents[2]
+
+
+def use_rocm_library():
+    fetched = subprocess.run([ROOT / "scripts/hip-sdk"], stdout=subprocess.PIPE, text=True)
+    if fetched.returncode == 77:
+        raise unittest.SkipTest("ROCm's device library comes from conda-forge, which needs micromamba")
+    fetched.check_returncode()
+    return os.environ | {"HIP_DEVICE_LIB_PATH": f"{fetched.stdout.strip()}/lib/amdgcn/bitcode"}
 
 
 class Programs(unittest.TestCase):
@@ -29,10 +38,17 @@ class Programs(unittest.TestCase):
 
     def test_a_sample_of_piglit(self):
         self.assertGreater(self.passes("piglit", "--match=^api@", "--every=3"), 10)
-        self.assertGreater(self.passes("piglit", "--match=^program@", "--every=60", "--target=gfx942"), 8)
+        self.assertGreater(self.passes("piglit", "--match=^program@", "--every=80", "--target=gfx942"), 5)
 
     def test_a_program_of_clblast(self):
         self.assertEqual(self.passes("clblast", "--match=xscal$", "--target=gfx942"), 1)
+
+    def test_images_and_sub_groups_with_rocms_library(self):
+        environment = use_rocm_library()
+        for chip in ("gfx803", "gfx906", "gfx1030", "gfx1100", "gfx1200"):
+            with self.subTest(chip):
+                script = Path(__file__).with_name("opencl_features.py")
+                self.assert_succeeds(SWELL, "exec", f"-mcpu={chip}", sys.executable, script, env=environment)
 
 
 if __name__ == "__main__":

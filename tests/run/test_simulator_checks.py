@@ -273,9 +273,6 @@ class Stops(CheckTest):
             "{}; .long 0xffffffff; end:", "s_branch end", "", "0xffffffff' is not an instruction of gfx942"
         )
 
-    def test_image_instruction_is_refused_by_name(self):
-        self.assert_faults("'image_load .* is an image instruction", "image_load v4, v0, s[8:15] dmask:1", "gfx803")
-
     def test_jump_out_of_the_code(self):
         self.assert_faults("not in the code", "s_setpc_b64 s[4:5]")
 

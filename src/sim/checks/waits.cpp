@@ -15,22 +15,23 @@ std::span<const RegisterUse> guardedBy(Counter counter, const Step& step) {
 }
 
 std::string_view nameOf(Counter counter, bool hasSplitCounters) {
-  constexpr std::string_view kNames[2][kCounters] = {{"vmcnt", "lgkmcnt", "lgkmcnt", "expcnt"},
-                                                     {"loadcnt", "dscnt", "kmcnt", "expcnt"}};
+  constexpr std::string_view kNames[2][kCounters] = {{"vmcnt", "lgkmcnt", "lgkmcnt", "expcnt", "vmcnt"},
+                                                     {"loadcnt", "dscnt", "kmcnt", "expcnt", "samplecnt"}};
   return kNames[hasSplitCounters][static_cast<unsigned>(counter)];
 }
 
 /// A later load may overwrite an earlier one's register where their data is sure to arrive in that order.
-bool overwritesInOrder(const Step& later, Stream earlier, bool hasSplitCounters) {
-  if (earlier == Stream::Lds) return later.info->format == Format::Ds;
-  return earlier == Stream::VectorMemory && !hasSplitCounters && later.isVectorMemory() &&
+bool overwritesInOrder(const Step& later, const Step& earlier, Stream stream, bool hasSplitCounters) {
+  if (stream == Stream::Lds) return later.info->format == Format::Ds;
+  if (later.info->has(Trait::Samples) != earlier.info->has(Trait::Samples)) return false;
+  return stream == Stream::VectorMemory && !hasSplitCounters && later.isVectorMemory() &&
          later.info->format != Format::Flat;
 }
 }  // namespace
 
 WaitRequest waitRequestOf(const Step& step, const Target& target) {
   WaitRequest request;
-  auto& [vectorMemory, lds, scalar, exports] = request.counts;
+  auto& [vectorMemory, lds, scalar, exports, samples] = request.counts;
   const uint16_t bits = step.inst.sourceCount ? step.immediate(step.inst.sourceCount - 1U) : 0;
   const auto count = static_cast<uint8_t>(std::min<uint16_t>(bits, WaitRequest::kAny));
   switch (step.inst.op) {
@@ -46,6 +47,7 @@ WaitRequest waitRequestOf(const Step& step, const Target& target) {
     case Op::SWaitStorecnt: request.stores = count; break;
     case Op::SWaitcntLgkmcnt:
     case Op::SWaitDscnt: lds = count; break;
+    case Op::SWaitSamplecnt: samples = count; break;
     case Op::SWaitKmcnt: scalar = count; break;
     case Op::SWaitcntExpcnt:
     case Op::SWaitExpcnt: exports = count; break;
@@ -61,7 +63,7 @@ WaitRequest waitRequestOf(const Step& step, const Target& target) {
 
 Waits::Waits(const Target& target) : hasSplitCounters_(target.hasSplitCounters) {
   const WaitCounts limits = waitCountLimits(target);
-  const uint8_t capacities[kCounters] = {limits.vm, limits.lgkm, kMaxKmCount, limits.exp};
+  const uint8_t capacities[kCounters] = {limits.vm, limits.lgkm, kMaxKmCount, limits.exp, kMaxSampleCount};
   for (unsigned counter = 0; counter < kCounters; ++counter) queues_[counter].capacity = capacities[counter];
 }
 
@@ -157,7 +159,7 @@ void Waits::examine(const Step& step, const RegisterUse& use, bool isWrite) cons
     for (const Access& access : queues_[index].guarded) {
       const RegisterUse* const guarded = findOverlap(guardedBy(counter, *access.step), use);
       if (!guarded || (isExport && use.isScalar()) ||
-          (isWrite && overwritesInOrder(step, access.stream, hasSplitCounters_)))
+          (isWrite && overwritesInOrder(step, *access.step, access.stream, hasSplitCounters_)))
         continue;
       const uint64_t needed = access.stream == Stream::Unordered
                                   ? 0

@@ -62,7 +62,9 @@ class Waits {
     return queues_[static_cast<unsigned>(Counter::VectorMemory)].issued[static_cast<unsigned>(Stream::VectorMemory)];
   }
   Counter merged(Counter counter) const {
-    return counter == Counter::Scalar && !hasSplitCounters_ ? Counter::Lds : counter;
+    if (hasSplitCounters_) return counter;
+    if (counter == Counter::Sample) return Counter::VectorMemory;
+    return counter == Counter::Scalar ? Counter::Lds : counter;
   }
 
   bool hasSplitCounters_;

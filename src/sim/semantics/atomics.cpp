@@ -1,3 +1,4 @@
+#include "isa/operand_shapes.h"
 #include "sim/semantics/bits.h"
 #include "sim/semantics/float_values.h"
 #include "sim/semantics/lane_access.h"
@@ -69,7 +70,8 @@ uint64_t applyAtomic(Op op, uint64_t old, uint64_t data, uint64_t second, Mode m
   if (op == Op::DsCondxchg32RtnB64) return exchangeMarked(old, data);
   if (op == Op::GlobalAtomicOrderedAddB64) return addInTurn(old, data);
   const OpInfo& info = swell::info(op);
-  switch (const OperandType type = info.sources[info.sourceCount - 1].type) {
+  const unsigned dataPlace = info.format == Format::Image ? unsigned{ImageSource::Data} : info.sourceCount - 1U;
+  switch (const OperandType type = info.sources[dataPlace].type) {
     case OperandType::F32: return applyToFloat<float>(info.atomic, old, data, second, mode);
     case OperandType::F64: return applyToFloat<double>(info.atomic, old, data, second, mode);
     case OperandType::V2F16: return addPairs(old, data, halfToFloat, toHalf);

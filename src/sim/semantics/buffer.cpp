@@ -1,7 +1,7 @@
 #include "isa/buffer_descriptor.h"
-#include "sim/semantics/buffer_formats.h"
 #include "sim/semantics/handlers.h"
 #include "sim/semantics/lane_access.h"
+#include "sim/semantics/texels.h"
 
 namespace swell::sim {
 namespace {
@@ -78,53 +78,14 @@ void runAccess(Wave& wave, const Step& step) {
   finish(wave, step);
 }
 
-/// Where the components of a formatted access lie in the registers.
-class Components {
- public:
-  Components(Wave& wave, const Step& step, Reg first, bool isInteger)
-      : wave_(wave),
-        first_(first),
-        isNarrow_(step.info->has(Trait::D16)),
-        isPacked_(isNarrow_ && wave.target.packsD16),
-        isInteger_(isInteger),
-        skipped_(step.info->has(Trait::D16High)) {}
-
-  uint32_t get(unsigned component, unsigned lane) const {
-    const uint32_t bits = dword(component, lane) >> shift(component);
-    if (!isNarrow_) return bits;
-    return isInteger_ ? bits & 0xffff : std::bit_cast<uint32_t>(halfToFloat(static_cast<uint16_t>(bits)));
-  }
-
-  void set(unsigned component, unsigned lane, uint32_t value) const {
-    if (isNarrow_) value = isInteger_ ? value & 0xffff : toHalf(std::bit_cast<float>(value));
-    const uint32_t kept = isPacked_ ? ~(0xffffU << shift(component)) : 0;
-    dword(component, lane) = (dword(component, lane) & kept) | value << shift(component);
-  }
-
- private:
-  uint32_t& dword(unsigned component, unsigned lane) const {
-    return wave_.row(first_ + (isPacked_ ? component / 2 : component))[lane];
-  }
-  unsigned shift(unsigned component) const { return isPacked_ ? 16 * ((component + skipped_) & 1) : 0; }
-
-  Wave& wave_;
-  Reg first_;
-  bool isNarrow_, isPacked_, isInteger_, skipped_;
-};
-
-/// A selector is 0 or 1 for those constants, and from 4 for a component. A component that memory lacks is 0, but the
-/// fourth is 1.
-uint32_t loadComponent(const BufferFormat& format, const uint8_t* element, unsigned selector) {
-  const uint32_t one = format.isInteger() ? 1 : std::bit_cast<uint32_t>(1.0F);
-  if (selector < 4) return selector == 1 ? one : 0;
-  if (selector - 4 >= format.components()) return selector == 7 ? one : 0;
-  return element ? format.read(element, selector - 4) : 0;
+ComponentRegisters::Width widthOf(const OpInfo& row) {
+  using enum ComponentRegisters::Width;
+  if (row.has(Trait::D16High)) return HighHalf;
+  return row.has(Trait::D16) ? Half : Whole;
 }
 
 void runFormattedAccess(Wave& wave, const Step& step) {
-  constexpr uint32_t kInOrder = 07654;
   const BufferLanes lanes(wave, step);
-  const uint32_t flags = lanes.descriptor.flags;
   const bool isTyped = step.info->format == Format::TypedBuffer, isStore = step.info->has(Trait::Stores);
   const BufferFormat format(isTyped ? step.inst.mods.format : lanes.descriptor.formatCode(), wave.target);
   if (lanes.descriptor.swizzledBytes && format.bytes() > lanes.descriptor.swizzledBytes)
@@ -133,17 +94,18 @@ void runFormattedAccess(Wave& wave, const Step& step) {
   lanes.place(access, 0, format.bytes());
 
   const unsigned count = (isStore ? step.info->sources[kData] : step.info->results[0]).dwords;
-  const Components registers(wave, step, (isStore ? step.inst.sources[kData] : step.inst.results[0]).reg,
-                             format.isInteger());
+  const ComponentRegisters registers(wave, (isStore ? step.inst.sources[kData] : step.inst.results[0]).reg,
+                                     widthOf(*step.info), format);
+  const unsigned selectors = isTyped ? kSelectorsInOrder : lanes.descriptor.flags;
   for (const unsigned lane : LanesOf(wave.exec())) {
     uint8_t* const element = access.place(lane);
-    for (unsigned component = 0; component < count; ++component) {
-      if (!isStore) {
-        registers.set(component, lane,
-                      loadComponent(format, element, (isTyped ? kInOrder : flags) >> 3 * component & 7));
-      } else if (element && component < format.components()) {
-        format.write(element, component, registers.get(component, lane));
-      }
+    if (!isStore) {
+      const Texel texel = readTexel(format, element, selectors);
+      for (unsigned component = 0; component < count; ++component) registers.set(component, lane, texel[component]);
+    } else if (element) {
+      Texel texel{};
+      for (unsigned component = 0; component < count; ++component) texel[component] = registers.get(component, lane);
+      writeTexel(format, element, selectors, texel, (1U << count) - 1, wave.target);
     }
   }
   finish(wave, step);

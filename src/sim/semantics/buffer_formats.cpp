@@ -33,7 +33,7 @@ bool isSigned(unsigned number) { return number == Snorm || number == Sscaled || 
 
 BufferFormat::BufferFormat(unsigned code, const Target& target) {
   const BufferFormatCode parts = splitBufferFormat(code, target);
-  if (!parts.data) fault("has the buffer format {}, which the simulator does not have", code);
+  if (!parts.data) fault("has the format {}, which the simulator does not have", code);
   widths_ = kWidths[parts.data];
   number_ = parts.number;
 }

@@ -15,6 +15,7 @@ Handler prepareMatrix(Step& step, const Target& target);
 Handler prepareLds(Step& step);
 Handler prepareFlat(Step& step);
 Handler prepareBuffer(Step& step, const Target& target);
+Handler prepareImage(const Step& step);
 
 void runScalarMemory(Wave& wave, const Step& step);
 void runGws(Wave& wave, const Step& step);

@@ -102,7 +102,13 @@ void WaveReplay::awaitOperands(const Step& step) {
   // A full counter holds the wave back.
   const WaitCounts limits = waitCountLimits(unit_.target);
   if (!step.isVectorMemory()) return awaitCounter(unsigned(Counter::Lds), limits.lgkm - 1U);
-  awaitCounter(countsAsLoad(step, unit_.target) ? unsigned(Counter::VectorMemory) : kStores, limits.vm - 1U);
+  awaitCounter(vectorCounterOf(step), limits.vm - 1U);
+}
+
+unsigned WaveReplay::vectorCounterOf(const Step& step) const {
+  if (!countsAsLoad(step, unit_.target)) return kStores;
+  const bool isCountedApart = unit_.target.hasSplitCounters && step.info->has(Trait::Samples);
+  return unsigned(isCountedApart ? Counter::Sample : Counter::VectorMemory);
 }
 
 void WaveReplay::issue(const Step& step, std::span<const uint32_t> words) {
@@ -184,7 +190,6 @@ void WaveReplay::issueMemory(const Step& step, std::span<const uint32_t> words) 
   const Kind kind = !step.info->has(Trait::Loads) ? Kind::Store
                     : isCoherent(step, target)    ? Kind::CoherentLoad
                                                   : Kind::Load;
-  count(countsAsLoad(step, target) ? unsigned(Counter::VectorMemory) : kStores,
-        memory.accessVector(time_, words, target.waveSize, kind), Stall::VectorMemory);
+  count(vectorCounterOf(step), memory.accessVector(time_, words, target.waveSize, kind), Stall::VectorMemory);
 }
 }  // namespace swell::sim

@@ -51,6 +51,7 @@ class WaveReplay {
   static constexpr unsigned kStores = kCounters;
 
   void stallUntil(uint64_t time, Stall cause);
+  unsigned vectorCounterOf(const Step& step) const;
   void awaitCounter(unsigned counter, unsigned count);
   void awaitOperands(const Step& step);
   void issue(const Step& step, std::span<const uint32_t> words);

@@ -33,14 +33,14 @@ std::string faultOf(const MachineInst& inst, const Target& target) {
   }
 }
 
-TEST(Semantics, EveryRowButImagesHasThem) {
+TEST(Semantics, EveryRowButSomeOfImagesHasThem) {
   for (const char* const chip : {"gfx803", "gfx942", "gfx1100", "gfx1200"}) {
     const Target target = findTarget(chip);
     for (unsigned number = 0; number < kOpCount; ++number) {
       const auto op = static_cast<Op>(number);
       if (!hasOp(target, op)) continue;
       const std::string message = faultOf(sampleInsts(op, target)[0], target);
-      EXPECT_EQ(message.find("does not run") != std::string::npos, info(op).format == Format::Image)
+      EXPECT_TRUE(message.find("does not run") == std::string::npos || info(op).format == Format::Image)
           << chip << " " << mirName(op) << ": " << message;
       const bool computes = info(op).isVectorAlu() && !info(op).has(Trait::IndexedByM0);
       EXPECT_TRUE(!computes || message.empty()) << chip << ": " << message;
