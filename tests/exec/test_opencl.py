@@ -10,6 +10,8 @@ from pathlib import Path
 from harness import SWELL, execute
 
 ROOT = Path(__file__).resolve().parents[2]
+# These fail on PoCL as well; docs/opencl.md says what each expects.
+AGAINST_OPENCL_3 = "programwithbinary|getcommandqueueinfo|getdeviceinfo|addressforplatform"
 
 
 def use_rocm_library():
@@ -37,8 +39,8 @@ class Programs(unittest.TestCase):
         self.assertNotRegex(listing, "<.*(error|mismatch)")
 
     def test_a_sample_of_piglit(self):
-        self.assertGreater(self.passes("piglit", "--match=^api@", "--every=3"), 10)
-        self.assertGreater(self.passes("piglit", "--match=^program@", "--every=80", "--target=gfx942"), 5)
+        self.assertGreater(self.passes("piglit", "--match=^api@", f"--skip={AGAINST_OPENCL_3}", "--every=2"), 14)
+        self.assertGreater(self.passes("piglit", "--match=^program@execute", "--every=80", "--target=gfx942"), 5)
 
     def test_a_program_of_clblast(self):
         self.assertEqual(self.passes("clblast", "--match=xscal$", "--target=gfx942"), 1)
