@@ -14,7 +14,11 @@ constexpr uint64_t kMostCopiedAlways = 600, kMostAddedByCopies = 4000;
 /// What one function may gain by copies.
 constexpr uint64_t kMostGrowth = uint64_t{1} << 18;
 /// The allowance of the shared functions, and that of the kernels together: this, plus a multiple of the module's size.
-constexpr uint64_t kBaseAllowance = uint64_t{1} << 19, kAllowanceForEachInstruction = 32;
+constexpr uint64_t kBaseAllowance = uint64_t{1} << 16, kAllowanceForEachInstruction = 16;
+/// What each kernel gets besides its share.
+constexpr uint64_t kOwnAllowance = uint64_t{1} << 14;
+/// A call would take as many instructions, so such a copy is not counted.
+constexpr uint64_t kMostFree = 16;
 
 /// Memory from the stack is given back when its function returns.
 bool needsOwnFrame(const Function& function) {
@@ -41,7 +45,7 @@ InliningPlan::InliningPlan(const Module& module, const Target& target)
     if (!callee.moves) shared_.push_back(function);
   }
   sharedAllowance_ = kBaseAllowance + kAllowanceForEachInstruction * size;
-  allowanceOfKernel_ = sharedAllowance_ / std::max<uint64_t>(kernels, 1);
+  allowanceOfKernel_ = kOwnAllowance + sharedAllowance_ / std::max<uint64_t>(kernels, 1);
 }
 
 void InliningPlan::noteOptimised(const Function& function) {
@@ -60,7 +64,7 @@ bool InliningPlan::inlineInto(Function& caller, uint64_t& allowance) const {
     const Callee& callee = callees_[index(function.symbol)];
     if (!callee.mayBeInlined || &function == &caller) return false;
     if (takesOnlyWhatMust && function.attributes.inlining != Inlining::Always) return false;
-    if (inlinesAll_ || callee.moves) return true;
+    if (inlinesAll_ || callee.moves || (callee.isOptimised && callee.size <= kMostFree)) return true;
     if (callee.size > left) return false;
     left -= callee.size;
     allowance -= callee.size;
