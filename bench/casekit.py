@@ -21,6 +21,8 @@ R600_TARGETS = {"cypress", "cayman"}
 TIME_LIMIT_S = 300
 # Below this, a time is lost in the noise of starting a process.
 SHORTEST_TIME_S = 0.0005
+# In a suite's flags: its modules are not optimised yet, so the peer is opt-22 -O3 and then llc-22.
+OPTIMISE = "--optimize"
 COMPARISON_KEYS = ("expect", "ulp", "atol", "rtol")
 
 
@@ -104,11 +106,19 @@ def execute(*command: object) -> Usage:
         return Usage(usage.ru_utime + usage.ru_stime, int(peak.read()) / 1024)
 
 
+def suite_flags(case: Case) -> list[str]:
+    path = case.module.parent.with_name("flags")
+    return path.read_text().split() if path.is_file() else []
+
+
 def start_up(like: Case, compiler: str) -> Usage:
     """What the compiler uses on an empty module."""
     triple = "r600--" if like.target in R600_TARGETS else "amdgcn-amd-amdhsa"
     with tempfile.TemporaryDirectory() as scratch:
-        empty = Path(scratch) / "empty.ll"
+        empty = Path(scratch) / "case/empty.ll"
+        empty.parent.mkdir()
+        if OPTIMISE in suite_flags(like):
+            empty.parent.with_name("flags").write_text(OPTIMISE)
         empty.write_text(f'target triple = "{triple}"\n')
         usages = [compile_case(replace(like, module=empty), compiler, empty.with_suffix(""), []) for _ in range(7)]
     return min(usages, key=lambda usage: usage.cpu_s)
@@ -116,16 +126,20 @@ def start_up(like: Case, compiler: str) -> Usage:
 
 def compile_case(case: Case, compiler: str, output: Path, flags: list[str]) -> Usage:
     """Writes loadable code to `output`. llc's link step is left out of its usage."""
-    suite_flags = case.module.parent.with_name("flags")
-    settings = [f"-mcpu={case.target}", *(suite_flags.read_text().split() if suite_flags.is_file() else [])]
+    settings = [f"-mcpu={case.target}", *suite_flags(case)]
     if compiler == "swell":
         return execute(SWELL, "compile", case.module, *settings, *flags, "-o", output)
     is_r600 = case.target in R600_TARGETS
     unlinked = output if is_r600 else output.with_suffix(".o")
-    usage = execute("llc-22", case.module, *settings, *(flags or ["-O3"]), "-filetype=obj", "-o", unlinked)
+    module, before = case.module, Usage(0, 0)
+    if OPTIMISE in settings:
+        settings.remove(OPTIMISE)
+        module = output.with_suffix(".bc")
+        before = execute("opt-22", "-O3", "-amdgpu-internalize-symbols", *settings, case.module, "-o", module)
+    usage = execute("llc-22", module, *settings, *(flags or ["-O3"]), "-filetype=obj", "-o", unlinked)
     if not is_r600:
         execute("ld.lld-22", "-shared", unlinked, "-o", output)
-    return usage
+    return Usage(before.cpu_s + usage.cpu_s, max(before.peak_mib, usage.peak_mib))
 
 
 def tolerance_for(code: Path) -> list[str]:

@@ -17,11 +17,13 @@ Suite = Callable[[Packages], Iterable[Recipe]]
 LIBCLC = Path("/usr/lib/clc")
 WAVE32_TARGETS = {"gfx1100", "gfx1200"}
 COMMON_FLAGS = ["-O3", "-w", "-emit-llvm", "-c", "-Xclang", "-no-emit-llvm-uselists"]
+UNOPTIMISED = ["-Xclang", "-disable-llvm-passes"]
 INTERNALISE = ["-mllvm", "-amdgpu-internalize-symbols"]
 
 
 class Builder:
-    def __init__(self, out: Path, packages: Packages, targets: list[str]) -> None:
+    def __init__(self, out: Path, packages: Packages, targets: list[str], is_raw: bool = False) -> None:
+        self.is_raw = is_raw
         self.out = out.resolve()
         self.packages = packages
         self.version = run("clang-22", "--version").splitlines()[0]
@@ -45,6 +47,7 @@ class Builder:
             triple = "r600--" if target in R600_TARGETS else "amdgcn-amd-amdhsa"
             machine = [f"--target={triple}", f"-mcpu={target}", *INTERNALISE]
         flags = [*machine, *self.libraries[target], *COMMON_FLAGS, *recipe.flags]
+        flags += UNOPTIMISED if self.is_raw else []
         return ["clang-22", *flags, "-x", recipe.language, "-", "-o", "-"]
 
     def build(self, recipe: Recipe, target: str) -> str:
@@ -76,6 +79,8 @@ class Builder:
         outcomes = [self.build(recipe, target) for target in self.libraries if target in recipe.targets]
         if (self.out / recipe.name).exists():
             write_launches(recipe.launches, self.out / recipe.name)
+            if self.is_raw:
+                (self.out / recipe.name).with_name("flags").write_text("--optimize\n")
         return outcomes
 
 
@@ -104,6 +109,7 @@ def main(description: str, suites: dict[str, Suite]) -> int:
         "--target", action="append", choices=GCN_TARGETS + R600_TARGETS, help="default: gfx942 and gfx1100"
     )
     parser.add_argument("--list", type=Path, action="append", help="only the SUITE/NAME lines of this file")
+    parser.add_argument("--raw", action="store_true", help="as the front end leaves it, before LLVM's optimiser")
     parser.add_argument("-j", type=int, default=2)
     options = parser.parse_args()
 
@@ -112,7 +118,7 @@ def main(description: str, suites: dict[str, Suite]) -> int:
     if options.list:
         chosen = [suite for suite in chosen if any(name.startswith(f"{suite}/") for name in wanted)]
     packages = Packages(options.out / ".cache")
-    builder = Builder(options.out, packages, options.target or ["gfx942", "gfx1100"])
+    builder = Builder(options.out, packages, options.target or ["gfx942", "gfx1100"], options.raw)
 
     total: Counter[str] = Counter()
     missing = {name for name in wanted if not options.suite or name.split("/")[0] in options.suite}
