@@ -23,6 +23,9 @@ void putCachePolicy(Encoder& encoder, const MemoryLayout& layout) {
     cache |= encoder.inst.resultCount != 0;
   }
   if (!cache) return;
+  const bool isFloatAtomic = encoder.row.has(Trait::Atomic) && isFloat(encoder.row.results[0].type);
+  encoder.require(!isFloatAtomic || !(cache & CachePolicy::Sc1) || encoder.target.caches != Caches::L1AndSystemL2,
+                  "a floating-point atomic has no scc");
   if (layout.scope.width) {
     encoder.put(layout.temporalHint, cache & CachePolicy::TemporalHintMask, "the temporal hint");
     return encoder.put(layout.scope, cache >> CachePolicy::ScopeShift, "the scope");

@@ -211,6 +211,7 @@ void putMatrixModifiers(Encoder& encoder) {
 void prependScales(Encoder& encoder) {
   constexpr unsigned kFirstScale = 3;
   uint32_t* const words = encoder.out.words;
+  encoder.require(!encoder.inst.mods.matrix.abid, "it has no abid");
   encoder.put(kAbid, 1);
   words[2] = std::exchange(words[0], vop3pPrefix(encoder.target.generation));
   words[3] = std::exchange(words[1], 0);

@@ -97,6 +97,10 @@ TEMPLATES = {
     ],
 }
 TEMPLATES["gfx1151"] = TEMPLATES["gfx1100"]
+TEMPLATES["gfx906"] = EVERYWHERE + BEFORE_GFX12 + GCN + GLOBAL
+TEMPLATES["gfx950"] = TEMPLATES["gfx942"]
+TEMPLATES["gfx90a"] = [template for template in TEMPLATES["gfx942"] if "SMFMAC" not in template]
+TEMPLATES["gfx908"] = TEMPLATES["gfx906"] + [it for it in CDNA if re.match(r"\{a\d*\} = V_(?!MFMA_F64)|.*ACCVGPR", it)]
 
 
 def instruction(template, mask_dwords, rng):

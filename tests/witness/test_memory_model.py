@@ -89,7 +89,9 @@ def events_by_function(command, module):
     done = subprocess.run(command, input=module, capture_output=True, text=True, check=False)
     if done.returncode:
         raise AssertionError(f"{command}: {done.stderr[:2000]}")
-    found = re.findall(r"^name: +f(\d+)$.*?^body:(.*?)^\.\.\.$", done.stdout, re.MULTILINE | re.DOTALL)
+    # gfx90a's write-back encodes no cache bits, whatever its MIR says.
+    text = re.sub(r"BUFFER_WBL2 \d+", "BUFFER_WBL2", done.stdout) if "-mcpu=gfx90a" in command else done.stdout
+    found = re.findall(r"^name: +f(\d+)$.*?^body:(.*?)^\.\.\.$", text, re.MULTILINE | re.DOTALL)
     return {int(number): events_of(body) for number, body in found}
 
 

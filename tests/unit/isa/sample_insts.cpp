@@ -51,6 +51,10 @@ class Sampler {
       plain_.sources[at] = usual(row_.sources[at], at + 1);
       if (row_.has(Trait::Packed)) plain_.sources[at].mods = OperandMod::HighFromHigh;
     }
+    if (row_.format == Format::Scratch && !target_.hasArchitectedScratch) plain_.sources[1] = {};
+    if (target_.floatAtomicsLackResults && row_.has(Trait::Atomic) && row_.format != Format::Ds &&
+        isFloat(row_.results[0].type))
+      plain_.resultCount = 0;
     if (op_ == Op::VWritelaneB32) plain_.sources[1] = constant(5);
     if (op_ == Op::VPermlane16B32 || op_ == Op::VPermlanex16B32) plain_.sources[2] = plain_.sources[1];
     if (op_ == Op::SBarrierSignal || op_ == Op::SBarrierSignalIsfirst || op_ == Op::SBarrierInit ||
@@ -103,6 +107,7 @@ class Sampler {
     for (unsigned at = 0; at < plain_.sourceCount; ++at) {
       const OperandInfo& place = row_.sources[at];
       const OperandType type = sourceType(plain_, at, target_);
+      if (row_.format == Format::Mfma && at == 2 && target_.hasMatrixConstantBug) continue;
       const auto use = [&](MachineOperand operand) {
         operand.mods = plain_.sources[at].mods;
         vary([&](MachineInst& inst) { inst.sources[at] = operand; });
@@ -135,8 +140,10 @@ class Sampler {
     if (row_.has(Trait::Clamp)) vary([](MachineInst& inst) { inst.mods.clamp = true; });
     if (row_.has(Trait::Omod)) vary([](MachineInst& inst) { inst.mods.omod = 3; });
     if (row_.format == Format::Mfma) {
-      vary([](MachineInst& inst) { inst.mods.matrix = {1, 1, uint8_t(info(inst.op).has(Trait::Sparse) ? 0 : 2)}; });
-      vary([&](MachineInst& inst) { inst.results[0].reg = agpr(0), inst.sources[row_.sourceCount - 1].reg = agpr(0); });
+      const bool namesFormats = row_.sources[0].sizing == Sizing::Variable;
+      vary([&](MachineInst& inst) { inst.mods.matrix = {1, !namesFormats, uint8_t(row_.has(Trait::Sparse) ? 0 : 2)}; });
+      const unsigned sum = row_.has(Trait::Sparse) ? 3 : 2;
+      vary([&](MachineInst& inst) { inst.results[0].reg = agpr(0), inst.sources[sum].reg = agpr(0); });
     }
   }
 

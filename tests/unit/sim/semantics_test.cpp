@@ -34,7 +34,7 @@ std::string faultOf(const MachineInst& inst, const Target& target) {
 }
 
 TEST(Semantics, EveryRowButSomeOfImagesHasThem) {
-  for (const char* const chip : {"gfx803", "gfx942", "gfx1100", "gfx1200"}) {
+  for (const char* const chip : {"gfx803", "gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1200"}) {
     const Target target = findTarget(chip);
     for (unsigned number = 0; number < kOpCount; ++number) {
       const auto op = static_cast<Op>(number);
@@ -43,7 +43,7 @@ TEST(Semantics, EveryRowButSomeOfImagesHasThem) {
       EXPECT_TRUE(message.find("does not run") == std::string::npos || info(op).format == Format::Image)
           << chip << " " << mirName(op) << ": " << message;
       const bool computes = info(op).isVectorAlu() && !info(op).has(Trait::IndexedByM0);
-      EXPECT_TRUE(!computes || message.empty()) << chip << ": " << message;
+      EXPECT_TRUE(!computes || message.empty() || message.ends_with("(fp8-without-sdwa)")) << chip << ": " << message;
     }
   }
 }

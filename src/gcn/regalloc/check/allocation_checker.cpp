@@ -9,6 +9,7 @@
 #include "ir/register_budget.h"
 #include "isa/op_info.h"
 #include "isa/operand_shapes.h"
+#include "target/occupancy.h"
 
 namespace swell::regalloc {
 namespace {
@@ -74,8 +75,8 @@ class Checker {
     for (uint32_t block = function_.blockCount(); block-- > 0;) walk(block, Walk::First);
     while (!work_.empty()) walk(*work_.rbegin(), Walk::Later);
     const Resources& used = function_.resources;
-    if (used.vgprs > 256 || (used.agprs ? (used.vgprs + 3) / 4 * 4 + used.agprs : used.vgprs) >
-                                std::max(budget_.vectorRegisters(), mostFixed_))
+    if (used.vgprs > 256 ||
+        totalVgprs(target_, used.vgprs, used.agprs) > std::max(budget_.vectorRegisters(), mostFixed_))
       fail("register allocation uses {} VGPRs and {} AGPRs of {}", used.vgprs, used.agprs, budget_.vectorRegisters());
   }
 
