@@ -147,7 +147,7 @@ def tolerance_for(code: Path) -> list[str]:
     return ["--tolerate=all"] if b"Linker: " in code.read_bytes() else []
 
 
-def run_case(case: Case, code: Path, scratch: Path) -> list[dict[str, Any]]:
+def run_case(case: Case, code: Path, scratch: Path, *flags: str) -> list[dict[str, Any]]:
     """Runs every launch of the case, checks its outputs, and returns each launch's statistics."""
     assert case.launch
     launches = json.loads(case.launch.read_text())
@@ -157,7 +157,18 @@ def run_case(case: Case, code: Path, scratch: Path) -> list[dict[str, Any]]:
         raise Failure("the launch file expects nothing")
     out = Path(tempfile.mkdtemp(dir=scratch))
     (out / "launch.json").write_text(json.dumps(launches))
-    execute(SWELL, "run", code, out / "launch.json", "--out", out, "--stats", out / "stats.json", *tolerance_for(code))
+    execute(
+        SWELL,
+        "run",
+        code,
+        out / "launch.json",
+        "--out",
+        out,
+        "--stats",
+        out / "stats.json",
+        *tolerance_for(code),
+        *flags,
+    )
     for saved, check in checks.items():
         if not (out / saved).exists():
             raise Failure(f"{saved} was not saved")

@@ -26,14 +26,17 @@ def check_disassembly(case: casekit.Case, code: Path) -> None:
 
 
 def failure_of(case: casekit.Case, options: argparse.Namespace) -> str | None:
+    sanitizing = ["--sanitize"] * options.sanitize
     with tempfile.TemporaryDirectory() as scratch:
         code = Path(scratch) / "code"
         try:
-            casekit.compile_case(case, options.compiler, code, options.flag)
+            casekit.compile_case(
+                case, options.compiler, code, options.flag + sanitizing * (options.compiler == "swell")
+            )
             if case.target not in casekit.R600_TARGETS:
                 check_disassembly(case, code)
             if case.launch and not options.no_run:
-                casekit.run_case(case, code, Path(scratch))
+                casekit.run_case(case, code, Path(scratch), *sanitizing)
         except casekit.Failure as failure:
             return str(failure)
     return None
@@ -44,6 +47,7 @@ def main() -> int:
     casekit.add_selection(parser)
     parser.add_argument("--compiler", choices=["swell", "llc"], default="swell")
     parser.add_argument("--flag", action="append", default=[], help="for the compiler, as --flag=-O0")
+    parser.add_argument("--sanitize", action="store_true", help="a finding of the sanitizer fails the case")
     parser.add_argument("--no-run", action="store_true")
     parser.add_argument("--at-least", type=float, default=100, help="percent that must pass")
     parser.add_argument("-j", type=int, default=2)

@@ -38,7 +38,7 @@ class Builder:
             raise SystemExit(f"{library} is missing (apt-get install libclc-22)")
         return ["-Xclang", "-mlink-builtin-bitcode", "-Xclang", str(library)]
 
-    def _command(self, recipe: Recipe, target: str) -> list[str]:
+    def command(self, recipe: Recipe, target: str) -> list[str]:
         if recipe.language == "hip":
             # Older HIP headers read the wave size from a macro that clang 22 does not define.
             wave = f"-D__AMDGCN_WAVEFRONT_SIZE={32 if target in WAVE32_TARGETS else 64}"
@@ -52,7 +52,7 @@ class Builder:
 
     def build(self, recipe: Recipe, target: str) -> str:
         """Brings one module up to date, and says what became of it."""
-        command = self._command(recipe, target)
+        command = self.command(recipe, target)
         module = self.out / recipe.name / f"{target}.bc"
         stamp = self.packages.root / "stamps" / recipe.name / target
         digest = hashlib.sha256("\0".join([self.version, *command, recipe.source]).encode()).hexdigest()

@@ -49,6 +49,7 @@ typedef struct swell_device_info {
   uint64_t clock_hertz; /* the counted clock takes a modelled cycle for a nanosecond */
   /* The flat addresses at which a workgroup's LDS and a work-item's scratch appear. */
   uint64_t lds_aperture, scratch_aperture;
+  uint32_t sanitizes; /* 1 if its flags have "--sanitize", which code for it should be compiled with too */
 } swell_device_info;
 
 /* It lives as long as the device. */
@@ -60,6 +61,10 @@ SWELL_API uint64_t swell_device_clock(const swell_device* device);
 /* Zeroed memory, aligned to 4096 bytes or to `alignment`, which is 0 or a power of two. `name` is what a fault calls
  * it, such as "the buffer 'weights'", or NULL. Gives NULL if there is no room, or for a bad alignment. */
 SWELL_API void* swell_device_allocate(swell_device* device, size_t size, size_t alignment, const char* name);
+/* The same, for memory that a program asks for itself, and must write before it reads. If the device sanitizes, the
+ * memory is not zeroed, reading it first is reported, and so is never freeing it under `swell exec`. */
+SWELL_API void* swell_device_allocate_uninitialised(swell_device* device, size_t size, size_t alignment,
+                                                    const char* name);
 /* 1, or 0 if swell_device_allocate did not give this pointer, or it is free already. */
 SWELL_API int swell_device_free(swell_device* device, void* data);
 

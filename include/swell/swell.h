@@ -40,7 +40,8 @@ enum {
   SWELL_PRINTED = 3,  /* what a kernel printed to standard output, and the trace */
   SWELL_REPORT = 4,   /* the page of a run with "--report" */
   SWELL_SUMMARY = 5,  /* a line for each launch of a run */
-  SWELL_ASSEMBLY = 6  /* the text of the code object, from a compilation with "--assembly" */
+  SWELL_ASSEMBLY = 6, /* the text of the code object, from a compilation with "--assembly" */
+  SWELL_FINDINGS = 7  /* what a run with "--sanitize" has found, as JSON; each is an error too */
 };
 
 enum { SWELL_ERROR = 0, SWELL_WARNING = 1, SWELL_NOTE = 2 };
@@ -87,6 +88,9 @@ SWELL_API swell_result* swell_compile_together(const swell_input* inputs, size_t
 /* SWELL_OUTPUT is the device library that swell_compile would link with an input of this name: the folder of ROCm's,
  * the file of libclc's, or "". */
 SWELL_API swell_result* swell_find_device_library(const char* name, const char* const* flags);
+
+/* Fills memory with a pattern that "--sanitize" takes for uninitialised, until something else is written there. */
+SWELL_API void swell_mark_uninitialised(void* data, size_t size);
 
 /* The kinds of argument. */
 enum {

@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 from ._compiler import Compilation, Target, assemble, compile, compile_with_assembly, disassemble, targets, version
 from ._errors import Diagnostic, Error, Fault
+from ._findings import Event, Finding, Position
 from ._info import ArgumentInfo, CodeInfo, KernelInfo, Occupancy, info
 
 if TYPE_CHECKING:
     from ._arguments import Local, Pointer, Value
     from ._device import Device, Module, Variable
-    from ._simulator import Statistics, run
+    from ._simulator import Statistics, empty, run
 
 __all__ = [
     "ArgumentInfo",
@@ -23,12 +24,15 @@ __all__ = [
     "Device",
     "Diagnostic",
     "Error",
+    "Event",
     "Fault",
+    "Finding",
     "KernelInfo",
     "Local",
     "Module",
     "Occupancy",
     "Pointer",
+    "Position",
     "Statistics",
     "Target",
     "Value",
@@ -37,6 +41,7 @@ __all__ = [
     "compile",
     "compile_with_assembly",
     "disassemble",
+    "empty",
     "info",
     "run",
     "targets",
@@ -47,7 +52,7 @@ __all__ = [
 _LATE_NAMES = {
     **dict.fromkeys(["Local", "Pointer", "Value"], "._arguments"),
     **dict.fromkeys(["Device", "Module", "Variable"], "._device"),
-    **dict.fromkeys(["Statistics", "run"], "._simulator"),
+    **dict.fromkeys(["Statistics", "empty", "run"], "._simulator"),
 }
 
 if not TYPE_CHECKING:

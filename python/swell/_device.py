@@ -22,6 +22,7 @@ from ._device_library import (
     device_library,
 )
 from ._errors import Error, Fault
+from ._findings import Sanitize, sanitizer_flags
 from ._info import ArgumentInfo
 from ._library import CArgument, Kind, Source, c_string, c_words, decode, flag_list, read_source, take_result
 from ._simulator import Extent, Listener, Statistics, axes, read_statistics
@@ -67,14 +68,19 @@ def _listed(getter: Any, handle: int | None) -> Iterator[Any]:
 class Device:
     """`flags` are those of `swell run` that govern the simulation. A pointer is an `int`, the host's address."""
 
-    def __init__(self, target: str = "gfx942", *, flags: Sequence[str] = ()) -> None:
+    def __init__(self, target: str = "gfx942", *, sanitize: Sanitize = False, flags: Sequence[str] = ()) -> None:
         self._c = device_library()
         handle = ctypes.c_void_p()
-        take_result(self._c.swell_device_create(c_words([f"-mcpu={target}", *flag_list(flags)]), 0, handle))
+        take_result(
+            self._c.swell_device_create(
+                c_words([f"-mcpu={target}", *sanitizer_flags(sanitize), *flag_list(flags)]), 0, handle
+            )
+        )
         self._handle = _Handle(handle.value, self._c.swell_device_destroy, "device")
         described = self._c.swell_device_describe(handle).contents
         self.chip = Target(decode(described.chip), described.wave_size, described.max_lds_bytes)
         self.work_items_per_unit: int = described.simds_per_unit * described.max_waves_per_simd * described.wave_size
+        self.sanitizes = bool(described.sanitizes)
         self._mapped: dict[int, list[Array]] = {}  # by `id`, once for each time that it is mapped
 
     def __enter__(self) -> "Device":
@@ -92,11 +98,15 @@ class Device:
         with self._handle as device:
             return int(self._c.swell_device_clock(device))
 
-    def allocate(self, size_bytes: int, name: str | None = None) -> int:
-        """The address of new zeroed memory. A fault calls it by `name`."""
+    def allocate(self, size_bytes: int, name: str | None = None, *, initialised: bool = True) -> int:
+        """The address of new zeroed memory. A fault calls it by `name`.
+
+        Unless it is `initialised`, the sanitizer reports its use before it is written.
+        """
+        allocate = self._c.swell_device_allocate if initialised else self._c.swell_device_allocate_uninitialised
         size = checked_count(size_bytes, "the size", 64)
         with self._handle as device:
-            address = self._c.swell_device_allocate(device, size, 0, c_string(name) if name else None)
+            address = allocate(device, size, 0, c_string(name) if name else None)
         if not address:
             raise MemoryError(f"the device cannot allocate {size} bytes")
         return int(address)
@@ -321,7 +331,7 @@ def _packet_for(kernel: str, grid: list[int], block: list[int], offset: list[int
 
 
 def _fault_from(error: Error, outcome: COutcome) -> Fault:
-    fault = Fault(str(error), error.diagnostics)
+    fault = Fault(str(error), error.diagnostics, error.findings)
     fault.kind = FAULT_KINDS[outcome.status]
     fault.address = outcome.memory_address if fault.kind == "memory" else None
     fault.workgroup, fault.work_item = tuple(outcome.workgroup), tuple(outcome.work_item)

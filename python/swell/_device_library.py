@@ -22,7 +22,8 @@ class CDeviceInfo(ctypes.Structure):
         *_fields(c_char_p, "chip target_id"),
         *_fields(c_uint32, "wave_size max_lds_bytes max_workgroup_size max_scratch_bytes simds_per_unit"),
         *_fields(c_uint32, "max_waves_per_simd has_images has_xnack has_sramecc"),
-        ("clock_hertz", c_uint64),
+        *_fields(c_uint64, "clock_hertz lds_aperture scratch_aperture"),
+        ("sanitizes", c_uint32),
     ]
 
 
@@ -87,6 +88,7 @@ _PROTOTYPES: dict[str, tuple[Any, list[Any]]] = {
     "swell_device_describe": (POINTER(CDeviceInfo), [c_void_p]),
     "swell_device_clock": (c_uint64, [c_void_p]),
     "swell_device_allocate": (c_void_p, [c_void_p, c_size_t, c_size_t, c_char_p]),
+    "swell_device_allocate_uninitialised": (c_void_p, [c_void_p, c_size_t, c_size_t, c_char_p]),
     "swell_device_free": (c_int, [c_void_p, c_void_p]),
     "swell_device_map": (c_int, [c_void_p, c_void_p, c_size_t, c_uint32, c_char_p]),
     "swell_device_unmap": (c_int, [c_void_p, c_void_p, c_size_t]),

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ._findings import Finding
+
 
 @dataclass(frozen=True)
 class Diagnostic:
@@ -17,11 +19,12 @@ class Diagnostic:
 
 
 class Error(Exception):
-    """Swell refused its input, or the simulator found a fault. The text is what the `swell` command would print."""
+    """Swell refused its input, or a kernel did something wrong. The text is what the `swell` command would print."""
 
-    def __init__(self, text: str, diagnostics: Sequence[Diagnostic] = ()) -> None:
+    def __init__(self, text: str, diagnostics: Sequence[Diagnostic] = (), findings: Sequence[Finding] = ()) -> None:
         super().__init__(text)
         self.diagnostics = tuple(diagnostics)
+        self.findings = tuple(findings)  # of the sanitizer
 
 
 class Fault(Error):

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from ._errors import Diagnostic, Error
+from ._findings import read_findings
 
 SONAME = "libswell.so.0"
 SEVERITIES = ("error", "warning", "note")
@@ -26,6 +27,7 @@ class Part(IntEnum):
     PRINTED = 3
     REPORT = 4
     ASSEMBLY = 6
+    FINDINGS = 7
 
 
 class Kind(IntEnum):
@@ -106,6 +108,7 @@ _PROTOTYPES: dict[str, tuple[Any, list[Any]]] = {
     "swell_assemble": (c_void_p, _COMMAND),
     "swell_disassemble": (c_void_p, _COMMAND),
     "swell_info": (c_void_p, _COMMAND),
+    "swell_mark_uninitialised": (None, [c_void_p, c_size_t]),
     "swell_run": (c_void_p, [*_COMMAND, POINTER(CLaunch), POINTER(CListener)]),
 }
 
@@ -182,7 +185,7 @@ def take_result(result: int) -> dict[Part, bytes]:
             sys.stderr.write(decode(parts[Part.LOG]))
         messages = decode(parts[Part.MESSAGES]).rstrip()
         if not library().swell_result_ok(result):
-            raise Error(messages, _read_diagnostics(result))
+            raise Error(messages, _read_diagnostics(result), read_findings(parts[Part.FINDINGS]))
         if messages:
             warnings.warn(messages, stacklevel=4)
         return parts

@@ -8,9 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from ._arguments import Argument, ArgumentList, Array, address_of, checked_count
 from ._errors import Error
+from ._findings import Sanitize, sanitizer_flags
 from ._info import ArgumentInfo, info
 from ._library import (
     CArgument,
@@ -25,6 +27,7 @@ from ._library import (
     call,
     decode,
     flag_list,
+    library,
     read_source,
 )
 
@@ -100,16 +103,18 @@ def run(
     host_memory: Sequence[Array] = (),
     cycles: bool = False,
     report: bool = False,
+    sanitize: Sanitize = False,
     flags: Sequence[str] = (),
     name: str | None = None,
 ) -> Statistics:
     """Runs one launch of `grid` workgroups, each of `block` work-items. Raises `Error` for a fault.
 
     An array is a buffer and changes in place. What the kernel prints goes to `sys.stdout` and `sys.stderr`. The kernel
-    sees each array of `host_memory` at its address in this process. `flags` are those of `swell run`.
+    sees each array of `host_memory` at its address in this process. `flags` are those of `swell run`. With `sanitize`,
+    which may name checks, a bug raises an `Error` with `findings`.
     """
     code, name = read_source(code, name)
-    words = flag_list(flags) + ["--cycles"] * cycles + ["--report"] * report
+    words = flag_list(flags) + ["--cycles"] * cycles + ["--report"] * report + sanitizer_flags(sanitize)
     parameters = _parameters(code, name, kernel, words, len(args))
     arguments = ArgumentList()
     for at, argument in enumerate(args):
@@ -137,6 +142,13 @@ def run(
     parts = listener.watch(lambda: call("swell_run", code, name, words, launch, listener.callbacks))
     arguments.check_read_only(kernel)
     return read_statistics(parts)
+
+
+def empty(shape: Extent, dtype: DTypeLike = np.float32) -> Array:
+    """An array that the sanitizer takes for uninitialised, until its elements are written."""
+    array = np.zeros(shape, dtype)
+    library().swell_mark_uninitialised(address_of(array), array.nbytes)
+    return array
 
 
 def read_statistics(parts: dict[Part, bytes]) -> Statistics:

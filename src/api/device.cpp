@@ -7,6 +7,7 @@
 
 #include "api/c_arguments.h"
 #include "sim/address_map.h"
+#include "sim/sanitize/fresh_memory.h"
 
 namespace swell {
 namespace {
@@ -69,7 +70,8 @@ ConfiguredDevice::ConfiguredDevice(Request theRequest, sim::Clock clock)
           .has_sramecc = target.sramecc != Setting::Unsupported,
           .clock_hertz = clock == sim::Clock::Host ? sim::kHostClockHertz : kCountedClockHertz,
           .lds_aperture = sim::kLdsAperture,
-          .scratch_aperture = sim::kScratchAperture};
+          .scratch_aperture = sim::kScratchAperture,
+          .sanitizes = request.simulator.checks.any()};
 }
 }  // namespace swell
 
@@ -98,8 +100,21 @@ void* swell_device_allocate(swell_device* device, size_t size, size_t alignment,
   }
 }
 
+void* swell_device_allocate_uninitialised(swell_device* device, size_t size, size_t alignment, const char* name) {
+  void* const data = swell_device_allocate(device, size, alignment, name);
+  if (!data) return nullptr;
+  swell::ConfiguredDevice& configured = *device->shared;
+  if (configured.request.simulator.checks.has(swell::sim::Check::Uninitialised))
+    swell::sim::markPagesAsFresh({static_cast<uint8_t*>(data), size});
+  if (configured.findsLeaks()) configured.journal->addAllocation(addressOf(data), size, name ? name : "an allocation");
+  return data;
+}
+
 int swell_device_free(swell_device* device, void* data) {
-  return device && device->shared->device.free(addressOf(data));
+  if (!device) return 0;
+  // First, because another thread may get the address as soon as it is free.
+  if (device->shared->findsLeaks()) device->shared->journal->addRelease(addressOf(data));
+  return device->shared->device.free(addressOf(data));
 }
 
 int swell_device_map(swell_device* device, void* data, size_t size, uint32_t access, const char* name) {

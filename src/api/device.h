@@ -15,6 +15,8 @@ namespace swell {
 struct ConfiguredDevice {
   ConfiguredDevice(Request request, sim::Clock clock);
 
+  bool findsLeaks() const { return journal && request.simulator.checks.has(sim::Check::Leak); }
+
   const Request request;
   const std::string chip, targetId;
   sim::Device device;

@@ -1,5 +1,6 @@
 // The C API's dispatches.
 #include "api/c_arguments.h"
+#include "api/findings.h"
 #include "api/module.h"
 #include "api/relay.h"
 #include "launch/statistics_file.h"
@@ -8,6 +9,9 @@
 
 namespace swell {
 namespace {
+/// AMD's runtime copies memory with these, and a copy of what is uninitialised stays so without any help.
+constexpr std::string_view kPrefixOfRuntimesKernels = "__amd_rocclr_";
+
 sim::Packet convertPacket(const swell_packet& given) {
   if (!given.kernel) fail("the packet names no kernel");
   if (given.options & ~uint32_t{SWELL_MODEL_TIME | SWELL_MAKE_REPORT})
@@ -44,8 +48,16 @@ uint32_t statusOf(sim::KernelFault::Kind kind) {
   return SWELL_OTHER_FAULT;
 }
 
+/// Under `swell exec`, the program goes on as if nothing were amiss, and the findings are told when it has ended.
+void reportFindings(const swell_module& module, const sim::Options& options, Result& result) {
+  if (!options.checks.any()) return;
+  std::optional<sim::JournalWriter>& journal = module.device->journal;
+  if (!journal) return addFindings(*options.findings, module.name, result);
+  for (const sim::Finding& finding : options.findings->all()) journal->addFinding(finding);
+}
+
 sim::Statistics simulate(swell_module& module, const sim::Packet& packet, const sim::Options& options,
-                         swell_outcome& outcome) {
+                         swell_outcome& outcome, Result& result) {
   ConfiguredDevice& device = *module.device;
   outcome.start_time = outcome.end_time = device.device.now();
   try {
@@ -55,6 +67,7 @@ sim::Statistics simulate(swell_module& module, const sim::Packet& packet, const 
     outcome.instructions = statistics.instructions;
     outcome.waves = statistics.waves;
     outcome.cycles = statistics.cycles.value_or(0);
+    reportFindings(module, options, result);
     return statistics;
   } catch (sim::KernelFault& fault) {
     if (const std::string name = demangled(packet.kernel); name != packet.kernel)
@@ -64,6 +77,7 @@ sim::Statistics simulate(swell_module& module, const sim::Packet& packet, const 
     outcome.memory_address = fault.memoryAddress;
     std::ranges::copy(fault.workgroup, outcome.workgroup);
     std::ranges::copy(fault.workItem, outcome.work_item);
+    reportFindings(module, options, result);
     if (device.journal) device.journal->addFault();
     throw;
   }
@@ -77,14 +91,18 @@ void dispatchPacket(swell_module& module, const swell_packet& given, Relay& rela
   const bool makesOwnReport = given.options & SWELL_MAKE_REPORT || (request.makesReport && !device.journal);
   sim::Options options = request.simulator;
   options.observer = &relay;
+  sim::Findings findings;
+  options.findings = &findings;
+  if (packet.kernel.starts_with(kPrefixOfRuntimesKernels)) options.checks = {};
   options.profiles |= makesOwnReport || request.makesReport;
   options.modelsTime |= makesOwnReport || request.makesReport || given.options & SWELL_MODEL_TIME;
 
-  sim::LaunchRecord launch{packet.kernel, packet.grid, packet.block, simulate(module, packet, options, outcome)};
+  sim::LaunchRecord launch{packet.kernel, packet.grid, packet.block,
+                           simulate(module, packet, options, outcome, result)};
   if (device.journal && (request.simulator.modelsTime || request.makesReport))
     device.journal->addLaunch(launch, request.makesReport ? std::string_view(module.code) : "");
   if (makesOwnReport) {
-    const report::ProfiledCode code{module.code, {&launch, 1}};
+    const report::ProfiledCode code{module.code, {&launch, 1}, findings.all()};
     result.parts[SWELL_REPORT] = report::renderReport({&code, 1}, module.name, report::readSourceFile);
   }
   if (!request.simulator.profiles) launch.statistics.profile.clear();

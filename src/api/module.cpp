@@ -27,6 +27,7 @@ std::unique_ptr<swell_module> load(const swell_device& device, const Input& inpu
   request.compiler.cpu = device.shared->targetId;
   request.cpus = {request.compiler.cpu};
   request.makesReport = device.shared->request.makesReport;
+  if (device.shared->request.simulator.checks.any()) compileForSanitizer(request);
   auto module =
       std::make_unique<swell_module>(device.shared, input.name, codeToRunFrom(input, request, result), options);
   if (module->runsConstructors) runKernelsThatAre(&swell_kernel::is_constructor, *module, result);

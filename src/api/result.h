@@ -8,7 +8,7 @@
 #include "swell/swell.h"
 
 struct swell_result {
-  std::array<std::string, SWELL_ASSEMBLY + 1> parts;
+  std::array<std::string, SWELL_FINDINGS + 1> parts;
   std::deque<swell::Error> errors;  ///< the diagnostics point into these
   std::vector<swell_diagnostic> diagnostics;
   bool hasFailed = false;

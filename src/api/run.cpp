@@ -4,6 +4,7 @@
 
 #include "api/build.h"
 #include "api/c_arguments.h"
+#include "api/findings.h"
 #include "api/relay.h"
 #include "frontend/front_end.h"
 #include "launch/launch_file.h"
@@ -70,6 +71,7 @@ class Runner {
         result_(result),
         code_(codeToRunFrom(input, request, result)) {
     options_.observer = &relay_;
+    options_.findings = &findings_;
     if (request.makesReport) options_.profiles = options_.modelsTime = true;
     relay_.flushLog();
   }
@@ -77,7 +79,12 @@ class Runner {
   void run(const sim::Launch& launch) {
     if (!launcher_) launcher_.emplace(code_);
     const sim::Packet& packet = launch.packet;
-    launches_.push_back({packet.kernel, packet.grid, packet.block, launcher_->run(launch, options_)});
+    try {
+      launches_.push_back({packet.kernel, packet.grid, packet.block, launcher_->run(launch, options_)});
+    } catch (const Error&) {
+      reportFindings();
+      throw;
+    }
   }
 
   /// `verdict` is about the launch that ran last.
@@ -91,8 +98,9 @@ class Runner {
   }
 
   void finish() {
+    reportFindings();
     if (request_.makesReport) {
-      const report::ProfiledCode profiled{code_, launches_};
+      const report::ProfiledCode profiled{code_, launches_, findings_.all()};
       result_.parts[SWELL_REPORT] =
           report::renderReport({&profiled, 1}, input_.name, [&](const std::string& path) { return readSource(path); });
     }
@@ -105,6 +113,10 @@ class Runner {
   }
 
  private:
+  void reportFindings() {
+    if (options_.checks.any()) addFindings(findings_, input_.name, result_);
+  }
+
   /// A file of the line table: the input itself, or where the table says, or beside the input.
   std::optional<std::string> readSource(const std::string& path) const {
     const std::string_view name = std::string_view(input_.name).substr(input_.name.starts_with("./") ? 2 : 0);
@@ -122,6 +134,7 @@ class Runner {
   std::string code_;
   std::optional<sim::Launcher> launcher_;
   std::vector<sim::LaunchRecord> launches_;
+  sim::Findings findings_;
 };
 
 class FilesBeside : public sim::FileSource {

@@ -65,13 +65,14 @@ constexpr CommandDescription kCommands[] = {
       "swell opt before.mir -mcpu=gfx942 -run-pass=si-insert-waitcnts -o after.mir"}},
     {"cc",
      std::nullopt,
-     "[--strict] [--llvm-optimizer] COMPILER ARGUMENTS...",
+     "[--strict] [--llvm-optimizer] [--sanitize] COMPILER ARGUMENTS...",
      "run a clang command with Swell as its device back end",
      "A launcher, as ccache is: put it in front of each command that compiles or links. Swell optimises and compiles "
      "the "
      "code for AMD GPUs, and clang does the rest. A command without such code runs unchanged. What Swell refuses goes "
      "to "
-     "LLVM with one warning, or with --strict is an error. With --llvm-optimizer, only the back end is Swell's. The "
+     "LLVM with one warning, or with --strict is an error. With --llvm-optimizer, only the back end is Swell's. "
+     "--sanitize compiles for 'swell exec --sanitize'. The "
      "exit "
      "status is the compiler's.",
      {"swell cc clang-22 --target=amdgcn-amd-amdhsa -mcpu=gfx942 -nogpulib -O3 examples/matmul/matmul.cl -o "

@@ -38,7 +38,8 @@ void checkOutputs(Command command, const Request& request) {
     fail("--profile needs --stats FILE to write to");
   // MIR may be rewritten in place.
   if (command == Command::Opt) return;
-  for (const std::string& output : {request.output, request.assemblyPath, request.statisticsPath, request.reportPath})
+  for (const std::string& output :
+       {request.output, request.assemblyPath, request.statisticsPath, request.reportPath, request.findingsPath})
     for (const std::string& input : request.inputs)
       if (isSameFile(input, output)) throw Error{.message = "the output would replace this input", .file = input};
 }
@@ -94,6 +95,8 @@ int run(const Request& request) {
   if (!request.statisticsPath.empty() && !outcome[SWELL_OUTPUT].empty())
     writeCreatingFolders(request.statisticsPath, outcome[SWELL_OUTPUT]);
   if (!outcome[SWELL_REPORT].empty()) writeCreatingFolders(request.reportPath, outcome[SWELL_REPORT]);
+  if (!request.findingsPath.empty() && !outcome[SWELL_FINDINGS].empty())
+    writeCreatingFolders(request.findingsPath, outcome[SWELL_FINDINGS]);
   if (std::ferror(stdout)) throw Error{.message = "cannot write what the kernel printed", .file = "<stdout>"};
   return outcome.succeeded() ? 0 : 1;
 }

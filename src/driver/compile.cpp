@@ -4,6 +4,7 @@
 
 #include "driver/optimise_module.h"
 #include "driver/pipeline.h"
+#include "gcn/emit/list_variables.h"
 #include "gcn/emit/sum_resources.h"
 #include "gcn/emit/write_object.h"
 #include "import/import.h"
@@ -127,6 +128,7 @@ class Compilation {
     if (stopsEarly()) return writesGenericText() ? printGenericText(module_, target_) : printMir(module_, target_);
     const bool asText = module_.options.fileType == FileType::Assembly;
     if (!target_.isR600()) sumResources(module_, target_);
+    if (!target_.isR600() && module_.options.sanitizes) listVariables(module_);
     if (assembly_) *assembly_ = writeText();
     if (asText) return writeText();
     return target_.isR600() ? r600::writeCodeObject(module_) : writeCodeObject(module_, code_, target_);

@@ -126,6 +126,8 @@ constexpr Flag kFlags[] = {
      [](P p) { p.request.simulator.profiles = p.truth(); }},
     {{"--report", "FILE", Output, kRun | kExec, "write an HTML page with the code, its counts and its stalls"},
      [](P p) { p.request.reportPath = p.value, p.request.makesReport = true; }},
+    {{"--findings", "FILE", Output, kRun | kExec, "write what --sanitize finds, as JSON"},
+     [](P p) { p.request.findingsPath = p.value; }},
     {{"--cycles", "", Output, kRun, "model time, and print a summary of each launch"},
      [](P p) { p.request.simulator.modelsTime |= p.request.showsCycles = p.truth(); }},
     {{"--json", "", Output, kInfo, "write JSON instead of a table"}, [](P p) { p.request.info.asJson = p.truth(); }},
@@ -198,6 +200,9 @@ constexpr Flag kFlags[] = {
     {{"-time-passes", "", Inspection, kCompiling, "print the time that each pass took"},
      [](P p) { p.options.timesPasses = p.truth(); }},
 
+    {{"--sanitize", "", Simulation, kCompile | kRun | kExec,
+      "find races, uninitialised values, overruns, leaks and barriers that only some reach; =race,... picks checks"},
+     [](P p) { p.request.simulator.checks.add(p.value), compileForSanitizer(p.request); }},
     {{"--max-instructions", "N", Simulation, kRun | kExec, "take a kernel to hang after N instructions in which no workgroup ends"},
      [](P p) { p.request.simulator.instructionLimit = p.any<uint64_t>(); }},
     {{"--shuffle", "SEED", Simulation, kRun | kExec, "interleave the waves at random"},
@@ -284,6 +289,7 @@ class RequestParser {
     }
     if (request_.cpus.size() > 1 && command_ != Command::Compile)
       fail("'swell {}' takes one -mcpu, not {}", nameOf(command_), request_.cpus.size());
+    if (!request_.findingsPath.empty() && !request_.simulator.checks.any()) fail("--findings needs --sanitize");
     return std::move(request_);
   }
 
@@ -331,6 +337,12 @@ std::vector<FlagDescription> flagsOf(Command command) {
   for (const Flag& flag : kFlags)
     if (flag.description.belongsTo(command)) flags.push_back(flag.description);
   return flags;
+}
+
+void compileForSanitizer(Request& request) {
+  if (std::exchange(request.compiler.sanitizes, true)) return;
+  std::vector<std::string>& flags = request.source.clangFlags;
+  flags.insert(flags.begin(), std::begin(kSanitizerClangFlags), std::end(kSanitizerClangFlags));
 }
 
 Request parseRequest(Command command, std::span<const std::string> words, Caller caller) {

@@ -37,7 +37,7 @@ struct Request {
 
   // Only for the program.
   std::vector<std::string> inputs, libraryFlags;
-  std::string output, assemblyPath, statisticsPath, reportPath;
+  std::string output, assemblyPath, statisticsPath, reportPath, findingsPath;
   bool wantsHelp = false;
 };
 
@@ -57,4 +57,6 @@ std::vector<FlagDescription> flagsOf(Command command);
 /// Takes llc's spellings: one dash or two, and a value after "=" or as the next word.
 /// Throws an Error for an unknown flag or a bad value.
 Request parseRequest(Command command, std::span<const std::string> words, Caller caller);
+/// Makes the request compile as `--sanitize` does.
+void compileForSanitizer(Request& request);
 }  // namespace swell

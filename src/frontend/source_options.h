@@ -6,6 +6,10 @@
 #include <vector>
 
 namespace swell {
+/// What the sanitizer needs of clang: lines, the names of variables, and private arrays that stay in memory.
+constexpr const char* kSanitizerClangFlags[] = {"-gline-tables-only", "-fno-discard-value-names", "-mllvm",
+                                                "-disable-promote-alloca-to-vector"};
+
 enum class Language : uint8_t { Ir, OpenCl, Hip };
 
 /// What the user asked of clang and the device library.

@@ -21,12 +21,35 @@ struct Variable {
   bool isShared() const { return isUsedByCallee && kernels.size() != 1; }
 };
 
+/// For the sanitizer. A wide one takes in the overrun of a whole workgroup of 256, each by one dword.
+constexpr uint64_t kWideGapBytes = 1024, kNarrowGapBytes = 64;
+
+/// Clang puts the function's name first: "blur.tile" in OpenCL, and "blur(float*)::tile" in HIP.
+std::string nameInSource(const llvm::GlobalVariable& variable) {
+  const std::string name = demangled(variable.getName());
+  if (const size_t scope = name.rfind("::"); scope != name.npos) return name.substr(scope + 2);
+  return name.substr(name.find('.') + 1);
+}
+
+bool takesLdsFromLaunch(const FunctionFacts& kernel) {
+  return kernel.usesDynamicLds || llvm::any_of(kernel.source->args(), [](const llvm::Argument& argument) {
+           const llvm::Type* const type = argument.getType();
+           return type->isPointerTy() && type->getPointerAddressSpace() == unsigned(AddressSpace::Local);
+         });
+}
+
 /// A variable that callable functions use has one address in all the kernels that reach them, so no table is needed.
 class LdsLayout {
  public:
-  explicit LdsLayout(ModuleFacts& facts) : facts_(facts), ends_(facts.functions.size()), largest_(ends_.size()) {}
+  LdsLayout(ModuleFacts& facts, uint64_t gapBytes)
+      : facts_(facts),
+        gapBytes_(gapBytes),
+        ends_(facts.functions.size()),
+        largest_(ends_.size()),
+        listed_(ends_.size()) {}
 
-  void run() {
+  /// Returns false if the gaps leave a kernel too little room.
+  bool run() {
     std::vector<Variable> variables;
     for (const llvm::GlobalVariable& source : facts_.source.globals())
       if (source.getAddressSpace() == unsigned(AddressSpace::Local))
@@ -48,7 +71,9 @@ class LdsLayout {
     }
     for (uint32_t kernel = 0; kernel < ends_.size(); ++kernel) placeOwn(kernel, owned[kernel]);
     placeDynamic(variables);
+    if (gapBytes_ && !hasRoom()) return false;
     for (uint32_t at = 0; at < ends_.size(); ++at) finish(at);
+    return true;
   }
 
  private:
@@ -122,7 +147,9 @@ class LdsLayout {
   void placeAt(uint64_t address, const Variable& variable, uint32_t kernel) {
     facts_.ldsAddresses[{variable.source, facts_.functions[kernel].source}] = uint32_t(address);
     if (variable.isUsedByCallee) facts_.ldsAddresses[{variable.source, nullptr}] = uint32_t(address);
-    ends_[kernel] = address + variable.sizeBytes;
+    ends_[kernel] = address + variable.sizeBytes + gapBytes_;
+    if (facts_.module.options.sanitizes)
+      listed_[kernel].push_back({nameInSource(*variable.source), uint32_t(address), uint32_t(variable.sizeBytes)});
     if (!largest_[kernel] || largest_[kernel]->sizeBytes < variable.sizeBytes) largest_[kernel] = &variable;
   }
 
@@ -173,9 +200,20 @@ class LdsLayout {
     }
   }
 
+  /// A launch may add LDS, so such a kernel gets only narrow gaps.
+  bool hasRoom() const {
+    for (uint32_t at = 0; at < ends_.size(); ++at) {
+      const bool hasWideGaps = gapBytes_ > kNarrowGapBytes && !listed_[at].empty();
+      if (ends_[at] > facts_.target.maxLdsBytes || (hasWideGaps && takesLdsFromLaunch(facts_.functions[at])))
+        return false;
+    }
+    return true;
+  }
+
   void finish(uint32_t kernel) const {
     Function& function = *facts_.functions[kernel].function;
     function.kernel.ldsBytes = uint32_t(ends_[kernel]);
+    function.kernel.ldsVariables = listed_[kernel];
     if (ends_[kernel] <= facts_.target.maxLdsBytes) return;
     Error error{.message = format("needs {} bytes of LDS, but {} has {}", ends_[kernel], facts_.target.name,
                                   facts_.target.maxLdsBytes),
@@ -187,11 +225,18 @@ class LdsLayout {
   }
 
   ModuleFacts& facts_;
+  const uint64_t gapBytes_;  ///< after each variable
   std::vector<uint64_t> ends_;
   std::vector<const Variable*> largest_;
+  std::vector<std::vector<LdsVariable>> listed_;
   std::optional<std::vector<uint32_t>> indirectCallers_;
 };
 }  // namespace
 
-void layOutLds(ModuleFacts& facts) { LdsLayout(facts).run(); }
+void layOutLds(ModuleFacts& facts) {
+  if (facts.module.options.sanitizes)
+    for (const uint64_t gapBytes : {kWideGapBytes, kNarrowGapBytes})
+      if (LdsLayout(facts, gapBytes).run()) return;
+  LdsLayout(facts, 0).run();
+}
 }  // namespace swell

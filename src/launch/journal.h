@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/sanitize/findings.h"
 #include "sim/simulate.h"
 
 // A journal is a folder in which the processes under `swell exec` tell it of their launches. Each launch is written
@@ -18,6 +19,11 @@ class JournalWriter {
   /// `code` is the code object that ran, or nothing if no report is wanted.
   void addLaunch(const LaunchRecord& launch, std::string_view code);
   void addFault();
+  void addFinding(const Finding& finding);
+  /// An allocation that is never released is a leak. Any other may be released too. These two throw nothing, since
+  /// their callers can report nothing.
+  void addAllocation(uint64_t address, uint64_t sizeBytes, std::string_view name) const noexcept;
+  void addRelease(uint64_t address) const noexcept;
 
  private:
   void appendTo(std::string_view name, std::string_view bytes) const;
@@ -35,6 +41,8 @@ struct JournalEntry {
 struct Journal {
   std::vector<JournalEntry> entries;  ///< in the order in which they ended
   size_t faults = 0;
+  Findings findings;
+  std::vector<Finding> leaks;
 };
 Journal readJournal(const std::string& folder);
 }  // namespace swell::sim

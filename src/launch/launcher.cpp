@@ -48,6 +48,7 @@ Statistics Launcher::runOnGcn(const Launch& launch, const Options& options) cons
 Statistics Launcher::runOnR600(const Launch& launch, const Options& options) const {
   Packet packet = launch.packet;
   if (packet.isShader) fail("the R600 simulator runs only kernels, not shaders");
+  if (options.checks.any()) fail("there is no sanitizer for the R600 family");
   const r600::Kernel kernel(*r600Object_, packet.kernel);
   Memory memory(Addressing::Sparse32);
   bindR600Arguments(launch.arguments, kernel, memory, packet);

@@ -8,6 +8,7 @@
 
 #include "ir/generic_access.h"
 #include "ir/generic_builder.h"
+#include "ir/module.h"
 #include "opt/ssa_builder.h"
 #include "target/target.h"
 
@@ -314,6 +315,9 @@ bool splitAggregates(Function& function, const Target& target) {
 }
 
 void promotePrivateMemory(Function& function, const Target& target) {
-  if (!function.frame.empty()) Promoter(function, target, IndexedArrays::BecomeTuples).run();
+  // The sanitizer sees neither an overrun nor an unwritten element in registers.
+  const IndexedArrays arrays =
+      function.module->options.sanitizes ? IndexedArrays::StayInMemory : IndexedArrays::BecomeTuples;
+  if (!function.frame.empty()) Promoter(function, target, arrays).run();
 }
 }  // namespace swell

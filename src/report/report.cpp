@@ -8,6 +8,7 @@
 
 #include "report/listing.h"
 #include "report/pressure.h"
+#include "sim/sanitize/findings_json.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/folders.h"
@@ -79,6 +80,8 @@ class ReportData {
       functions_.push_back(describe(listing));
       listedUpTo = listing.endAddress;
     }
+    for (const sim::Finding& finding : profiled.findings)
+      findings_.push_back(format(R"({{"code":{},"finding":{}}})", codeIndex_, sim::toJson(finding)));
     files_.insert(files_.end(), object_.lines.files.begin(), object_.lines.files.end());
     ++codeIndex_;
   }
@@ -87,8 +90,9 @@ class ReportData {
     std::vector<std::string_view> causes;
     for (unsigned cause = 0; cause < sim::kStallCauses; ++cause)
       causes.push_back(nameOf(static_cast<sim::Stall>(cause)));
-    return format(R"({{"title":{},"target":{},"causes":{},"launches":{},"functions":{},"files":{}}})", quoted(title),
-                  quoted(object_.target.name), listOf(causes, quoted), listOf(launches_), listOf(functions_),
+    return format(R"({{"title":{},"target":{},"causes":{},"launches":{},"functions":{},"findings":{},"files":{}}})",
+                  quoted(title), quoted(object_.target.name), listOf(causes, quoted), listOf(launches_),
+                  listOf(functions_), listOf(findings_),
                   listOf(usedLines_, [&](auto& file) { return describeFile(file.first, file.second, readSource); }));
   }
 
@@ -152,7 +156,7 @@ class ReportData {
   CodeObject object_;
   size_t codeIndex_ = 0;
 
-  std::vector<std::string> launches_, functions_;      ///< as JSON
+  std::vector<std::string> launches_, functions_, findings_;  ///< as JSON
   std::vector<std::string> files_;                     ///< of the code that has been added, one table after another
   std::map<size_t, std::vector<uint32_t>> usedLines_;  ///< by file
 };

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "sim/sanitize/findings.h"
 #include "sim/simulate.h"
 
 namespace swell::report {
@@ -14,6 +15,7 @@ namespace swell::report {
 struct ProfiledCode {
   std::string_view code;
   std::span<const sim::LaunchRecord> launches;
+  std::span<const sim::Finding> findings;
 };
 
 /// Gives the text of a file that the code object's line table names, or nothing if it is not at hand.

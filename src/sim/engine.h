@@ -8,6 +8,7 @@
 
 namespace swell::sim {
 class Footprint;
+class Sanitizer;
 
 /// What the workgroups that one thread runs have in common.
 struct Engine {
@@ -19,6 +20,7 @@ struct Engine {
   InjectedFaults faultsLeft;
   std::vector<GwsResource> gws;
   Footprint* footprint = nullptr;  ///< set while other threads run other workgroups
+  Sanitizer* sanitizer = nullptr;  ///< set if it has checks to make
 
   // Together these tell a workgroup that waits for another from one that is merely slow.
   bool hasPolled = false;

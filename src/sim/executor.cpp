@@ -27,6 +27,8 @@ Executor::Executor(Engine& engine) : engine_(engine) {
   Dispatch& dispatch = engine.dispatch;
   if (dispatch.kernel) program_ = dispatch.module.takeProgram(*dispatch.kernel);
   if (!program_) program_ = std::make_unique<Program>(dispatch);
+  if (engine.options.checks.any()) sanitizer_ = Sanitizer::create(engine, *program_);
+  engine.sanitizer = sanitizer_.get();
 }
 
 void Executor::handBackProgram() {
@@ -44,6 +46,8 @@ void Executor::execute(Wave& wave, const Step& step) {
     wave.scalar(Reg::Vccz) = !wave.mask(Reg::Vcc);
     wave.scalar(Reg::Execz) = !wave.exec();
   }
+  if (sanitizer_) [[unlikely]]
+    return sanitizer_->run(wave, step);
   step.run(wave, step);
 }
 

@@ -4,6 +4,7 @@
 
 #include "sim/engine.h"
 #include "sim/program.h"
+#include "sim/sanitize/sanitizer.h"
 #include "sim/wave.h"
 #include "support/error.h"
 
@@ -28,6 +29,7 @@ class Executor {
 
   Engine& engine_;
   std::unique_ptr<Program> program_;
+  std::unique_ptr<Sanitizer> sanitizer_;
 };
 
 /// One line that tells what the step, which has just run, left in its registers.

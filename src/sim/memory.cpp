@@ -153,6 +153,13 @@ const Region* MemoryView::find(uint64_t address, uint64_t bytes) {
   return region.get();
 }
 
+const Region* MemoryView::findByHostAddress(const uint8_t* place) const {
+  for (const Entry& entry : reached_)
+    if (std::bit_cast<uintptr_t>(place) - std::bit_cast<uintptr_t>(entry.region->data) < entry.region->size)
+      return entry.region.get();
+  return nullptr;
+}
+
 std::string MemoryView::refuse(uint64_t address, uint64_t bytes, bool isWrite) {
   refusedAddress_ = address;
   return memory_.explain(address, bytes, isWrite);

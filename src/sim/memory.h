@@ -104,6 +104,8 @@ class MemoryView {
     const Region* const region = findAllowing(address, bytes, isWrite);
     return region ? region->data + (address - region->address) : nullptr;
   }
+  /// Of the regions that have been found, one whose data has this byte; or null.
+  const Region* findByHostAddress(const uint8_t* place) const;
   /// Says why an access is not allowed, and notes its address.
   std::string refuse(uint64_t address, uint64_t bytes, bool isWrite);
   std::optional<uint64_t> refusedAddress() const { return refusedAddress_; }

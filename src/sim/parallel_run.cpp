@@ -63,7 +63,7 @@ bool tryInParallel(Dispatch& dispatch, const Options& options, Statistics& stati
   const auto threads = static_cast<unsigned>(
       std::min<uint64_t>({options.threads ? options.threads : availableCores(), workgroups, 256}));
   if (threads < 2 || dispatch.waveCount() < kFewestWaves || options.modelsTime || options.shuffleSeed ||
-      options.tracedWave || !dispatch.kernel)
+      options.tracedWave || options.checks.any() || !dispatch.kernel)
     return false;
 
   UndoLog undoLog;

@@ -8,9 +8,11 @@
 
 #include <string>
 #include "sim/packet.h"
+#include "sim/sanitize/checks.h"
 #include "support/error.h"
 
 namespace swell::sim {
+class Findings;
 class Module;
 
 /// Why a wave does not issue, in the timing model.
@@ -78,6 +80,8 @@ struct Options {
   double memoryLatencyScale = 1;
   bool profiles = false;
   Observer* observer = nullptr;
+  Checks checks;                 ///< of the sanitizer
+  Findings* findings = nullptr;  ///< where it puts what it finds, also if the launch then faults
 };
 
 /// What a running kernel did wrong, and where.

@@ -47,6 +47,8 @@ class Scratch {
  public:
   void reset(unsigned lanes, uint32_t bytesPerLane, uint64_t seed);
   uint32_t bytesPerLane() const { return bytesPerLane_; }
+  /// Null until a lane has used it.
+  const uint8_t* data() const { return bytes_.get(); }
   /// Null if the access is out of bounds.
   uint8_t* find(unsigned lane, uint64_t offset, unsigned bytes) {
     if ((offset >= filledBytes_ || bytes > filledBytes_ - offset) && !fillFor(offset, bytes)) return nullptr;

@@ -49,25 +49,28 @@ class AnyProgram(unittest.TestCase):
                 self.assertIn(message, done.stderr)
 
 
+def build_hip(source, chip, program, *launcher):
+    fetched = subprocess.run([ROOT / "scripts/hip-sdk"], stdout=subprocess.PIPE, text=True)
+    if fetched.returncode == 77:
+        raise unittest.SkipTest("AMD's HIP runtime comes from conda-forge, which needs micromamba")
+    fetched.check_returncode()
+    sdk, host = Path(fetched.stdout.strip()), program.with_suffix(".o")
+    execute(
+        *(*launcher, "clang++-22", "-x", "hip", "-std=c++17", "-Xarch_device", "-O2", "-gline-tables-only", "-w"),
+        *(f"--offload-arch={chip}", "-fhip-new-launch-api", f"--rocm-path={sdk}/debian/usr"),
+        *(f"--rocm-device-lib-path={sdk}/lib/amdgcn/bitcode", f"-I{sdk}/debian/usr/include"),
+        *("-D__HIP_PLATFORM_AMD__", f"-D__AMDGCN_WAVEFRONT_SIZE={64 if chip.startswith('gfx9') else 32}"),
+        *("-include", ROOT / "bench/corpus/drivers/hip-prelude.h", "-c", source, "-o", host),
+    )
+    execute("clang++-22", host, f"-L{sdk}/lib", f"-Wl,-rpath,{sdk}/lib", "-lamdhip64", "-lhiprtc", "-o", program)
+
+
 class Hip(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
-        fetched = subprocess.run([ROOT / "scripts/hip-sdk"], stdout=subprocess.PIPE, text=True)
-        if fetched.returncode == 77:
-            raise unittest.SkipTest("AMD's HIP runtime comes from conda-forge, which needs micromamba")
-        fetched.check_returncode()
-        sdk = Path(fetched.stdout.strip())
         cls.folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
-        for chip, wave in zip(CHIPS, (64, 32), strict=True):
-            execute(
-                *("clang++-22", "-x", "hip", "-std=c++17", "-Xarch_device", "-O2", "-gline-tables-only", "-w"),
-                *(f"--offload-arch={chip}", "-fhip-new-launch-api", f"--rocm-path={sdk}/debian/usr"),
-                *(f"--rocm-device-lib-path={sdk}/lib/amdgcn/bitcode", f"-I{sdk}/debian/usr/include"),
-                *("-D__HIP_PLATFORM_AMD__", f"-D__AMDGCN_WAVEFRONT_SIZE={wave}"),
-                *("-include", ROOT / "bench/corpus/drivers/hip-prelude.h", "-c", SOURCE, "-o", cls.folder / "host.o"),
-            )
-            libraries = (f"-L{sdk}/lib", f"-Wl,-rpath,{sdk}/lib", "-lamdhip64", "-lhiprtc")
-            execute("clang++-22", cls.folder / "host.o", *libraries, "-o", cls.folder / chip)
+        for chip in CHIPS:
+            build_hip(SOURCE, chip, cls.folder / chip)
         cls.program = cls.folder / CHIPS[0]
 
     def test_features(self):

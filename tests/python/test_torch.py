@@ -22,6 +22,20 @@ gather_through[(1,)](torch.tensor([values[1:].data_ptr(), values.data_ptr()]), o
 assert out.tolist() == [2, 1] and not torch.cuda.is_available()
 """
 
+EMPTY_TENSOR = """
+import torch, swell, swell.triton
+swell.triton.simulate("gfx942", cuda=True, sanitize=True)
+from cuda_suite import gather_through
+values, out = torch.empty(2, device="cuda"), torch.empty(2, device="cuda")
+table = torch.tensor([values[1:].data_ptr(), values.data_ptr()], device="cuda")
+try:
+    gather_through[(1,)](table, out)
+except swell.Error as error:
+    print(error.findings[0].check)
+values.fill_(1)
+gather_through[(1,)](table, out)
+"""
+
 
 def python(*arguments):
     paths = [os.path.abspath(path) for path in os.environ["PYTHONPATH"].split(":")]
@@ -48,6 +62,9 @@ class Torch(unittest.TestCase):
         status, text = pytest("--swell=gfx1")
         self.assertEqual(status, 4)
         self.assertIn("no chip 'gfx1'", text)
+
+    def test_an_empty_tensor_is_uninitialised(self):
+        self.assertEqual(python("-c", EMPTY_TENSOR), (0, "uninitialised\n"))
 
     def test_cpu_tensors_need_no_plug_in(self):
         status, text = python("-c", LATE_IMPORT)

@@ -18,11 +18,13 @@ from triton.runtime.jit import JITFunction, KernelInterface
 from .._compiler import targets
 from .._device import Device
 from .._errors import Error
+from .._findings import Sanitize, sanitizer_flags
 from .._info import info
 from .._library import flag_list
 from .._simulator import Statistics
 from . import _timing
 from ._compiler import forget_compiled_kernels
+from ._empty_tensors import leave_empty_tensors_uninitialised
 from ._launcher import Launcher, LoadedKernel, unwrapped
 from ._patches import Patches
 from ._tensor import Tensor
@@ -140,13 +142,17 @@ def _device_for(target: str, flags: list[str]) -> Device:
     return Device(target, flags=["--tolerate=all", *flags])
 
 
-def simulate(target: str | None = "gfx942", *, flags: Sequence[str] = (), cuda: bool = False) -> None:
+def simulate(
+    target: str | None = "gfx942", *, flags: Sequence[str] = (), cuda: bool = False, sanitize: Sanitize = False
+) -> None:
     """From now on kernels launch on the simulator of this chip, on NumPy arrays or CPU tensors. None ends that.
 
     The code is Swell's after `enable`, and otherwise LLVM's. Autotuning compares modelled cycles. `flags` are those of
-    `swell run`. With `cuda`, the simulator also stands in for PyTorch's "cuda" device.
+    `swell run`. With `cuda`, the simulator also stands in for PyTorch's "cuda" device. With `sanitize`, which may
+    name checks, a launch with a bug raises an `Error` with `findings`.
     """
-    device = None if target is None else _device_for(target, flag_list(flags))
+    flags = flag_list(flags) + sanitizer_flags(sanitize)
+    device = None if target is None else _device_for(target, flags)
     _patches.undo()
     for variable in _VARIABLES:
         os.environ.pop(variable, None)
@@ -158,6 +164,8 @@ def simulate(target: str | None = "gfx942", *, flags: Sequence[str] = (), cuda: 
             from ._cuda import stand_in_for_cuda  # which imports PyTorch
 
             stand_in_for_cuda(_patches, active.get_device_properties())
+        if device.sanitizes and "torch" in sys.modules:
+            leave_empty_tensors_uninitialised(_patches)
         os.environ.update(zip(_VARIABLES, (device.chip.name, shlex.join(flags), str(int(cuda))), strict=True))
     max_shared_mem.cache_clear()
     forget_compiled_kernels()

@@ -14,6 +14,7 @@
 #include "cli/cc/jobs.h"
 #include "cli/cc/session.h"
 #include "cli/cc/stand_in.h"
+#include "frontend/source_options.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/folders.h"
@@ -68,6 +69,7 @@ Words flagsOf(const Job& job, const Session& session) {
   if (has(job.words, "-S")) flags.emplace_back("-filetype=asm");
   if (has(job.words, "-amdgpu-internalize-symbols")) flags.emplace_back("--whole-program");
   if (swellOptimises(job, session)) flags.emplace_back("--optimize");
+  if (session.has(Mark::Sanitizes)) flags.emplace_back("--sanitize");
   return flags;
 }
 
@@ -109,20 +111,34 @@ int runWithSwell(Words command, std::span<const Job> jobs, std::span<const Mark>
   takeLinkersPlace(folder.path(), session, jobs);
   return runInForeground(command);
 }
+
+Mark markOfFlag(std::string_view flag) {
+  if (flag == "--strict") return Mark::Strict;
+  if (flag == "--llvm-optimizer") return Mark::LlvmOptimises;
+  if (flag.substr(0, flag.find('=')) == "--sanitize") return Mark::Sanitizes;
+  fail("'swell cc' has no flag '{}'; the compiler's name comes before its own flags", flag);
+}
+
+/// They come first, so that a -g of the user's wins.
+void addSanitizerFlags(Words& command) {
+  Words flags = {"--start-no-unused-arguments"};
+  flags.insert(flags.end(), std::begin(kSanitizerClangFlags), std::end(kSanitizerClangFlags));
+  flags.emplace_back("--end-no-unused-arguments");
+  command.insert(command.begin() + 1, flags.begin(), flags.end());
+}
 }  // namespace
 
 int launch(std::span<const std::string> words) {
   std::vector<Mark> marks;
   for (; !words.empty() && words[0].starts_with('-'); words = words.subspan(1)) {
-    if (words[0] != "--strict" && words[0] != "--llvm-optimizer")
-      fail("'swell cc' has no flag '{}'; the compiler's name comes before its own flags", words[0]);
-    marks.push_back(words[0] == "--strict" ? Mark::Strict : Mark::LlvmOptimises);
+    marks.push_back(markOfFlag(words[0]));
   }
   if (words.empty()) fail("name the compiler: swell cc [--strict] COMPILER ARGUMENTS...");
   Words command(words.begin(), words.end());
   command[0] = findProgram(words[0]);
   if (command[0].empty()) fail("'{}' is no program", words[0]);
 
+  if (std::ranges::count(marks, Mark::Sanitizes)) addSanitizerFlags(command);
   const std::vector<Job> jobs = listJobs(command);
   const bool hasDeviceWork =
       std::ranges::any_of(jobs, [](const Job& job) { return job.compilesForDevice() || job.linksForDevice(); });

@@ -10,7 +10,7 @@ class Session {
  public:
   explicit Session(std::string folder) : folder_(std::move(folder)) {}
 
-  enum class Mark : uint8_t { Strict, LlvmOptimises, HasWarned };
+  enum class Mark : uint8_t { Strict, LlvmOptimises, Sanitizes, HasWarned };
   /// Returns whether it was unset before.
   bool set(Mark mark) const;
   bool has(Mark mark) const;

@@ -54,6 +54,7 @@ Words flagsForSwell(std::span<const std::string> flags, const Session& session) 
   Words ours = {"-x=ir", "-mcpu=" + suffixAfter(flags, "-plugin-opt=mcpu="),
                 "-mattr=" + suffixAfter(flags, "-plugin-opt=-mattr=")};
   if (has(flags, "--no-undefined")) ours.emplace_back("--whole-program");
+  if (session.has(Session::Mark::Sanitizes)) ours.emplace_back("--sanitize");
   if (has(flags, "-plugin-opt=O0")) {
     ours.emplace_back("-O0");
   } else if (!session.has(Session::Mark::LlvmOptimises)) {

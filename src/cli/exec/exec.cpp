@@ -72,7 +72,7 @@ int endBy(int signal) {
 
 struct Ending {
   int status;
-  size_t faults;
+  size_t faults, findings;
 };
 
 Ending runAndCollect(const Request& request) {
@@ -81,9 +81,13 @@ Ending runAndCollect(const Request& request) {
   const TemporaryFolder folder;
   pointEnvironmentAtSimulator(request, folder.path());
   const int status = runToEnd(request.inputs, inherited);
-  const sim::Journal journal = sim::readJournal(folder.path());
+  sim::Journal journal = sim::readJournal(folder.path());
+  // A program that fails has had no chance to free its memory.
+  if (!status && !journal.faults)
+    for (sim::Finding& leak : journal.leaks) journal.findings.add(std::move(leak));
+  writeFindings(request, journal.findings);
   writeResults(request, journal);
-  return {status, journal.faults};
+  return {status, journal.faults, journal.findings.all().size()};
 }
 }  // namespace
 
@@ -91,9 +95,10 @@ int execProgram(const Request& request) {
   if (request.inputs.empty()) fail("'swell exec' needs a program: swell exec [FLAGS] PROGRAM [ARGUMENTS]");
   deviceTargetOf(request);
   sim::checkRequest({}, request.simulator);
-  const auto [status, faults] = runAndCollect(request);
+  const auto [status, faults, findings] = runAndCollect(request);
   if (WIFSIGNALED(status)) return endBy(WTERMSIG(status));
-  if (WEXITSTATUS(status) || !faults) return WEXITSTATUS(status);
+  if (WEXITSTATUS(status)) return WEXITSTATUS(status);
+  if (!faults) return findings ? 1 : 0;
   throw Error{.message = format("it exited with 0, but {} of its launches ended in a fault", faults),
               .file = request.inputs[0]};
 }

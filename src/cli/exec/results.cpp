@@ -5,6 +5,7 @@
 
 #include "launch/statistics_file.h"
 #include "report/report.h"
+#include "sim/sanitize/findings_json.h"
 #include "support/files.h"
 #include "support/folders.h"
 
@@ -61,7 +62,7 @@ void writeReport(const Request& request, const sim::Journal& journal) {
   const std::vector<LaunchesOfCode> groups = groupByCode(journal);
   std::vector<report::ProfiledCode> codes;
   codes.reserve(groups.size());
-  for (const LaunchesOfCode& group : groups) codes.push_back({group.code, group.launches});
+  for (const LaunchesOfCode& group : groups) codes.push_back({group.code, group.launches, journal.findings.all()});
   writeCreatingFolders(request.reportPath, report::renderReport(codes, request.inputs[0], report::readSourceFile));
 }
 
@@ -74,6 +75,12 @@ void writeStatistics(const Request& request, const sim::Journal& journal) {
   writeCreatingFolders(request.statisticsPath, sim::toJson(launches));
 }
 }  // namespace
+
+void writeFindings(const Request& request, const sim::Findings& findings) {
+  for (const sim::Finding& finding : findings.all())
+    std::fputs(finding.toError(request.inputs[0]).render().c_str(), stderr);
+  if (!request.findingsPath.empty()) writeCreatingFolders(request.findingsPath, sim::toJson(findings.all()));
+}
 
 void writeResults(const Request& request, const sim::Journal& journal) {
   if (!request.statisticsPath.empty()) writeStatistics(request, journal);

@@ -4,6 +4,7 @@
 #include "gcn/finish/waits/counted_events.h"
 #include "ir/module.h"
 #include "ir/pseudo.h"
+#include "isa/ordering_mark.h"
 
 namespace swell {
 namespace {
@@ -47,6 +48,11 @@ Memories memoriesOf(const Inst& inst, const OpInfo& row) {
 bool acquires(Ordering ordering) { return ordering >= Ordering::Acquire && ordering != Ordering::Release; }
 bool releases(Ordering ordering) { return ordering >= Ordering::Release; }
 
+Reach reachOf(Scope scope) {
+  if (scope == Scope::Workgroup) return Reach::Workgroup;
+  return scope > Scope::Workgroup ? Reach::Device : Reach::Wave;
+}
+
 class MemoryModel {
  public:
   MemoryModel(Function& function, const Target& target)
@@ -61,12 +67,14 @@ class MemoryModel {
       position_ = at;
       if (inst.is(Pseudo::Fence)) {
         hasFence = true;
+        markForSanitizer(inst);
         expandFence(access);
         continue;
       }
       if (!inst.isHardware()) continue;
       const OpInfo& row = info(inst.op());
       if (!row.accessesMemory() || (row.unit != Unit::VectorMemory && row.unit != Unit::Lds)) continue;
+      markForSanitizer(inst);
       if (access.ordering >= Ordering::Monotonic) {
         expandAtomic(inst, row);
       } else if (row.unit == Unit::VectorMemory && !row.has(Trait::Atomic)) {
@@ -87,6 +95,20 @@ class MemoryModel {
   }
 
   void add(Inst* inst) { insertions_.addBefore(position_, inst); }
+
+  /// A volatile access to global memory passes the caches by, as a relaxed atomic does, and programs use it as one.
+  void markForSanitizer(const Inst& inst) {
+    if (!function_.module->options.sanitizes) return;
+    const MemoryAccess& access = inst.memory;
+    const bool isFence = inst.is(Pseudo::Fence), isAtomic = access.ordering != Ordering::NotAtomic;
+    if (!isAtomic && !(access.isVolatile && memoriesOf(inst, info(inst.op())).global)) return;
+    Reach reach = isAtomic ? reachOf(access.scope) : Reach::Device;
+    if (isFence && access.skipsGlobal) reach = std::min(reach, Reach::Workgroup);
+    Inst* const mark = function_.allocate(OrderingMark::kOp, 0, 1);
+    mark->source(0) =
+        Operand::c32(OrderingMark{reach, isFence, acquires(access.ordering), releases(access.ordering)}.pack());
+    add(mark);
+  }
 
   void addCacheControl(Op op, uint8_t bits = 0) {
     Inst* const inst = function_.allocate(op, 0, 0);

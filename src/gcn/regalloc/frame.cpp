@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "ir/calling_convention.h"
+#include "ir/module.h"
 #include "isa/op_info.h"
 
 namespace swell::regalloc {
@@ -58,13 +59,17 @@ Frame::Frame(const Allocation& allocation, uint32_t spillSlots)
   }
   std::sort(bySize.begin(), bySize.end());
   uint64_t size = firstSlotBytes_ + uint64_t{4} * spillSlots;
+  const uint32_t gapBytes =
+      allocation.function.module->options.sanitizes && !bySize.empty() ? FrameObject::kGapBytes : 0;
+  size += gapBytes;
   for (const uint64_t entry : bySize) {
     FrameObject& object = objects[uint32_t(entry)];
     const uint32_t align = std::max(object.alignBytes, 4U);
     alignBytes_ = std::max(alignBytes_, align);
     size = alignUp(size, align);
     object.offsetBytes = int32_t(size);
-    size += alignUp(object.sizeBytes, 4);
+    object.isGuarded = gapBytes != 0;
+    size += alignUp(object.sizeBytes, 4) + gapBytes;
   }
   const uint64_t limit = kMostFrameBytes * 64 / target_.waveSize;
   if (size > limit) fail("needs {} bytes of private memory for each lane, but {} allows {}", size, target_.name, limit);

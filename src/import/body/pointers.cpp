@@ -220,6 +220,8 @@ Imported importAlloca(Body& body, const llvm::AllocaInst& alloca) {
     fail("a private variable of {} bytes, aligned to {}, exceeds the limit of {}", bytes, align, kMaxFrameObjectBytes);
   if (alloca.isStaticAlloca()) {
     body.function.frame.push_back({.sizeBytes = uint32_t(llvm::alignTo(bytes, 4)), .alignBytes = uint32_t(align)});
+    // What follows a dot is the optimiser's.
+    if (body.facts.module.options.sanitizes) body.function.frame.back().name = alloca.getName().split('.').first;
     return keep(body, Operand::ofFrame(uint32_t(body.function.frame.size() - 1)), originOfLeaf(body, alloca));
   }
   const Operand size = body.builder.mul(dwordOf(body, alloca.getArraySize()), Operand::c32(uint32_t(elementBytes)));

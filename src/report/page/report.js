@@ -70,6 +70,7 @@ function codeRow({ block, inst }) {
   );
   row.classList.toggle("selected", inst === selected);
   row.classList.toggle("related", Boolean(inst.source) && inst.source === selected.source);
+  row.classList.toggle("found", Boolean(inst.isFound));
   row.classList.toggle("unreached", !inst.executions);
   return row;
 }
@@ -84,6 +85,7 @@ function sourceRow(line) {
   const row = selectableRow("source-row", next, element("span", "number faint line", line.number), text);
   if (next) row.append(executionCell(line.executions, profile.peaks.line.executions), stallBar(line.stalls, profile.peaks.line.stalled));
   row.classList.toggle("selected", isSelected);
+  row.classList.toggle("found", line.insts.some((inst) => inst.isFound));
   return row;
 }
 
@@ -151,6 +153,29 @@ function showStalls(launch) {
   return hot;
 }
 
+/** Marks the instructions that have a part in a finding, and returns them. */
+function showFindings(launch) {
+  const findings = data.findings.filter(({ code, finding }) => code === launch.code && finding.kernel === launch.kernel);
+  const byAddress = new Map(profile.insts.map((inst) => [inst.address, inst]));
+  const found = [];
+  const eventRow = (event) => {
+    const inst = byAddress.get(event.address);
+    if (inst) found.push(Object.assign(inst, { isFound: true }));
+    const lines = event.positions.map(({ file, line }) => `${file.split("/").at(-1)}:${line}`);
+    const place = lines.join(", called from ") || `0x${event.address.toString(16)}`;
+    const actor = `work-item (${event.work_item.join(", ")}) of workgroup (${event.workgroup.join(", ")})`;
+    return selectableRow("event-row", inst, `${place}: ${actor} ${event.action}`);
+  };
+  const rows = findings.flatMap(({ finding }) => [
+    element("p", "", element("b", "", finding.message), ` (${counted(finding.count, "time")})`),
+    ...finding.events.map(eventRow),
+    element("p", "faint", `To mend it, ${finding.remedy}.`),
+  ]);
+  byId("findings").replaceChildren(...rows);
+  byId("findings-pane").hidden = !rows.length;
+  return found;
+}
+
 function showLaunch(launch) {
   profile = buildProfile(data, launch);
   assignTracks(profile);
@@ -167,10 +192,11 @@ function showLaunch(launch) {
   );
   showFigures(launch);
   const hot = showStalls(launch);
+  const found = showFindings(launch);
   code.reset(profile.rows.length);
   graph.reset(profile.blocks.length);
   source.reset(profile.sourceRows.length);
-  select(hot[0]?.index ?? 0);
+  select((found[0] ?? hot[0])?.index ?? 0);
 }
 
 /** Selects the next match after the selection, or the one before it; with a `direction` of 0 the selection may stay. */

@@ -44,6 +44,8 @@ std::string findCallSite() {
 }
 }  // namespace
 
+bool isCalledByProgram() { return !findCallSite().empty(); }
+
 std::string nameAllocation(std::string_view kind) {
   const std::string site = findCallSite();
   return "the " + std::string(kind) + (site.empty() ? " of the runtime" : " allocated at " + site);

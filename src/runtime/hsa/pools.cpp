@@ -67,7 +67,9 @@ void* allocate(const Pool& pool, size_t size) {
   const std::lock_guard lock(blocks.mutex);
   uint64_t& used = blocks.usedBytes[isGpu(pool.agent)];
   require(size <= capacityOf(pool.agent) - used, HSA_STATUS_ERROR_OUT_OF_RESOURCES);
-  void* const data = swell_device_allocate(device(), size, size >= kSlabBytes ? kSlabBytes : 0, name.c_str());
+  const auto allocator =
+      isGpu(pool.agent) && isCalledByProgram() ? swell_device_allocate_uninitialised : swell_device_allocate;
+  void* const data = allocator(device(), size, size >= kSlabBytes ? kSlabBytes : 0, name.c_str());
   require(data, HSA_STATUS_ERROR_OUT_OF_RESOURCES);
   blocks.allocated[addressOf(data)] = {data, size, &pool};
   used += size;

@@ -16,6 +16,7 @@ std::vector<std::string> commonFlags() {
   const Gpu& gpu = Gpu::get();
   std::vector<std::string> flags = gpu.compilerFlags;
   flags.push_back(std::string("-mcpu=") + gpu.info.target_id);
+  if (gpu.info.sanitizes) flags.emplace_back("--sanitize");
   if (!gpu.deviceLibrary.empty()) flags.push_back("--device-lib=" + gpu.deviceLibrary);
   return flags;
 }

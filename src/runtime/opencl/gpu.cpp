@@ -84,8 +84,8 @@ cl_ulong Gpu::spendOnTransfer(size_t bytes) {
 }
 
 Storage::Storage(size_t size, const char* kind, size_t alignment)
-    : data_(
-          static_cast<uint8_t*>(swell_device_allocate(Gpu::get().simulator, size, alignment, numbered(kind).c_str()))) {
+    : data_(static_cast<uint8_t*>(
+          swell_device_allocate_uninitialised(Gpu::get().simulator, size, alignment, numbered(kind).c_str()))) {
   require(data_, CL_MEM_OBJECT_ALLOCATION_FAILURE);
 }
 

@@ -47,7 +47,7 @@ class Gpu {
 /// Memory that kernels can reach for as long as this lives.
 class Storage {
  public:
-  /// New and zeroed. A fault calls it "OpenCL's KIND number N".
+  /// New, and zeroed unless the device sanitizes. A fault calls it "OpenCL's KIND number N".
   Storage(size_t size, const char* kind, size_t alignment = 0);
   /// The program's own.
   Storage(void* hostMemory, size_t size, const char* kind);

@@ -92,6 +92,7 @@ void runFormattedAccess(Wave& wave, const Step& step) {
     fault("has a format larger than an element of its swizzled buffer");
   LaneAccess access(wave, step, format.bytes());
   lanes.place(access, 0, format.bytes());
+  access.announceConverted();
 
   const unsigned count = (isStore ? step.info->sources[kData] : step.info->results[0]).dwords;
   const ComponentRegisters registers(wave, (isStore ? step.inst.sources[kData] : step.inst.results[0]).reg,

@@ -39,6 +39,7 @@ void runLoad(Wave& wave, const Step& step) {
   const ImageView image(wave, step);
   LaneAccess access(wave, step, image.format.bytes());
   placeTexels(wave, step, image, access);
+  access.announceConverted();
   Texel texels[kMaxLanes];
   for (const unsigned lane : LanesOf(wave.exec()))
     texels[lane] = readTexel(image.format, access.place(lane), image.descriptor.selectors);
@@ -49,6 +50,7 @@ void runStore(Wave& wave, const Step& step) {
   const ImageView image(wave, step);
   LaneAccess access(wave, step, image.format.bytes());
   placeTexels(wave, step, image, access);
+  access.announceConverted();
   const unsigned mask = step.inst.mods.image.dmask;
   const ComponentRegisters registers = image.registersAt(step.inst.sources[ImageSource::Data].reg);
   for (const unsigned lane : LanesOf(wave.exec())) {

@@ -247,7 +247,14 @@ uint32_t LaneAccess::narrowValue(unsigned lane) const {
   return step_.info->has(Trait::SignExtends) ? static_cast<uint32_t>(signExtend(value, 8 * bytes_)) : value;
 }
 
+void LaneAccess::announceConverted() const {
+  Sanitizer* const sanitizer = wave_.engine.sanitizer;
+  if (sanitizer && isWrite_) sanitizer->store(placed(), Reg::None);
+  if (sanitizer && !isWrite_) sanitizer->load(placed(), Reg::None);
+}
+
 void LaneAccess::load(Reg first) {
+  if (wave_.engine.sanitizer) wave_.engine.sanitizer->load(placed(), first);
   const uint64_t exec = wave_.exec();
   if (bytes_ >= 4) {
     Row* const rows = &wave_.row(first);
@@ -270,6 +277,7 @@ void LaneAccess::load(Reg first) {
 }
 
 void LaneAccess::store(Reg first) {
+  if (wave_.engine.sanitizer) wave_.engine.sanitizer->store(placed(), first);
   if (bytes_ >= 4) {
     const Row* const rows = &wave_.row(first);
     forEachDword(placed_, places_, bytes_,
@@ -283,6 +291,7 @@ void LaneAccess::store(Reg first) {
 }
 
 void LaneAccess::update(Reg data, Reg second, Reg result) {
+  if (wave_.engine.sanitizer) wave_.engine.sanitizer->update(placed(), data, second, result);
   for (const unsigned lane : LanesOf(wave_.exec())) {
     uint64_t old = 0;
     if (uint8_t* const at = place(lane)) {
@@ -325,8 +334,9 @@ void LaneAccess::loadIntoLds(unsigned skippedBytes) {
   LaneAccess destination(wave_, step_, std::max(bytes_, 4U));
   destination.isWrite_ = true;
   wave_.waits.noteLoadToLds(step_, offset, stride, wave_.exec());
+  for (const unsigned lane : LanesOf(wave_.exec())) destination.placeInLds(lane, offset + stride * lane + skippedBytes);
+  if (wave_.engine.sanitizer) wave_.engine.sanitizer->copyToLds(placed(), destination.placed());
   for (const unsigned lane : LanesOf(wave_.exec())) {
-    destination.placeInLds(lane, offset + stride * lane + skippedBytes);
     uint32_t dwords[4] = {bytes_ < 4 ? narrowValue(lane) : 0};
     if (bytes_ >= 4 && place(lane)) std::memcpy(dwords, places_[lane], bytes_);
     std::memcpy(destination.places_[lane], dwords, destination.bytes_);
@@ -336,6 +346,7 @@ void LaneAccess::loadIntoLds(unsigned skippedBytes) {
 void LaneAccess::loadTransposed(Reg first) {
   constexpr unsigned kSide = 8;
   if (placed_ && placed_ != wave_.allLanes) fault("transposes while some lanes are inactive, which is undefined");
+  announceConverted();
   const unsigned elementBytes = bytes_ / kSide;
   for (const unsigned lane : LanesOf(placed_)) {
     uint8_t column[2 * kSide];

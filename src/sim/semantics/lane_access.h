@@ -3,6 +3,7 @@
 #include <bit>
 #include "isa/buffer_descriptor.h"
 #include "sim/memory.h"
+#include "sim/sanitize/sanitizer.h"
 #include "sim/wave.h"
 
 namespace swell::sim {
@@ -46,6 +47,8 @@ class LaneAccess {
   /// Loads eight elements in each lane, and transposes them within each eight lanes.
   void loadTransposed(Reg first);
 
+  /// Tells the sanitizer of an access whose caller moves the data itself, by way of `place`.
+  void announceConverted() const;
   bool touchesLds() const { return inLds_ != 0; }
   bool touchesMemory() const { return (placed_ & ~inLds_) != 0; }
   /// Faults if a wave of the workgroup has a load in flight into what this access reaches of LDS.
@@ -58,6 +61,7 @@ class LaneAccess {
     places_[lane] = place;
     placed_ |= laneBit(lane);
   }
+  PlacedLanes placed() const { return {placed_ & ~inLastDword_, inLds_, bytes_, places_}; }
   void enterRegion(unsigned lane, uint64_t address);
   bool mayReachPastEnd(uint64_t address) const;
   bool tryPlacingInLastDword(unsigned lane, uint64_t address);

@@ -68,6 +68,7 @@ void runTransposingRead(Wave& wave, const Step& step) {
   const unsigned bits = 8 * bytes / perLane;
   LaneAccess access(wave, step, bytes);
   placeAll(wave, step, access, static_cast<uint32_t>(step.inst.mods.offset));
+  access.announceConverted();
   for (unsigned lane = 0; lane < wave.laneCount; ++lane) {
     if ((access.place(lane) - wave.workgroup.lds.data()) % (bytes == 8 ? 8 : 4))
       faultInLane(lane, "transposes from a misaligned address");

@@ -5,6 +5,7 @@
 #include "sim/atomic_update.h"
 #include "sim/engine.h"
 #include "sim/footprint.h"
+#include "sim/sanitize/sanitizer.h"
 #include "sim/semantics/bits.h"
 #include "sim/semantics/handlers.h"
 #include "sim/semantics/lane_access.h"
@@ -48,11 +49,29 @@ uint8_t* locate(Wave& wave, uint64_t address, unsigned bytes, bool isWrite) {
   return region->data + (address - region->address);
 }
 
+/// As `locate`, and tells the sanitizer.
+uint8_t* reach(Wave& wave, const Step& step, uint64_t address, unsigned bytes) {
+  const MachineInst& inst = step.inst;
+  uint8_t* const place = locate(wave, address, bytes, step.info->has(Trait::Stores));
+  Sanitizer* const sanitizer = wave.engine.sanitizer;
+  if (!sanitizer) return place;
+  const PlacedLanes placed{.lanes = 1, .inLds = 0, .bytes = bytes, .places = &place};
+  const Reg result = inst.resultCount ? inst.results[0].reg : Reg::None;
+  if (step.info->has(Trait::Atomic)) {
+    sanitizer->update(placed, inst.sources[kData].reg, Reg::None, result);
+  } else if (step.info->has(Trait::Loads)) {
+    sanitizer->load(placed, result);
+  } else {
+    sanitizer->store(placed, inst.sources[kData].reg);
+  }
+  return place;
+}
+
 void load(Wave& wave, const Step& step, Extent extent) {
   uint32_t dwords[kMostDwords] = {};
   if (extent.bytes) {
     const unsigned existing = bytesBeforeEnd(wave.engine.memory, extent);
-    std::memcpy(dwords, locate(wave, extent.address, existing, false), existing);
+    std::memcpy(dwords, reach(wave, step, extent.address, existing), existing);
     if (existing < extent.bytes)
       fillWithGarbage({reinterpret_cast<uint8_t*>(dwords) + existing, extent.bytes - existing}, extent.address);
   }
@@ -70,7 +89,7 @@ void update(Wave& wave, const Step& step, Extent extent) {
   std::memcpy(&comparand, data + bytes / 4, bytes);
   wave.engine.requireOrder();
   if (extent.bytes == bytes) {
-    uint8_t* const place = locate(wave, extent.address, bytes, true);
+    uint8_t* const place = reach(wave, step, extent.address, bytes);
     const auto apply = [&](uint64_t held) { return applyAtomic(step.inst.op, held, value, comparand, wave.mode); };
     const Update update = updateAtomically(place, bytes, apply);
     old = update.old;
@@ -87,7 +106,7 @@ void access(Wave& wave, const Step& step) {
   if (step.info->has(Trait::Atomic)) return update(wave, step, extent);
   if (step.info->has(Trait::Loads)) return load(wave, step, extent);
   if (extent.bytes)
-    std::memcpy(locate(wave, extent.address, extent.bytes, true), &wave.scalar(step.inst.sources[kData].reg),
+    std::memcpy(reach(wave, step, extent.address, extent.bytes), &wave.scalar(step.inst.sources[kData].reg),
                 extent.bytes);
   wave.engine.hasChangedMemory = true;
 }

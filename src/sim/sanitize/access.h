@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+
+#include "sim/sanitize/sites.h"
+#include "sim/wave.h"
+
+namespace swell::sim {
+enum class Space : uint8_t { Global, Lds, Private };
+
+/// What the lanes of one instruction are about to do in one address space.
+struct Access {
+  const Wave& wave;
+  const Site& site;
+  Space space;
+  uint64_t lanes;
+  unsigned bytes;             ///< for each lane
+  uint8_t* const* places;     ///< in the host's memory, by lane
+  const uint8_t* base;        ///< of LDS, or of lane 0's private memory
+  size_t laneStride;          ///< between two lanes' private memory
+  const Row* data = nullptr;  ///< what is written, if the registers hold it as it is
+  unsigned dataShift = 0;     ///< of a byte or a half in its register
+
+  /// In LDS or private memory.
+  uint32_t offset(unsigned lane) const { return static_cast<uint32_t>(places[lane] - (base + lane * laneStride)); }
+  uint8_t dataByte(unsigned lane, unsigned at) const {
+    return static_cast<uint8_t>(data[at / 4][lane] >> (8 * (at % 4) + dataShift));
+  }
+};
+}  // namespace swell::sim

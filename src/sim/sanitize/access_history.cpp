@@ -1,0 +1,20 @@
+#include "sim/sanitize/access_history.h"
+
+#include <bit>
+
+namespace swell::sim {
+void HistoryPage::splitCells(uintptr_t bits) {
+  const auto finer = static_cast<unsigned>(std::countr_zero(bits));
+  for (std::vector<Stamp>& plane : planes_) {
+    std::vector<Stamp> split(plane.size() << (cellBytesLog2_ - finer));
+    for (size_t cell = 0; cell < split.size(); ++cell) split[cell] = plane[cell >> (cellBytesLog2_ - finer)];
+    plane = std::move(split);
+  }
+  cellBytesLog2_ = finer;
+}
+
+void HistoryPage::addPlane(unsigned index) {
+  planes_[index].resize(kBytes >> cellBytesLog2_);
+  presentPlanes_ |= 1U << index;
+}
+}  // namespace swell::sim

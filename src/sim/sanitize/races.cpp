@@ -1,0 +1,171 @@
+#include "sim/sanitize/races.h"
+
+#include <utility>
+
+#include "sim/sanitize/variables.h"
+
+namespace swell::sim {
+namespace {
+using enum AccessKind;
+
+bool isAtomic(AccessKind kind) { return kind == AtomicRead || kind == AtomicWrite; }
+constexpr unsigned firstPlaneOf(AccessKind kind) { return 2 * static_cast<unsigned>(kind); }
+constexpr unsigned planesOf(AccessKind kind) { return 3U << firstPlaneOf(kind); }
+
+/// Two atomics conflict only if they are in different workgroups, and one reaches no further than its own.
+unsigned conflictingPlanes(AccessKind kind, Space space) {
+  const unsigned writes = planesOf(Write) | planesOf(AtomicWrite);
+  const unsigned planes = kind == Write || kind == AtomicWrite ? ~0U : writes;
+  const bool skipsAtomics = isAtomic(kind) && space == Space::Lds;
+  return skipsAtomics ? planes & ~(planesOf(AtomicRead) | planesOf(AtomicWrite)) : planes;
+}
+
+bool keepsValue(const Access& access, unsigned lane, unsigned skippedBytes, unsigned bytes) {
+  if (!access.data) return false;
+  for (unsigned at = skippedBytes; at < skippedBytes + bytes; ++at)
+    if (access.places[lane][at] != access.dataByte(lane, at)) return false;
+  return true;
+}
+
+std::string_view verbOf(AccessKind kind) {
+  constexpr std::string_view kVerbs[] = {"reads", "writes", "atomically reads", "atomically writes"};
+  return kVerbs[static_cast<unsigned>(kind)];
+}
+
+Actor actorOf(Stamp stamp) { return {stamp.workgroup - 1U, stamp.moment % kMostWaves, stamp.lane}; }
+}  // namespace
+
+/// One access on its way through the cells that it touches.
+class Races::Visit {
+ public:
+  Visit(Races& races, const Access& access, AccessKind kind, const WaveOrder& order)
+      : races_(races),
+        access_(access),
+        kind_(kind),
+        known_(order.known()),
+        isInLds_(access.space == Space::Lds),
+        conflicting_(conflictingPlanes(kind, access.space)),
+        stamp_{.workgroup = order.workgroupId(), .moment = order.now(), .site = access.site.index} {}
+
+  void visitLanes() {
+    uintptr_t previous = 0;
+    for (const unsigned lane : LanesOf(access_.lanes)) {
+      const auto first = reinterpret_cast<uintptr_t>(access_.places[lane]);
+      if (std::exchange(previous, first) == first && kind_ != Write) continue;
+      Stamp stamp = stamp_;
+      stamp.lane = lane;
+      bool hasRaced = false;
+      for (unsigned skipped = 0; skipped < access_.bytes;) {
+        HistoryPage& page = races_.history_.pageAt(first + skipped);
+        page.alignTo(first | access_.bytes);
+        const unsigned cell = (first + skipped) % HistoryPage::kBytes >> page.cellBytesLog2();
+        const unsigned cellBytes = 1U << page.cellBytesLog2();
+        for (const unsigned plane : LanesOf(page.presentPlanes() & conflicting_)) {
+          const Stamp& earlier = page.plane(plane)[cell];
+          if (!isOver(earlier) && !hasRaced) [[unlikely]]
+            hasRaced = races_.judge({access_, kind_, AccessKind(plane / 2), stamp, earlier, skipped, cellBytes});
+        }
+        record(page, cell, stamp, skipped, cellBytes);
+        skipped += cellBytes;
+      }
+    }
+  }
+
+ private:
+  /// A workgroup inherits the LDS of an earlier one, with its stamps.
+  bool isOver(const Stamp& stamp) const {
+    const unsigned wave = stamp.moment % kMostWaves;
+    if (stamp.workgroup == stamp_.workgroup) return stamp.moment <= known_.waves[wave];
+    if (isInLds_ || !stamp.workgroup) return true;
+    const Moments* const moments = known_.workgroups.empty() ? nullptr : known_.workgroups.find(stamp.workgroup);
+    return moments && stamp.moment <= (*moments)[wave];
+  }
+
+  void record(HistoryPage& page, unsigned cell, Stamp stamp, unsigned skippedBytes, unsigned bytes) const {
+    Stamp* slot = &page.plane(firstPlaneOf(kind_))[cell];
+    if (!isOver(*slot)) {
+      const uint32_t firstWorkgroup = slot->workgroup;
+      slot = &page.plane(firstPlaneOf(kind_) + 1)[cell];
+      const bool addsWorkgroup = slot->workgroup == firstWorkgroup && stamp.workgroup != firstWorkgroup;
+      if (!addsWorkgroup && !isOver(*slot)) return;
+    }
+    if (kind_ == Write && slot->moment == stamp.moment && slot->workgroup == stamp.workgroup)
+      stamp.hasRewritten = slot->hasRewritten ||
+                           (!isOfEarlierLane(*slot, stamp) && !keepsValue(access_, stamp.lane, skippedBytes, bytes));
+    *slot = stamp;
+  }
+
+  /// Whether this same access has left the stamp, and memory does not have its value yet.
+  bool isOfEarlierLane(const Stamp& earlier, const Stamp& stamp) const {
+    return earlier.site == stamp.site && earlier.lane < stamp.lane && access_.lanes & laneBit(earlier.lane) &&
+           access_.places[earlier.lane] == access_.places[stamp.lane];
+  }
+
+  Races& races_;
+  const Access& access_;
+  const AccessKind kind_;
+  const Knowledge& known_;
+  const bool isInLds_;
+  const unsigned conflicting_;
+  const Stamp stamp_;
+};
+
+void Races::check(const Access& access, AccessKind kind, const WaveOrder& order) {
+  Visit(*this, access, kind, order).visitLanes();
+}
+
+bool Races::isExcused(const Conflict& conflict) const {
+  const Site &site = conflict.access.site, &earlier = sites_[conflict.earlier.site];
+  if (isAtomic(conflict.kind) && isAtomic(conflict.earlierKind))
+    return conflict.stamp.workgroup == conflict.earlier.workgroup ||
+           (site.reach == Reach::Device && earlier.reach == Reach::Device);
+
+  // What may be an atomic store is taken for one, where it meets an atomic that could be waiting for it.
+  const bool isInLds = conflict.access.space == Space::Lds;
+  const auto setsFlag = [&](const Site& store, AccessKind kind) {
+    return kind == Write && (isInLds ? !store.isMarked : store.mayBeAtomic);
+  };
+  const auto polls = [](const Site& atomic, AccessKind kind) {
+    return kind == AtomicRead || (kind == AtomicWrite && atomic.mayPoll);
+  };
+  return (setsFlag(site, conflict.kind) && polls(earlier, conflict.earlierKind)) ||
+         (setsFlag(earlier, conflict.earlierKind) && polls(site, conflict.kind));
+}
+
+/// Reports the conflict if it is a race, and returns whether it was.
+bool Races::judge(const Conflict& conflict) {
+  if (isExcused(conflict)) return false;
+  const bool writesSameValue = conflict.kind == Write && conflict.earlierKind == Write &&
+                               !conflict.earlier.hasRewritten &&
+                               keepsValue(conflict.access, conflict.stamp.lane, conflict.skippedBytes, conflict.bytes);
+  const Check check = writesSameValue ? Check::SameValue : Check::Race;
+  if (!checks_.has(check)) return false;
+  reporter_.report(check, conflict.access.site.address, sites_[conflict.earlier.site].address, 1,
+                   [&] { return describe(conflict, check); });
+  return true;
+}
+
+Finding Races::describe(const Conflict& conflict, Check check) const {
+  const Spot spot = variables_.spotOf(conflict.access, conflict.stamp.lane, conflict.skippedBytes);
+  const bool crossesWorkgroups = conflict.stamp.workgroup != conflict.earlier.workgroup;
+  const auto eventOf = [&](Stamp stamp, AccessKind kind) {
+    return reporter_.eventOf(actorOf(stamp), sites_[stamp.site].address,
+                             format("{} offset {}", verbOf(kind), spot.offsetBytes));
+  };
+  Finding finding{.variable = spot.variable,
+                  .message = format("race on {}, between two {}{}", spot.variable,
+                                    crossesWorkgroups ? "workgroups" : "waves of a workgroup",
+                                    check == Check::SameValue ? " that write the same value" : ""),
+                  .events = {eventOf(conflict.stamp, conflict.kind), eventOf(conflict.earlier, conflict.earlierKind)}};
+  if (isAtomic(conflict.kind) && isAtomic(conflict.earlierKind)) {
+    finding.remedy = "give both atomics the scope of the device";
+  } else if (check == Check::SameValue) {
+    finding.remedy = "let only one work-item write";
+  } else if (crossesWorkgroups) {
+    finding.remedy = "make both accesses atomic, or hand the data over with a release and an acquire at device scope";
+  } else {
+    finding.remedy = "put a barrier between the two accesses, or make both atomic";
+  }
+  return finding;
+}
+}  // namespace swell::sim
