@@ -91,10 +91,13 @@ class LdsLayout {
   }
 
   void findKernels(Variable& variable) {
-    llvm::SmallDenseSet<uint32_t, 8> reached;
-    llvm::SmallVector<uint32_t, 8> pending;
-    const auto reach = [&](uint32_t entry) {
-      if (reached.insert(entry).second) pending.push_back(entry);
+    llvm::SmallDenseSet<uint32_t, 8> users, kernels;
+    const auto noteUser = [&](uint32_t entry) {
+      if (!users.insert(entry).second) return;
+      variable.isUsedByCallee |= isCallable(entry);
+      const std::span<const uint32_t> reaching = isCallable(entry) ? kernelsReaching(entry) : std::span<const uint32_t>(&entry, 1);
+      for (const uint32_t kernel : reaching)
+        if (kernels.insert(kernel).second) variable.kernels.push_back(kernel);
     };
     llvm::SmallDenseSet<const llvm::Value*, 8> seen;
     llvm::SmallVector<const llvm::Value*, 8> constants = {variable.source};
@@ -105,37 +108,55 @@ class LdsLayout {
           if (std::exchange(lastBlock, inst->getParent()) == inst->getParent()) continue;
           if (const auto found = facts_.functionEntries.find(inst->getFunction());
               found != facts_.functionEntries.end())
-            reach(found->second);
+            noteUser(found->second);
         } else if (!llvm::isa<llvm::GlobalVariable>(user) && seen.insert(user).second) {
           constants.push_back(user);
         }
       }
     }
-    while (!pending.empty()) {
-      const uint32_t at = pending.pop_back_val();
-      const FunctionFacts& entry = facts_.functions[at];
-      if (entry.function->signature.convention != CallingConvention::Callable) {
-        variable.kernels.push_back(at);
-        continue;
-      }
-      variable.isUsedByCallee = true;
-      llvm::for_each(entry.callers, reach);
-      if (facts_.module.symbols[index(entry.function->symbol)].isAddressTaken) llvm::for_each(indirectCallers(), reach);
-    }
   }
 
-  const std::vector<uint32_t>& indirectCallers() {
-    if (indirectCallers_) return *indirectCallers_;
-    indirectCallers_.emplace();
+  bool isCallable(uint32_t entry) const {
+    return facts_.functions[entry].function->signature.convention == CallingConvention::Callable;
+  }
+
+  /// Found for all functions at once, by a walk from each kernel.
+  std::span<const uint32_t> kernelsReaching(uint32_t callable) {
+    if (!kernelsReaching_.empty()) return kernelsReaching_[callable];
+    const std::vector<std::vector<uint32_t>> callees = listCallees();
+    kernelsReaching_.resize(callees.size());
+    for (uint32_t kernel = 0; kernel < facts_.functions.size(); ++kernel) {
+      if (isCallable(kernel)) continue;
+      for (std::vector<uint32_t> pending = callees[kernel]; !pending.empty();) {
+        const uint32_t at = pending.back();
+        pending.pop_back();
+        if (!kernelsReaching_[at].empty() && kernelsReaching_[at].back() == kernel) continue;
+        kernelsReaching_[at].push_back(kernel);
+        llvm::append_range(pending, callees[at]);
+      }
+    }
+    return kernelsReaching_[callable];
+  }
+
+  /// An indirect call leads to one more entry, which calls every function whose address is taken.
+  std::vector<std::vector<uint32_t>> listCallees() const {
+    const auto anyTaken = uint32_t(facts_.functions.size());
+    std::vector<std::vector<uint32_t>> callees(anyTaken + 1);
+    for (uint32_t at = 0; at < anyTaken; ++at) {
+      if (!isCallable(at)) continue;
+      const FunctionFacts& entry = facts_.functions[at];
+      for (const uint32_t caller : entry.callers) callees[caller].push_back(at);
+      if (facts_.module.symbols[index(entry.function->symbol)].isAddressTaken) callees[anyTaken].push_back(at);
+    }
+    if (callees[anyTaken].empty()) return callees;
     const auto isIndirect = [](const llvm::Instruction& inst) {
       const auto* const call = llvm::dyn_cast<llvm::CallBase>(&inst);
       return call && !call->isInlineAsm() && !llvm::isa<llvm::Function>(call->getCalledOperand());
     };
-    for (uint32_t at = 0; at < facts_.functions.size(); ++at)
-      if (llvm::any_of(*facts_.functions[at].source,
-                       [&](const llvm::BasicBlock& block) { return llvm::any_of(block, isIndirect); }))
-        indirectCallers_->push_back(at);
-    return *indirectCallers_;
+    const auto callsIndirectly = [&](const llvm::BasicBlock& block) { return llvm::any_of(block, isIndirect); };
+    for (uint32_t at = 0; at < anyTaken; ++at)
+      if (llvm::any_of(*facts_.functions[at].source, callsIndirectly)) callees[at].push_back(anyTaken);
+    return callees;
   }
 
   uint64_t sharedAddress(const Variable& variable) const {
@@ -229,7 +250,7 @@ class LdsLayout {
   std::vector<uint64_t> ends_;
   std::vector<const Variable*> largest_;
   std::vector<std::vector<LdsVariable>> listed_;
-  std::optional<std::vector<uint32_t>> indirectCallers_;
+  std::vector<std::vector<uint32_t>> kernelsReaching_;
 };
 }  // namespace
 

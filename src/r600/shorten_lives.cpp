@@ -33,7 +33,10 @@ class LifeShortener {
       }
     }
     for (Block& block : function_.blocks) {
-      for (Inst* const inst : block.insts) visit(*inst, inst == block.insts.back());
+      for (Inst* const inst : std::span(block.insts).first(block.insts.size() - 1)) visit(*inst);
+      for (const Memory memory : kMemories) placeAll(reads_[unsigned(memory)]);
+      placeAll(constantReads_);
+      place(*block.insts.back());
       block.insts = std::exchange(output_, {});
       clock_ += kLongestReuse;
     }
@@ -50,7 +53,7 @@ class LifeShortener {
     bool isPutOff = false;  ///< the read that defines it has not been placed yet
   };
 
-  void visit(Inst& inst, bool endsBlock) {
+  void visit(Inst& inst) {
     if (inst.is(Pseudo::Phi)) return output_.push_back(&inst);
     if (isArithmetic(inst) && noteDerivation(inst)) {
       if (states_[inst.result().id()].feedsPhi) place(*function_.createLike(inst, inst.results(), inst.sources()));
@@ -59,8 +62,7 @@ class LifeShortener {
     const MemoryUse use = memoryUseOf(inst);
     if (use.is(MemoryUse::Kind::Read) || use.is(MemoryUse::Kind::ConstantRead)) return putOff(inst, use);
     for (const Memory memory : kMemories)
-      if (endsBlock || use.reaches(memory)) placeAll(reads_[unsigned(memory)]);
-    if (endsBlock) placeAll(constantReads_);
+      if (use.reaches(memory)) placeAll(reads_[unsigned(memory)]);
     place(inst);
   }
 
@@ -89,22 +91,18 @@ class LifeShortener {
   void putOff(Inst& read, const MemoryUse& use) {
     // A chain of reads would otherwise be placed by a recursion as deep as it is long.
     if (read.source(0).isValue() && rootOf(read.source(0)) != ValueId::None) placeIfPutOff(rootOf(read.source(0)));
-    markResults(read, true);
+    for (const Operand& result : read.results())
+      if (result.isValue()) states_[result.id()].isPutOff = true;
     if (use.is(MemoryUse::Kind::ConstantRead)) return constantReads_.push_back(&read);
     for (const Memory memory : kMemories)
       if (use.reaches(memory)) reads_[unsigned(memory)].push_back(&read);
   }
 
-  void markResults(const Inst& read, bool isPutOff) {
-    for (const Operand& result : read.results()) {
-      if (result.isValue()) states_[result.id()].isPutOff = isPutOff;
-    }
-  }
-
   void placeIfPutOff(ValueId value) {
     if (!states_[index(value)].isPutOff) return;
     Inst& read = *function_[value].definition;
-    markResults(read, false);
+    for (const Operand& result : read.results())
+      if (result.isValue()) states_[result.id()].isPutOff = false;
     place(read);
   }
 

@@ -10,6 +10,7 @@
 #include "analysis/dominators.h"
 #include "ir/edit_blocks.h"
 #include "ir/effects.h"
+#include "ir/machine_builder.h"
 #include "isa/op_info.h"
 
 namespace swell {
@@ -24,10 +25,6 @@ uint32_t hashOf(const Inst& inst) {
   for (const Operand& source : inst.sources())
     hash = (hash ^ source.bits ^ uint64_t{source.first} << 40) * 0x9e3779b97f4a7c15;
   return static_cast<uint32_t>(hash >> 32);
-}
-
-bool hasLiveScc(const Inst& inst) {
-  return inst.resultCount && inst.results().back().isReg(Reg::Scc) && !inst.results().back().has(OperandFlag::Dead);
 }
 
 class ValueNumbering {

@@ -1,13 +1,10 @@
 #include "gcn/combine/remove_dead_code.h"
 
 #include "ir/effects.h"
+#include "ir/machine_builder.h"
 
 namespace swell {
 namespace {
-bool writesLiveScc(const Inst& inst) {
-  return inst.resultCount && inst.results().back().isReg(Reg::Scc) && !inst.results().back().has(OperandFlag::Dead);
-}
-
 class DeadCodeRemover {
  public:
   explicit DeadCodeRemover(Function& function) : function_(function), isNeeded_(function.valueCount()) {}
@@ -42,8 +39,8 @@ class DeadCodeRemover {
     bool sccIsRead = false;
     for (size_t at = insts.size(); at-- > 0;) {
       Inst* const inst = insts[at];
-      if (writesLiveScc(*inst)) {
-        if (!sccIsRead) inst->results().back().flags |= OperandFlag::Dead;
+      if (hasLiveScc(*inst)) {
+        withLiveScc(inst, sccIsRead);
         sccIsRead = false;
       }
       if (!stays(*inst)) continue;

@@ -5,16 +5,11 @@
 
 #include "ir/copied_pieces.h"
 #include "ir/effects.h"
+#include "ir/machine_builder.h"
 
 namespace swell {
 namespace {
 using Kind = BlockGraph::Kind;
-
-bool setsLiveScc(const Inst& inst) {
-  for (const Operand& result : inst.results())
-    if (result.isReg(Reg::Scc)) return !result.has(OperandFlag::Dead);
-  return false;
-}
 
 Kind kindOfPseudo(const Inst& inst) {
   switch (inst.pseudo()) {
@@ -72,7 +67,7 @@ size_t BlockGraph::endOfRun(size_t start) const {
   size_t end = start + 1;
   for (size_t at = start; at < end; ++at) {
     if (end < insts.size() && insts[end]->has(InstFlag::BundledWithPrevious)) ++end;
-    if (!setsLiveScc(*insts[at])) continue;
+    if (!hasLiveScc(*insts[at])) continue;
     for (size_t next = at + 1; next < insts.size(); ++next) {
       if (readsRegister(*insts[next], Reg::Scc)) end = std::max(end, next + 1);
       if (writesRegister(*insts[next], Reg::Scc)) break;
@@ -106,15 +101,16 @@ void BlockGraph::build(BlockId block) {
   for (size_t at = endOfPhis(*block_); at < insts.size();) {
     const auto node = static_cast<uint32_t>(nodes_.size());
     const size_t end = endOfRun(at);
-    const bool isAlone = end == at + 1;
+    const size_t runLength = end - at;
     open(at);
-    for (; at < end; ++at) addInst(*insts[at], node, isAlone);
+    for (; at < end; ++at) addInst(*insts[at], node, runLength);
   }
   open(insts.size());
   countDefinitions();
 }
 
-void BlockGraph::addInst(const Inst& inst, uint32_t node, bool isAlone) {
+void BlockGraph::addInst(const Inst& inst, uint32_t node, size_t runLength) {
+  const bool isAlone = runLength == 1;
   Kind kind = addEffects(inst, node);
   const bool isCopy = !inst.isHardware() && isCopyLike(inst);
   for (const Operand& source : inst.sources()) {

@@ -88,7 +88,7 @@ class BlockGraph {
   void noteReplacements(BlockId block);
   void noteReplacement(const Operand& source, uint32_t replacedDword, unsigned depth);
   size_t endOfRun(size_t start) const;
-  void addInst(const Inst& inst, uint32_t node, bool isAlone);
+  void addInst(const Inst& inst, uint32_t node, size_t runLength);
   Kind addEffects(const Inst& inst, uint32_t node);
   void addEdgeFromDefinition(const Operand& source, uint32_t node, uint32_t flag);
   uint32_t dwordFor(uint32_t dwordIndex, const Operand& operand);
