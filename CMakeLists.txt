@@ -45,6 +45,8 @@ if(SWELL_SANITIZE MATCHES address)
                                                            -fsanitize-coverage=inline-8bit-counters,trace-cmp)
 endif()
 
+include(cmake/Profile.cmake)
+
 # The library binds to its own LLVM and C++ runtime and hides both, so that it can share a process with others.
 add_library(swell_shared SHARED)
 target_link_libraries(swell_shared PRIVATE swell_api)

@@ -61,11 +61,10 @@ def select(options: argparse.Namespace) -> list[Case]:
         case
         for target in options.target or ["gfx942", "gfx1100"]
         for root in options.roots
-        for case in _cases_under(root.resolve(), target)
+        for case in cases_under(root.resolve(), target)
     ]
     if options.list:
-        lines = (line.split("#")[0].strip() for line in options.list.read_text().splitlines())
-        wanted: set[str] = set(filter(None, lines))
+        wanted = names_in(options.list)
         if missing := wanted - {case.name for case in cases}:
             raise SystemExit(f"{len(missing)} listed cases are absent, such as {min(missing)}")
         cases = [case for case in cases if case.name in wanted]
@@ -75,7 +74,11 @@ def select(options: argparse.Namespace) -> list[Case]:
     return cases
 
 
-def _cases_under(root: Path, target: str) -> list[Case]:
+def names_in(listing: Path) -> set[str]:
+    return set(filter(None, (line.split("#")[0].strip() for line in listing.read_text().splitlines())))
+
+
+def cases_under(root: Path, target: str) -> list[Case]:
     modules = sorted([*root.rglob(f"{target}.ll"), *root.rglob(f"{target}.bc")])
     cases = []
     for module in modules:

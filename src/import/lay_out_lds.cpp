@@ -95,7 +95,8 @@ class LdsLayout {
     const auto noteUser = [&](uint32_t entry) {
       if (!users.insert(entry).second) return;
       variable.isUsedByCallee |= isCallable(entry);
-      const std::span<const uint32_t> reaching = isCallable(entry) ? kernelsReaching(entry) : std::span<const uint32_t>(&entry, 1);
+      const std::span<const uint32_t> reaching =
+          isCallable(entry) ? kernelsReaching(entry) : std::span<const uint32_t>(&entry, 1);
       for (const uint32_t kernel : reaching)
         if (kernels.insert(kernel).second) variable.kernels.push_back(kernel);
     };

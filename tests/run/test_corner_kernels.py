@@ -1,4 +1,4 @@
-"""Seeded kernels with poison, wild indices, generic pointers and waves that cooperate give the values of their model."""
+"""Seeded kernels with poison, wild indices, generic pointers and waves that cooperate give their model's values."""
 
 import subprocess
 import sys
@@ -10,7 +10,9 @@ RUNNER = Path(__file__).resolve().parents[2] / "bench" / "run_corner_kernels.py"
 
 class CornerKernels(unittest.TestCase):
     def check(self, count, *flags):
-        done = subprocess.run([sys.executable, RUNNER, f"--count={count}", "-j1", *flags], stdout=subprocess.PIPE, text=True)
+        done = subprocess.run(
+            [sys.executable, RUNNER, f"--count={count}", "-j1", *flags], stdout=subprocess.PIPE, text=True
+        )
         self.assertEqual(done.stdout, f"{count} passed, 0 failed\n")
 
     def test_every_chip(self):
