@@ -172,6 +172,10 @@ void importSwitch(Body& body, Flow& flow, const llvm::SwitchInst& choice) {
     if (const uint64_t value = arm.getCaseValue()->getZExtValue(); arm.getCaseSuccessor() != otherwise)
       cases.push_back({value, value, arm.getCaseSuccessor()});
   std::sort(cases.begin(), cases.end(), [](const CaseRange& a, const CaseRange& b) { return a.least < b.least; });
+  // Where the cases cover every value, the default keeps an edge that is never taken, as if there were one more value.
+  // Its code has been imported, and passes do not look at blocks that nothing reaches.
+  const bool coversAll = !cases.empty() && cases.size() - 1 == lowMask(key.bits);
+  const bool hasDeadDefault = coversAll && !llvm::isa<llvm::UnreachableInst>(otherwise->front());
   size_t kept = 0;
   for (const CaseRange& next : cases) {
     if (kept && cases[kept - 1].to == next.to && cases[kept - 1].most + 1 == next.least) {
@@ -181,7 +185,7 @@ void importSwitch(Body& body, Flow& flow, const llvm::SwitchInst& choice) {
     }
   }
   searchCases(body, flow, body.builder.extendInPlace(key.limbs[0], key.bits, Extension::Zero), {cases.data(), kept},
-              {0, lowMask(key.bits), otherwise});
+              {0, lowMask(key.bits) + hasDeadDefault, otherwise});
 }
 
 void importTerminator(Body& body, Flow& flow, const llvm::Instruction& terminator) {
