@@ -155,7 +155,10 @@ class MemoryRule {
   unsigned pieceDwords(unsigned left, unsigned done) const {
     if (ops_.format == Format::Buffer || mayCrossLanes()) return 1;
     const unsigned alignLog2 = alignLog2At(done);
-    if (ops_.format != Format::Ds || alignLog2 >= 4 || alignLog2 < 2 || inst_.memory.ordering != Ordering::NotAtomic)
+    // Where LDS must be aligned, so must a flat access, which may reach it.
+    const bool isAsForLds =
+        ops_.format == Format::Ds || (inst_.memory.space == AddressSpace::Flat && !target_.hasUnalignedLds);
+    if (!isAsForLds || alignLog2 >= 4 || alignLog2 < 2 || inst_.memory.ordering != Ordering::NotAtomic)
       return std::min(left, 4U);
     return std::min(left, alignLog2 == 3 ? 2U : 1U);
   }
