@@ -140,6 +140,9 @@ bool Races::judge(const Conflict& conflict) {
                                keepsValue(conflict.access, conflict.stamp.lane, conflict.skippedBytes, conflict.bytes);
   const Check check = writesSameValue ? Check::SameValue : Check::Race;
   if (!checks_.has(check)) return false;
+  // The device library's malloc hands its slabs and blocks from wave to wave without an acquire.
+  if (conflict.access.space == Space::Global && variables_.isInHeap(conflict.access.places[conflict.stamp.lane]))
+    return false;
   reporter_.report(check, conflict.access.site.address, sites_[conflict.earlier.site].address, 1,
                    [&] { return describe(conflict, check); });
   return true;

@@ -1,6 +1,7 @@
 #include "sim/sanitize/variables.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "object/bytes.h"
 #include "sim/engine.h"
@@ -94,6 +95,26 @@ Spot Variables::spotOf(const Access& access, unsigned lane, unsigned skippedByte
   if (!zone) return {access.space == Space::Lds ? "LDS" : "private memory", offset};
   const PlacedVariable& variable = zone->nearestTo(offset);
   return {describe(variable, access.space), int64_t{offset} - zone->baseBytes - variable.offsetBytes};
+}
+
+/// Only the runtime knows, so this goes by the signs: the heap is made of whole slabs, which no argument points to.
+bool Variables::isInHeap(const uint8_t* place) const {
+  constexpr uint64_t kSlabBytes = 2 << 20;
+  const Region& region = *memory_.findByHostAddress(place);
+  if (!dispatch_.kernel || region.address % kSlabBytes || region.size % kSlabBytes) return false;
+  return std::ranges::count(dispatch_.kernel->arguments, "hidden_heap_v1", &ArgumentMetadata::valueKind) &&
+         !isPassedAsArgument(region);
+}
+
+bool Variables::isPassedAsArgument(const Region& region) const {
+  const uint64_t first = dispatch_.kernargRecord ? dispatch_.kernargRecord->address() : dispatch_.packet.records.kernarg;
+  const SharedRegion arguments = dispatch_.device.memory().find(first, dispatch_.kernel->kernargBytes);
+  for (uint64_t at = 0; arguments && at + 8 <= dispatch_.kernel->kernargBytes; at += 8) {
+    uint64_t pointer = 0;
+    std::memcpy(&pointer, arguments->data + (first - arguments->address) + at, 8);
+    if (region.holds(pointer, 1)) return true;
+  }
+  return false;
 }
 
 Spot Variables::spotInGlobalMemory(const uint8_t* place) const {

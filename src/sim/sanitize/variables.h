@@ -66,8 +66,11 @@ class Variables {
   /// Null where the variables are not known.
   const GuardedZone* zoneAt(Space space, uint32_t offset) const;
   Spot spotOf(const Access& access, unsigned lane, unsigned skippedBytes = 0) const;
+  /// Whether a byte of global memory belongs to the device library's `malloc`.
+  bool isInHeap(const uint8_t* place) const;
 
  private:
+  bool isPassedAsArgument(const Region& region) const;
   Spot spotInGlobalMemory(const uint8_t* place) const;
 
   const Dispatch& dispatch_;
