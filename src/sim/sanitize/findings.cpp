@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/demangle.h"
+
 namespace swell::sim {
 namespace {
 std::string describe(const SourcePosition& position) {
@@ -39,7 +41,7 @@ std::string placeOf(const Finding& finding) {
 
 Error Finding::toError(std::string_view inputName) const {
   Error error{.message = message, .file = std::string(inputName)};
-  if (!kernel.empty()) error.function = format("kernel '{}'", kernel);
+  if (!kernel.empty()) error.function = format("kernel '{}'", demangled(kernel));
   if (!events.empty() && !events[0].positions.empty()) {
     // The innermost one in the kernel's own file, and not in a header.
     const std::vector<SourcePosition>& positions = events[0].positions;

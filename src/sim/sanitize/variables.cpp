@@ -107,7 +107,8 @@ bool Variables::isInHeap(const uint8_t* place) const {
 }
 
 bool Variables::isPassedAsArgument(const Region& region) const {
-  const uint64_t first = dispatch_.kernargRecord ? dispatch_.kernargRecord->address() : dispatch_.packet.records.kernarg;
+  const uint64_t first =
+      dispatch_.kernargRecord ? dispatch_.kernargRecord->address() : dispatch_.packet.records.kernarg;
   const SharedRegion arguments = dispatch_.device.memory().find(first, dispatch_.kernel->kernargBytes);
   for (uint64_t at = 0; arguments && at + 8 <= dispatch_.kernel->kernargBytes; at += 8) {
     uint64_t pointer = 0;
