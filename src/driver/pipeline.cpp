@@ -17,10 +17,10 @@ void add(PassList& list, std::span<const Pass> stage) {
   for (const Pass& pass : stage) list.push_back(&pass);
 }
 
-PassList allPasses(bool forR600) {
+PassList allPasses(std::span<const Pass> backEnd) {
   PassList list;
   add(list, genericPasses());
-  add(list, forR600 ? r600Passes() : gcnPasses());
+  add(list, backEnd);
   return list;
 }
 
@@ -52,7 +52,7 @@ std::string dump(const Function& function, const Target& target) {
 }  // namespace
 
 PassList compilationPasses(const Options& options, const Target& target) {
-  PassList passes = allPasses(target.isR600());
+  PassList passes = allPasses(target.isR600() ? r600Passes() : gcnPasses());
   if (!options.stopAfter.empty()) {
     passes.resize(options.stopAfter == "import" || options.stopAfter == "optimize"
                       ? 0
@@ -73,7 +73,7 @@ PassList namedPasses(const Options& options) {
   PassList known, chosen;
   add(known, standAlonePasses());
   add(known, optimiserPasses());
-  for (const Pass* const pass : allPasses(false)) known.push_back(pass);
+  for (const Pass* const pass : allPasses(gcnPasses())) known.push_back(pass);
   for (const std::string& name : options.runPasses)
     if (name != "none") chosen.push_back(known[positionOf(known, name)]);
   return chosen;

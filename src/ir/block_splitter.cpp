@@ -22,12 +22,12 @@ BlockId BlockSplitter::newBlock() {
   return block;
 }
 
-BlockId BlockSplitter::fallIntoNewBlock(bool logicalToo) {
+BlockId BlockSplitter::fallIntoNewBlock(Graphs graphs) {
   const BlockId block = newBlock();
   // The edge that falls through comes before a branch out of the block, as in llc.
   function_[current_].succs.insertAt(0, block);
   function_[block].preds.push_back(current_);
-  if (logicalToo && function_.hasLogicalGraph) addLogicalEdge(function_, current_, block);
+  if (graphs == Graphs::Both && function_.hasLogicalGraph) addLogicalEdge(function_, current_, block);
   nextPiece_[index(current_)] = block;
   return current_ = block;
 }

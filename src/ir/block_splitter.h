@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "ir/function.h"
+#include "ir/edit_blocks.h"
 
 namespace swell {
 /// Rewrites the blocks of machine code in their order, and lets a pass start new blocks as it goes. The last piece of
@@ -16,7 +16,7 @@ class BlockSplitter {
   void add(Inst* inst) { function_[current_].insts.push_back(inst); }
   BlockId current() const { return current_; }
   /// Goes on in a new block that the current one falls into, for the wave and, unless told otherwise, for its lanes.
-  BlockId fallIntoNewBlock(bool logicalToo = true);
+  BlockId fallIntoNewBlock(Graphs graphs = Graphs::Both);
   /// Makes the blocks from `header` to the current one a loop on the linear graph.
   void closeLoop(BlockId header);
   void close();

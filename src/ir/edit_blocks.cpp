@@ -4,6 +4,8 @@
 
 namespace swell {
 namespace {
+enum class Graph : uint8_t { Linear, Logical };
+
 bool followsLogicalGraph(const Function& function, const Inst& phi) {
   return function.hasLogicalGraph && function.isVector(phi.result());
 }
@@ -12,7 +14,8 @@ void replaceIn(BlockList& list, BlockId old, BlockId replacement) { list[list.in
 
 /// Drops the predecessors of one graph for which `isDropped` holds, with their Phi sources.
 template <class Predicate>
-void dropPredecessors(Function& function, Block& block, bool logical, Predicate isDropped) {
+void dropPredecessors(Function& function, Block& block, Graph graph, Predicate isDropped) {
+  const bool logical = graph == Graph::Logical;
   BlockList& preds = logical ? block.logicalPreds : block.preds;
   BlockList kept;
   for (const BlockId pred : preds)
@@ -65,41 +68,41 @@ void addLogicalEdge(Function& function, BlockId from, BlockId to) {
 
 void removeEdge(Function& function, BlockId from, BlockId to) {
   function[from].succs.eraseAt(function[from].succs.indexOf(to));
-  dropPredecessors(function, function[to], false, [from](BlockId pred) { return pred == from; });
+  dropPredecessors(function, function[to], Graph::Linear, [from](BlockId pred) { return pred == from; });
 }
 
 void removeLogicalEdge(Function& function, BlockId from, BlockId to) {
   function[from].logicalSuccs.eraseAt(function[from].logicalSuccs.indexOf(to));
-  dropPredecessors(function, function[to], true, [from](BlockId pred) { return pred == from; });
+  dropPredecessors(function, function[to], Graph::Logical, [from](BlockId pred) { return pred == from; });
 }
 
 void dropStalePredecessors(Function& function) {
   for (uint32_t at = 0; at < function.blockCount(); ++at)
-    dropPredecessors(function, function.blocks[at], false,
+    dropPredecessors(function, function.blocks[at], Graph::Linear,
                      [&](BlockId pred) { return !function[pred].succs.contains(BlockId(at)); });
 }
 
-void retargetBranches(Block& block, BlockId oldTarget, BlockId newTarget, bool laneBranchToo) {
+void retargetBranches(Block& block, BlockId oldTarget, BlockId newTarget, Graphs graphs) {
   for (Inst* const inst : block.insts) {
-    if (inst->is(Pseudo::LaneBranch) && !laneBranchToo) continue;
+    if (inst->is(Pseudo::LaneBranch) && graphs == Graphs::LinearOnly) continue;
     for (Operand& source : inst->sources())
       if (source.isBlock() && source.block() == oldTarget) source.bits = index(newTarget);
   }
 }
 
-BlockId splitEdge(Function& function, BlockId from, BlockId to, bool logicalToo) {
+BlockId splitEdge(Function& function, BlockId from, BlockId to, Graphs graphs) {
   const BlockId middle = function.addBlock();
   replaceIn(function[from].succs, to, middle);
   replaceIn(function[to].preds, from, middle);
   function[middle].preds = {from};
   function[middle].succs = {to};
-  if (logicalToo) {
+  if (graphs == Graphs::Both) {
     replaceIn(function[from].logicalSuccs, to, middle);
     replaceIn(function[to].logicalPreds, from, middle);
     function[middle].logicalPreds = {from};
     function[middle].logicalSuccs = {to};
   }
-  if (function.isSelected) retargetBranches(function[from], to, middle, logicalToo);
+  if (function.isSelected) retargetBranches(function[from], to, middle, graphs);
   joinLoop(function, middle, commonLoop(function, from, to));
   if (function[to].loopEnd == from) function[to].loopEnd = middle;
   return middle;
@@ -141,7 +144,7 @@ void reorderBlocks(Function& function, std::span<const BlockId> order) {
   for (const BlockId id : order) {
     Block& block = blocks.emplace_back(std::move(function[id]));
     if (order.size() != renamed.size())
-      for (const bool logical : {false, true}) dropPredecessors(function, block, logical, isDeleted);
+      for (const Graph graph : {Graph::Linear, Graph::Logical}) dropPredecessors(function, block, graph, isDeleted);
     for (BlockList* list : {&block.preds, &block.succs, &block.logicalPreds, &block.logicalSuccs}) renameAll(*list);
     for (BlockId* link : {&block.loop, &block.parentLoop, &block.loopEnd})
       if (*link != BlockId::None) *link = renamed[index(*link)];

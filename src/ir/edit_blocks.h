@@ -5,6 +5,9 @@
 #include "ir/function.h"
 
 namespace swell {
+/// The flow graphs that an edit concerns.
+enum class Graphs : uint8_t { LinearOnly, Both };
+
 /// The Phis at the top of a block.
 std::span<Inst* const> phisOf(const Block& block);
 
@@ -28,12 +31,13 @@ void removeLogicalEdge(Function& function, BlockId from, BlockId to);
 /// Cost: linear in the function.
 void dropStalePredecessors(Function& function);
 
-/// Makes the closing instructions of `block` that name `oldTarget` name `newTarget`. Edges are left alone.
-void retargetBranches(Block& block, BlockId oldTarget, BlockId newTarget, bool laneBranchToo);
+/// Makes the closing instructions of `block` that name `oldTarget` name `newTarget`. A LaneBranch belongs to the
+/// logical graph. Edges are left alone.
+void retargetBranches(Block& block, BlockId oldTarget, BlockId newTarget, Graphs graphs);
 
-/// Appends an empty block that takes the place of the linear edge, and of the logical one too if `logicalToo`.
+/// Appends an empty block that takes the place of the linear edge, or of the edge in both graphs.
 /// It joins the innermost loop that holds both ends. The caller gives it a jump or a place by `reorderBlocks`.
-BlockId splitEdge(Function& function, BlockId from, BlockId to, bool logicalToo = false);
+BlockId splitEdge(Function& function, BlockId from, BlockId to, Graphs graphs = Graphs::LinearOnly);
 
 /// Appends a block that takes over the instructions of `block` from `position` on, and its successors in both graphs.
 /// The caller joins the two by edges, and gives it a place.

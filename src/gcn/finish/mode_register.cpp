@@ -10,9 +10,11 @@ namespace swell {
 namespace {
 constexpr unsigned kKeepDenormals = 3;
 
-Inst* createSwitch(Function& function, const Target& target, bool keepsF32Denormals) {
+enum class F32Denormals : uint8_t { Flushed, Kept };
+
+Inst* createSwitch(Function& function, const Target& target, F32Denormals denormals) {
   const Operand mode = Operand::ofReg(Reg::Mode).withFlags(OperandFlag::Implicit);
-  const unsigned f32Bits = keepsF32Denormals ? kKeepDenormals : 0;
+  const unsigned f32Bits = denormals == F32Denormals::Kept ? kKeepDenormals : 0;
   if (hasOp(target, Op::SDenormMode)) {
     const unsigned otherBits = function.attributes.f64F16Denormals ? kKeepDenormals : 0;
     return function.create(Op::SDenormMode, {mode}, {Operand::c32(otherBits << 2 | f32Bits)});
@@ -54,16 +56,16 @@ void switchFloatModes(Function& function, const Target& target) {
     for (size_t at = 0; at < block.insts.size(); ++at) {
       const Inst& inst = *block.insts[at];
       if (inst.has(InstFlag::NeedsDenormals)) {
-        if (runEnd == 0) insertions.addBefore(at, createSwitch(function, target, true));
+        if (runEnd == 0) insertions.addBefore(at, createSwitch(function, target, F32Denormals::Kept));
         runEnd = at + 1;
       } else if (runEnd && isGluedToPrevious(inst) && runEnd == at) {
         ++runEnd;
       } else if (runEnd && needsOwnMode(inst)) {
-        insertions.addBefore(runEnd, createSwitch(function, target, false));
+        insertions.addBefore(runEnd, createSwitch(function, target, F32Denormals::Flushed));
         runEnd = 0;
       }
     }
-    if (runEnd) insertions.addBefore(runEnd, createSwitch(function, target, false));
+    if (runEnd) insertions.addBefore(runEnd, createSwitch(function, target, F32Denormals::Flushed));
     insertions.applyTo(block);
   }
   if (target.hasFloatAtomicModeHazard) keepSwitchesFromAtomics(function);

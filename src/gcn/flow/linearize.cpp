@@ -128,7 +128,7 @@ class Linearizer {
       for (unsigned from = 0; needsEdgeBlocks && from < function_[block].preds.size(); ++from) {
         const BlockId pred = function_[block].preds[from];
         if (function_[pred].succs.size() == 1 || addedTo(pred).laneBranch) continue;
-        const BlockId edge = splitEdge(function_, pred, block, true);
+        const BlockId edge = splitEdge(function_, pred, block, Graphs::Both);
         function_[edge].insts.push_back(branch(Op::SBranch, block));
         place(edge);
       }
@@ -168,7 +168,7 @@ class Linearizer {
       }
       for (const BlockId succ : function_[block].logicalSuccs) {
         link(block, succ);
-        if (entryOf(succ) != succ) retargetBranches(function_[block], succ, entryOf(succ), false);
+        if (entryOf(succ) != succ) retargetBranches(function_[block], succ, entryOf(succ), Graphs::LinearOnly);
       }
     }
   }

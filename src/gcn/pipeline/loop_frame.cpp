@@ -136,7 +136,7 @@ std::vector<BlockId> LoopFrame::finish() {
   const BlockId first = parts[0].block;
   Block& preheader = function_[body_.preheader];
   preheader.succs[preheader.succs.indexOf(body_.header)] = first;
-  retargetBranches(preheader, body_.header, first, true);
+  retargetBranches(preheader, body_.header, first, Graphs::Both);
   function_[first].preds = {body_.preheader};
   return std::move(order_);
 }

@@ -62,7 +62,8 @@ bool isWholeMask(const Selector& selector, const Operand& boolean, unsigned dept
 }
 
 /// And, Or or Xor of booleans, with negations of the sources and of the result folded in.
-Inst* emitLogic(Selector& selector, const Inst& inst, Operand result, bool inverted) {
+Inst* emitLogic(Selector& selector, const Inst& inst, Operand result, Polarity polarity) {
+  const bool inverted = polarity == Polarity::Inverted;
   Operand a = inst.source(0), b = inst.source(1);
   const auto emit = [&](Op wave32, Op wave64) {
     return selector.salu(selector.forMask(wave32, wave64), {result}, {selector.mask(a), selector.mask(b)});
@@ -117,7 +118,7 @@ void selectSelect(Selector& selector, const Inst& inst) {
   const bool inverts = !selector.isVector(ifTrue) && selector.isVector(ifFalse) && condition == inst.source(0) &&
                        invertibleCompare(selector, condition);
   if (inverts) std::swap(ifTrue, ifFalse);
-  const Operand lanes = conditionMask(selector, condition, inverts);
+  const Operand lanes = conditionMask(selector, condition, inverts ? Polarity::Inverted : Polarity::Plain);
   if (result.dwords == 1) {
     selector.valu(Op::VCndmaskB32, {result},
                   {withFloatMods(selector, ifFalse, Type::F32), withFloatMods(selector, ifTrue, Type::F32), lanes});
@@ -150,7 +151,8 @@ bool isScalarCompare(const Selector& selector, const Inst& compare) {
          (compare.type != Type::I64 || isEquality(intPredicateOf(compare)));
 }
 
-void emitCompare(Selector& selector, const Inst& compare, Operand result, bool inverted) {
+void emitCompare(Selector& selector, const Inst& compare, Operand result, Polarity polarity) {
+  const bool inverted = polarity == Polarity::Inverted;
   if (isScalarCompare(selector, compare)) {
     emitScalarCompare(selector, compare);
     selector.salu(selector.forMask(Op::SCselectB32, Op::SCselectB64), {result},
@@ -183,15 +185,15 @@ void emitCompare(Selector& selector, const Inst& compare, Operand result, bool i
   }
 }
 
-Operand conditionMask(Selector& selector, Operand boolean, bool inverted) {
-  if (!inverted) return selector.mask(boolean);
+Operand conditionMask(Selector& selector, Operand boolean, Polarity polarity) {
+  if (polarity == Polarity::Plain) return selector.mask(boolean);
   if (!boolean.isValue()) return selector.constantMask(!boolean.bits);
   if (const Operand* const plain = negated(selector, boolean)) return selector.mask(*plain);
   const Operand result = selector.newMask();
   if (const Inst* const compare = invertibleCompare(selector, boolean)) {
-    emitCompare(selector, *compare, result, true);
+    emitCompare(selector, *compare, result, Polarity::Inverted);
   } else if (const Inst* const logic = foldableLogic(selector, boolean)) {
-    emitLogic(selector, *logic, result, true);
+    emitLogic(selector, *logic, result, Polarity::Inverted);
   } else {
     selector.salu(selector.forMask(Op::SNotB32, Op::SNotB64), {result}, {selector.mask(boolean)});
   }
@@ -206,7 +208,7 @@ bool setScc(Selector& selector, Operand boolean) {
   if (isCompare(compare) && isScalarCompare(selector, *compare)) {
     emitScalarCompare(selector, *compare);
   } else if (logic && isWholeMask(selector, boolean)) {
-    Selector::keepScc(emitLogic(selector, *logic, selector.newMask(), false));
+    Selector::keepScc(emitLogic(selector, *logic, selector.newMask(), Polarity::Plain));
   } else {
     Selector::keepScc(selector.salu(selector.forMask(Op::SAndB32, Op::SAndB64), {selector.newMask()},
                                     {selector.mask(boolean), selector.exec()}));
@@ -217,11 +219,11 @@ bool setScc(Selector& selector, Operand boolean) {
 void selectCondition(Selector& selector, const Inst& inst) {
   if (inst.is(Generic::Select)) return selectSelect(selector, inst);
   const Operand result = selector.maskResult(inst.result());
-  if (isCompare(&inst)) return emitCompare(selector, inst, result, false);
+  if (isCompare(&inst)) return emitCompare(selector, inst, result, Polarity::Plain);
   if (inst.is(Generic::Xor) && inst.source(1).isConstant(1))
-    return selector.copy(result, conditionMask(selector, inst.source(0), true));
+    return selector.copy(result, conditionMask(selector, inst.source(0), Polarity::Inverted));
   SWELL_CHECK(isBitwise(inst.generic()));
-  emitLogic(selector, inst, result, false);
+  emitLogic(selector, inst, result, Polarity::Plain);
 }
 
 void selectBranch(Selector& selector, const Inst& inst) {
@@ -234,7 +236,9 @@ void selectBranch(Selector& selector, const Inst& inst) {
   const bool trueIsNear = succs[0] < succs[1];
   const Operand near = Operand::ofBlock(succs[!trueIsNear]), far = Operand::ofBlock(succs[trueIsNear]);
   if (partsLanes(inst)) {
-    selector.emit(Pseudo::LaneBranch, {}, {conditionMask(selector, inst.source(0), !trueIsNear), near, far});
+    selector.emit(
+        Pseudo::LaneBranch, {},
+        {conditionMask(selector, inst.source(0), trueIsNear ? Polarity::Plain : Polarity::Inverted), near, far});
     return;
   }
   // The jump that follows goes to what is likely the next block, and will then be dropped.

@@ -99,12 +99,14 @@ bool convertByte(Selector& selector, const Inst& inst) {
   return true;
 }
 
+/// Whether a result is bounded to [0, 1].
+enum class Clamping : uint8_t { None, ToUnit };
+
 class FloatRule {
  public:
-  /// `clamps` bounds the result to [0, 1].
-  FloatRule(Selector& selector, const Inst& inst, Operand result, bool clamps)
+  FloatRule(Selector& selector, const Inst& inst, Operand result, Clamping clamping)
       : selector_(selector), target_(selector.target), inst_(inst), result_(result) {
-    mods_.clamp = clamps;
+    mods_.clamp = clamping == Clamping::ToUnit;
   }
 
   void select() {
@@ -217,7 +219,7 @@ class FloatRule {
     }
     for (const Generic opcode : {Generic::FAdd, Generic::FSub, Generic::FMul, Generic::Fma, Generic::FCanonicalize}) {
       if (const Inst* const producer = selector_.foldable(x, opcode); producer && producer->type == Type::F32) {
-        FloatRule(selector_, *producer, result_, true).select();
+        FloatRule(selector_, *producer, result_, Clamping::ToUnit).select();
         return true;
       }
     }
@@ -285,6 +287,6 @@ class FloatRule {
 void selectFloat(Selector& selector, const Inst& inst) {
   if (inst.is(Generic::FNeg) || inst.is(Generic::FAbs)) return selectSignChange(selector, inst);
   if (inst.is(Generic::CopySign)) return selectCopySign(selector, inst);
-  FloatRule(selector, inst, inst.result(), false).select();
+  FloatRule(selector, inst, inst.result(), Clamping::None).select();
 }
 }  // namespace swell

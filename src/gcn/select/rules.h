@@ -4,6 +4,9 @@
 
 // The rules of selection, a family to a file.
 namespace swell {
+/// Whether a condition is wanted as it is, or its opposite.
+enum class Polarity : uint8_t { Plain, Inverted };
+
 /// Moves the uniform values that only the vector unit can compute into VGPRs, with what follows from them.
 /// Booleans become masks.
 void chooseBanks(Selector& selector);
@@ -27,9 +30,9 @@ bool isScalarLoad(const Selector& selector, const Inst& load);
 bool isScalarCompare(const Selector& selector, const Inst& compare);
 
 /// The mask of a boolean or of its opposite, which for a compare is the opposite compare.
-Operand conditionMask(Selector& selector, Operand boolean, bool inverted);
+Operand conditionMask(Selector& selector, Operand boolean, Polarity polarity);
 /// Emits a compare anew, into `result`. On the vector unit its bits for inactive lanes are 0.
-void emitCompare(Selector& selector, const Inst& compare, Operand result, bool inverted);
+void emitCompare(Selector& selector, const Inst& compare, Operand result, Polarity polarity);
 /// Puts a uniform boolean into SCC. Returns false if SCC holds its opposite.
 bool setScc(Selector& selector, Operand boolean);
 

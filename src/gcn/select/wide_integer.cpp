@@ -1,4 +1,5 @@
 #include "gcn/select/rules.h"
+#include "ir/generic_builder.h"
 #include "ir/operand_rules.h"
 
 namespace swell {
@@ -72,7 +73,8 @@ bool addByOneInstruction(Selector& selector, Operand result, Operand a, Operand 
   return true;
 }
 
-void addOrSubtract(Selector& selector, Operand result, Operand a, Operand b, bool isAdd) {
+void addOrSubtract(Selector& selector, Operand result, Operand a, Operand b, Generic opcode) {
+  const bool isAdd = opcode == Generic::Add;
   const bool onVectorUnit = selector.isVector(a) || selector.isVector(b);
   if (onVectorUnit && isAdd && addByOneInstruction(selector, result, a, b)) return;
   const Halves x = halvesOf(selector, a), y = halvesOf(selector, b);
@@ -86,7 +88,8 @@ void addOrSubtract(Selector& selector, Operand result, Operand a, Operand b, boo
   selector.pack(result, {low, selector.salu(isAdd ? Op::SAddcU32 : Op::SSubbU32, {x.high, y.high})});
 }
 
-Halves multiplyWide(Selector& selector, Operand a, Operand b, bool isSigned) {
+Halves multiplyWide(Selector& selector, Operand a, Operand b, Extension extension) {
+  const bool isSigned = extension == Extension::Sign;
   if (selector.isVector(a) || selector.isVector(b) || !hasOp(selector.target, Op::SMulHiU32)) {
     const Operand product = selector.valu(isSigned ? Op::VMadI64I32 : Op::VMadU64U32, {a, b, Operand::c64(0)});
     return {product.low(), product.high()};
@@ -96,7 +99,7 @@ Halves multiplyWide(Selector& selector, Operand a, Operand b, bool isSigned) {
 
 void multiply(Selector& selector, const Inst& inst) {
   const Halves x = halvesOf(selector, inst.source(0)), y = halvesOf(selector, inst.source(1));
-  const Halves product = multiplyWide(selector, x.low, y.low, false);
+  const Halves product = multiplyWide(selector, x.low, y.low, Extension::Zero);
   SmallVector<Operand, 3> terms{product.high};
   for (const Halves& cross : {Halves{x.low, y.high}, Halves{x.high, y.low}})
     if (!cross.low.isConstant(0) && !cross.high.isConstant(0))
@@ -210,19 +213,19 @@ Operand emitAdd(Selector& selector, Operand a, Operand b) {
   if (a.dwords == 1)
     return onEitherUnit(selector, Op::SAddI32, hasOp(selector.target, Op::VAddU32) ? Op::VAddU32 : Op::VAddCoU32, a, b);
   const Operand sum = selector.isVector(a) || selector.isVector(b) ? selector.newVector(2) : selector.newScalar(2);
-  addOrSubtract(selector, sum, a, b, true);
+  addOrSubtract(selector, sum, a, b, Generic::Add);
   return sum;
 }
 
 void selectWideInteger(Selector& selector, const Inst& inst) {
   switch (inst.generic()) {
     case Generic::Add:
-    case Generic::Sub:
-      return addOrSubtract(selector, inst.result(), inst.source(0), inst.source(1), inst.is(Generic::Add));
+    case Generic::Sub: return addOrSubtract(selector, inst.result(), inst.source(0), inst.source(1), inst.generic());
     case Generic::Mul: return multiply(selector, inst);
     case Generic::MulWideU:
     case Generic::MulWideS: {
-      const Halves product = multiplyWide(selector, inst.source(0), inst.source(1), inst.is(Generic::MulWideS));
+      const Halves product =
+          multiplyWide(selector, inst.source(0), inst.source(1), signedIf(inst.is(Generic::MulWideS)));
       return selector.pack(inst.result(), {product.low, product.high});
     }
     case Generic::And:

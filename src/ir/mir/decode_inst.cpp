@@ -15,6 +15,8 @@
 
 namespace swell {
 namespace {
+enum class Side : uint8_t { Source, Result };
+
 constexpr uint32_t kUnwritten = MirSpelling::Piece::kLiteral;
 
 /// An operand, and which of the line's it came from.
@@ -244,7 +246,8 @@ class Decoder {
   }
 
   /// The implicit operand `reg`, for a place that Swell spells out.
-  Placed takeHidden(Reg reg, unsigned dwords, bool isDefinition) {
+  Placed takeHidden(Reg reg, unsigned dwords, Side side) {
+    const bool isDefinition = side == Side::Result;
     for (const uint32_t at : implicit_) {
       if (!written(at).operand.isReg(reg) || written(at).isDefinition != isDefinition) continue;
       Placed placed = take(at);
@@ -278,7 +281,7 @@ class Decoder {
     }
     if (opcode == Pseudo::IndirectWrite) {
       sources_[0].operand.flags |= OperandFlag::Tied;
-      if (!form.definesM0) sources_[2] = takeHidden(Reg::M0, 1, false);
+      if (!form.definesM0) sources_[2] = takeHidden(Reg::M0, 1, Side::Source);
     }
     takeImplicit(form);
     return build(*shape);
@@ -341,12 +344,12 @@ class Decoder {
     const OpInfo& row = info(shape.op());
     const unsigned maskDwords = target_.maskDwords();
     for (Placed& result : results_)
-      if (result.written == kUnwritten) result = takeHidden(Reg::Vcc, maskDwords, true);
+      if (result.written == kUnwritten) result = takeHidden(Reg::Vcc, maskDwords, Side::Result);
     for (unsigned at = 0; at < row.sourceCount; ++at) {
       Placed& source = sources_[at];
       const OperandInfo& place = row.sources[at];
       if (source.written == kUnwritten && !source.operand.isOff()) {
-        if (place.type == OperandType::Mask) source = takeHidden(Reg::Vcc, maskDwords, false);
+        if (place.type == OperandType::Mask) source = takeHidden(Reg::Vcc, maskDwords, Side::Source);
         if (place.takes(Accepts::Tied) && results_[0].operand.isReg())
           source.operand = Operand::ofReg(results_[0].operand.reg, results_[0].operand.dwords);
       }

@@ -68,7 +68,10 @@ void addSources(MirForm& form, unsigned count, unsigned mods) {
   }
 }
 
-void addResults(MirForm& form, const Inst& inst, bool withMasks) {
+enum class MaskResults : uint8_t { LeftOut, Listed };
+
+void addResults(MirForm& form, const Inst& inst, MaskResults masks) {
+  const bool withMasks = masks == MaskResults::Listed;
   const OpInfo& row = info(inst.op());
   for (unsigned at = 0; at < row.resultCount; ++at) {
     if (!hasExplicitResult(inst, at) || (!withMasks && row.results[at].type == OperandType::Mask)) continue;
@@ -83,7 +86,7 @@ unsigned countWithoutMask(const OpInfo& row) {
 
 void describeShort(MirForm& form, const Inst& inst, const Target& target) {
   const OpInfo& row = info(inst.op());
-  addResults(form, inst, false);
+  addResults(form, inst, MaskResults::LeftOut);
   addSources(form, countWithoutMask(row), 0);
 
   const bool hasLongForm =
@@ -93,7 +96,7 @@ void describeShort(MirForm& form, const Inst& inst, const Target& target) {
 
 void describeLong(MirForm& form, const Inst& inst, const Target& target) {
   const LongFields fields = longFieldsOf(form.name, inst, target);
-  addResults(form, inst, true);
+  addResults(form, inst, MaskResults::Listed);
   addSources(form, info(inst.op()).sourceCount, fields.mods);
   form.slots += fields.tail;
   if (!inst.is(Op::VReadlaneB32) && !inst.is(Op::VWritelaneB32)) form.name += "_e64";
@@ -104,7 +107,7 @@ void describeDpp(MirForm& form, const Inst& inst, const Target& target) {
   const bool isLong = inst.encoding == Encoding::LongDpp16 || inst.encoding == Encoding::LongDpp8;
   const bool isDpp8 = inst.encoding == Encoding::Dpp8 || inst.encoding == Encoding::LongDpp8;
   const LongFields fields = longFieldsOf(form.name, inst, target);
-  addResults(form, inst, isLong);
+  addResults(form, inst, isLong ? MaskResults::Listed : MaskResults::LeftOut);
   if (!isCompare(row) && (isLong || !row.has(Trait::TiedResult))) form.slots += Slot::Old;
   if (isLong) {
     addSources(form, row.sourceCount, fields.mods);
@@ -122,7 +125,7 @@ void describeDpp(MirForm& form, const Inst& inst, const Target& target) {
 void describeSdwa(MirForm& form, const Inst& inst) {
   const OpInfo& row = info(inst.op());
   const unsigned untied = countWithoutMask(row) - row.has(Trait::TiedResult);
-  addResults(form, inst, isCompare(row));
+  addResults(form, inst, isCompare(row) ? MaskResults::Listed : MaskResults::LeftOut);
   addSources(form, countWithoutMask(row), (1U << untied) - 1);
   form.slots += Slot::Clamp;
   if (!isCompare(row)) form.slots += isFloat(row.results[0].type) ? "MSU" : "SU";

@@ -110,7 +110,8 @@ std::string InstPrinter::bareOperandText(const Operand& operand, bool isDefiniti
   return text;
 }
 
-std::string InstPrinter::operandText(const Operand& operand, Role role, bool isImplicit) const {
+std::string InstPrinter::operandText(const Operand& operand, Role role, Listing listing) const {
+  const bool isImplicit = listing == Listing::Implicit;
   std::string text;
   if (operand.isValue() || operand.isReg()) {
     if (isImplicit) text = role == Role::Use ? "implicit " : "implicit-def ";
@@ -186,14 +187,14 @@ void InstPrinter::addAsWritten(Line& line, const Inst& inst, const MirSpelling& 
     const Operand& operand = inst.operands()[piece.operand];
     const bool isNumbered = operand.isValue() || operand.isBlock();
     if (operand.isReg(Reg::Vcc) && piece.isImplicit) {
-      list.push_back(operandText(widenMask(operand), piece.isDefinition ? Role::Result : Role::Use, true));
+      list.push_back(operandText(widenMask(operand), piece.isDefinition ? Role::Result : Role::Use, Listing::Implicit));
     } else if (!isNumbered && isIdentical(operand, piece.original)) {
       list.push_back(piece.text);
     } else if (operand.isConstant() && piece.operand >= inst.resultCount) {
       list.push_back(sourceText(inst, piece.operand - inst.resultCount));
     } else {
       const Role role = isBeforeName ? Role::Result : piece.isDefinition ? Role::LateResult : Role::Use;
-      std::string text = operandText(operand, role, piece.isImplicit);
+      std::string text = operandText(operand, role, piece.isImplicit ? Listing::Implicit : Listing::Explicit);
       if (piece.tail.starts_with('.')) {
         const size_t name = text.find('%'), rest = text.find(':');
         text = text.substr(0, std::min(text.find('.', name), rest)) + piece.tail +
@@ -233,7 +234,7 @@ void InstPrinter::addImplicit(Line& line, const Inst& inst, const MirForm& form)
       return operand.isReg(reg) && operand.has(OperandFlag::Implicit);
     };
     if (isNeeded && std::none_of(listed.begin(), listed.end(), isImplicitOne))
-      line.addOnce(operandText(Operand::ofReg(reg, dwords), role, true));
+      line.addOnce(operandText(Operand::ofReg(reg, dwords), role, Listing::Implicit));
   };
   const bool keepsWidth = inst.is(Pseudo::Copy) || form.isVariadic;
 
@@ -243,7 +244,7 @@ void InstPrinter::addImplicit(Line& line, const Inst& inst, const MirForm& form)
     const bool isExplicit =
         form.isVariadic ? !result.has(OperandFlag::Implicit) : at < 2 && isNamed(at ? Slot::Result1 : Slot::Result0);
     if (!isExplicit && !result.isOff())
-      line.operands.push_back(operandText(keepsWidth ? result : widenMask(result), Role::Result, true));
+      line.operands.push_back(operandText(keepsWidth ? result : widenMask(result), Role::Result, Listing::Implicit));
   }
   require(form.definesVcc, inst.results(), Reg::Vcc, 2, Role::Result);
   require(form.definesScc, inst.results(), Reg::Scc, 1, Role::Result);
@@ -259,7 +260,7 @@ void InstPrinter::addImplicit(Line& line, const Inst& inst, const MirForm& form)
     const bool isOld = source.has(OperandFlag::Tied) && isNamed(Slot::Old);
     if (isExplicit || isOld || !(source.isReg() || source.isValue() || source.has(OperandFlag::Fixed))) continue;
     const bool showsTie = isImplicit && source.has(OperandFlag::Tied) && form.definitions;
-    line.operands.push_back(operandText(keepsWidth ? source : widenMask(source), Role::Use, true) +
+    line.operands.push_back(operandText(keepsWidth ? source : widenMask(source), Role::Use, Listing::Implicit) +
                             (showsTie ? "(tied-def 0)" : ""));
   }
   require(form.usesVcc, inst.sources(), Reg::Vcc, 2, Role::Use);
@@ -276,11 +277,11 @@ void InstPrinter::addIndexedTuple(Line& line, const Inst& inst, const MirForm& f
   for (const Operand& result : inst.results()) {
     if (!result.has(OperandFlag::Implicit)) continue;
     tie = format("(tied-def {})", line.results.size() + line.operands.size());
-    line.operands.push_back(operandText(result, Role::Result, true));
+    line.operands.push_back(operandText(result, Role::Result, Listing::Implicit));
   }
   for (const Operand& source : inst.sources())
     if (source.has(OperandFlag::Implicit) && !source.isReg(Reg::M0))
-      line.operands.push_back(operandText(source, Role::Use, true) + std::exchange(tie, ""));
+      line.operands.push_back(operandText(source, Role::Use, Listing::Implicit) + std::exchange(tie, ""));
 }
 
 /// A Phi's sources with their blocks, or a Pack's with their subregisters.
@@ -306,9 +307,9 @@ void InstPrinter::addInlineAsm(Line& line, const Inst& inst) const {
   line.name = "INLINEASM";
   line.operands = {'&' + quoteIfNeeded(bareOperandText(inst.source(0), false) + ' '), "1"};
   for (const Operand& result : inst.results())
-    if (result.isReg()) line.operands.push_back(operandText(result, Role::Result, true));
+    if (result.isReg()) line.operands.push_back(operandText(result, Role::Result, Listing::Implicit));
   for (const Operand& source : inst.sources())
-    if (source.isReg()) line.operands.push_back(operandText(source, Role::Use, true));
+    if (source.isReg()) line.operands.push_back(operandText(source, Role::Use, Listing::Implicit));
 }
 
 void InstPrinter::print(std::string& out, const Inst& inst, const Block* block) const {

@@ -26,8 +26,9 @@ class InstPrinter {
  private:
   struct Line;
   enum class Role : uint8_t { Use, Result, LateResult };  ///< a late result stands after the name
+  enum class Listing : uint8_t { Explicit, Implicit };
 
-  std::string operandText(const Operand& operand, Role role, bool isImplicit = false) const;
+  std::string operandText(const Operand& operand, Role role, Listing listing = Listing::Explicit) const;
   std::string bareOperandText(const Operand& operand, bool isDefinition) const;
   std::string slotText(const Inst& inst, char slot, Role role) const;
   std::string sourceText(const Inst& inst, unsigned at) const;

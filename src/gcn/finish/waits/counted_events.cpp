@@ -10,15 +10,15 @@ bool mayReachLds(const Inst& inst, const OpInfo& row) {
 
 bool loadsToLds(const Inst& inst, const OpInfo& row) { return row.has(Trait::LoadsToLds) || inst.mods.lds; }
 
-void claimResults(const Inst& inst, Counter counter, bool isOrdered, Claim::Kind kind, Scoreboard& scoreboard) {
+void claimResults(const Inst& inst, Counter counter, Returning returning, Claim::Kind kind, Scoreboard& scoreboard) {
   for (const Operand& result : inst.results())
     if (result.isReg() && !result.isReg(Reg::Null) && (!result.has(OperandFlag::Implicit) || result.isReg(Reg::Scc)))
-      scoreboard.claim({result.reg, result.dwords, counter, kind, isOrdered});
+      scoreboard.claim({result.reg, result.dwords, counter, kind, returning == Returning::InOrder});
 }
 
 /// Exports and GDS read their data, and exec, only when they are granted.
 void noteLateRead(const Inst& inst, const Target& target, Scoreboard& scoreboard) {
-  scoreboard.issue(Counter::Export, false);
+  scoreboard.issue(Counter::Export, Returning::AnyTime);
   scoreboard.claim({Reg::Exec, uint8_t(target.maskDwords()), Counter::Export, Claim::Read, false});
   for (const Operand& source : inst.sources())
     if (source.isReg() && !isScalar(source.reg))
@@ -27,8 +27,8 @@ void noteLateRead(const Inst& inst, const Target& target, Scoreboard& scoreboard
 
 void noteScalarAccess(const Inst& inst, const OpInfo& row, const Target& target, Scoreboard& scoreboard) {
   const Counter counter = counterOn(target, Counter::Scalar);
-  scoreboard.issue(counter, false);
-  claimResults(inst, counter, false, Claim::Write, scoreboard);
+  scoreboard.issue(counter, Returning::AnyTime);
+  claimResults(inst, counter, Returning::AnyTime, Claim::Write, scoreboard);
   // A vector store takes another path, on which it could overtake the load.
   if (row.has(Trait::Loads) && inst.memory.isUnclobbered && !inst.memory.isInvariant)
     scoreboard.claim({kMemoryBeingScalarLoaded, 1, counter, Claim::Read, false});
@@ -36,19 +36,20 @@ void noteScalarAccess(const Inst& inst, const OpInfo& row, const Target& target,
 
 void noteCacheControl(const Inst& inst, const Target& target, Scoreboard& scoreboard) {
   if (inst.is(Op::BufferWbl2) || inst.is(Op::GlobalWb) || inst.is(Op::GlobalWbinv))
-    scoreboard.issue(counterOn(target, Counter::Store), false);
-  if (inst.is(Op::GlobalInv)) scoreboard.issue(Counter::Load, false);
+    scoreboard.issue(counterOn(target, Counter::Store), Returning::AnyTime);
+  if (inst.is(Op::GlobalInv)) scoreboard.issue(Counter::Load, Returning::AnyTime);
 }
 
 void noteVectorAccess(const Inst& inst, const OpInfo& row, const Target& target, Scoreboard& scoreboard) {
   if (row.has(Trait::CacheControl)) return noteCacheControl(inst, target, scoreboard);
   const Counter counter = mainCounterOf(inst, target);
   const bool isOrdered = !mayReachLds(inst, row);
-  scoreboard.issue(counter, isOrdered);
-  claimResults(inst, counter, isOrdered, writesInOrder(inst, target) ? Claim::OrderedWrite : Claim::Write, scoreboard);
+  const Returning returning = isOrdered ? Returning::InOrder : Returning::AnyTime;
+  scoreboard.issue(counter, returning);
+  claimResults(inst, counter, returning, writesInOrder(inst, target) ? Claim::OrderedWrite : Claim::Write, scoreboard);
   if (!isOrdered) {
-    scoreboard.issue(Counter::Lds, false);
-    claimResults(inst, Counter::Lds, false, Claim::Write, scoreboard);
+    scoreboard.issue(Counter::Lds, Returning::AnyTime);
+    claimResults(inst, Counter::Lds, Returning::AnyTime, Claim::Write, scoreboard);
   }
   if (loadsToLds(inst, row)) scoreboard.claim({kLdsBeingLoaded, 1, counter, Claim::Write, true});
   if (counter == Counter::Store && (row.format == Format::Scratch || !isOrdered)) scoreboard.hasScratchStore = true;
@@ -89,8 +90,9 @@ void noteIssue(const Inst& inst, const Target& target, Scoreboard& scoreboard) {
     case Unit::Export: return noteLateRead(inst, target, scoreboard);
     case Unit::Lds: {
       const bool isGlobal = inst.mods.gds || row.has(Trait::Gws);
-      scoreboard.issue(Counter::Lds, !isGlobal);
-      claimResults(inst, Counter::Lds, !isGlobal, Claim::Write, scoreboard);
+      const Returning returning = isGlobal ? Returning::AnyTime : Returning::InOrder;
+      scoreboard.issue(Counter::Lds, returning);
+      claimResults(inst, Counter::Lds, returning, Claim::Write, scoreboard);
       if (isGlobal) noteLateRead(inst, target, scoreboard);
       return;
     }

@@ -69,9 +69,9 @@ void Scoreboard::complete(const Wait& wait) {
   for (const Entry& entry : entries_) claimed_.add(entry.claim.reg, entry.claim.dwords);
 }
 
-void Scoreboard::issue(Counter counter, bool isOrdered) {
+void Scoreboard::issue(Counter counter, Returning returning) {
   busyCounters_ |= static_cast<uint8_t>(1U << static_cast<unsigned>(counter));
-  issued_[static_cast<unsigned>(counter)] += isOrdered;
+  issued_[static_cast<unsigned>(counter)] += returning == Returning::InOrder;
 }
 
 void Scoreboard::claim(Claim claim) {

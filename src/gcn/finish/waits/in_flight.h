@@ -8,6 +8,9 @@
 #include "support/small_vector.h"
 
 namespace swell {
+/// Whether an access counts down in the order in which it was issued.
+enum class Returning : uint8_t { AnyTime, InOrder };
+
 /// Registers that an operation in flight still has to write, or to read.
 struct Claim {
   enum Kind : uint8_t {
@@ -66,7 +69,7 @@ class Scoreboard {
 
   void complete(const Wait& wait);
   /// Notes one more operation on a counter.
-  void issue(Counter counter, bool isOrdered);
+  void issue(Counter counter, Returning returning);
   /// Gives registers to the last operation that was issued on the claim's counter.
   void claim(Claim claim);
 

@@ -150,7 +150,7 @@ class WaitInserter {
 
   void noteForeignStores() {
     if (!target_.hasStoreCounter && !target_.hasSplitCounters) return;
-    scoreboard_.issue(Counter::Store, false);
+    scoreboard_.issue(Counter::Store, Returning::AnyTime);
     scoreboard_.hasScratchStore = true;
   }
 
@@ -158,7 +158,7 @@ class WaitInserter {
     if (!inst.isHardware()) {
       if (!inst.is(Pseudo::InlineAsm)) return;
       for (const Counter counter : {Counter::Load, Counter::Store, Counter::Lds, Counter::Scalar})
-        scoreboard_.issue(counterOn(target_, counter), false);
+        scoreboard_.issue(counterOn(target_, counter), Returning::AnyTime);
       noteForeignStores();
       return;
     }

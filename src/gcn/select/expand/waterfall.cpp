@@ -51,11 +51,11 @@ void Waterfall::finish() {
   Function& function = expansion_.function;
   MachineBuilder& build = expansion_.build;
   const uint32_t setup = function.hasLogicalGraph ? InstFlag::ExecSetup : InstFlag::Terminator;
-  const BlockId latch = expansion_.blocks.fallIntoNewBlock(false);
+  const BlockId latch = expansion_.blocks.fallIntoNewBlock(Graphs::LinearOnly);
   expansion_.add(flagged(build.mask(MaskOp::Xor, build.exec(), {build.exec(), remaining_}), setup));
   expansion_.add(build.branch(Op::SCbranchExecnz, header_));
   expansion_.blocks.closeLoop(header_);
-  const BlockId exit = expansion_.blocks.fallIntoNewBlock(false);
+  const BlockId exit = expansion_.blocks.fallIntoNewBlock(Graphs::LinearOnly);
   expansion_.add(flagged(build.mask(MaskOp::Mov, build.exec(), {saved_}), setup & InstFlag::ExecSetup));
   if (!laneBranch_) return;
   laneBranch_->source(1) = Operand::ofBlock(body_);

@@ -47,7 +47,7 @@ void emitBallot(Selector& selector, Operand result, Operand boolean) {
     selector.salu(selector.forMask(Op::SMovB32, Op::SMovB64), {result}, {isTrue ? selector.exec() : none});
   } else if (isCompare && !isScalarCompare(selector, *producer)) {
     const Operand place = scalarPlaceFor(selector, result);
-    emitCompare(selector, *producer, place, false);
+    emitCompare(selector, *producer, place, Polarity::Plain);
     deliver(selector, result, place);
   } else if (isCompare) {
     const bool holds = setScc(selector, boolean);
