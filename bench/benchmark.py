@@ -18,6 +18,7 @@ sys.dont_write_bytecode = True
 import casekit  # noqa: E402
 import chart  # noqa: E402
 import compare_llc  # noqa: E402
+import whole_compile  # noqa: E402
 
 HERE = Path(__file__).resolve().parent
 QUALITY = ("memory", "instructions", "cycles", "size", "vgprs", "scratch")
@@ -104,12 +105,20 @@ def main() -> None:
     rows = [measure(case, options, start_up) for case in cases]
     suites = {suite: [row for row in rows if row.suite == suite] for suite in dict.fromkeys(row.suite for row in rows)}
     report(suites, rows, start_up)
+    from_source = whole_compile.measure_suites(options.corpus, options.repeat, options.match)
+    if from_source:
+        whole_compile.report(from_source)
     if options.chart:
         seconds = {
             suite: (sum(row.llc["time"] for row in group), sum(row.swell["time"] for row in group))
             for suite, group in suites.items()
         }
-        options.chart.write_text(chart.draw(seconds))
+        whole = {suite: whole_compile.sums(times) for suite, times in from_source.items()}
+        panels = [
+            chart.Panel("The back end: CPU time for gfx942 and gfx1100, without start-up", "llc -O3", seconds),
+            chart.Panel("The whole compile, from OpenCL source to code object", "clang -O3", whole),
+        ]
+        options.chart.write_text(chart.draw(panels))
 
 
 if __name__ == "__main__":
