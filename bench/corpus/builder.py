@@ -97,7 +97,7 @@ def _replace(path: Path, content: bytes) -> None:
     partial.rename(path)
 
 
-def _read_list(path: Path) -> set[str]:
+def read_list(path: Path) -> set[str]:
     return set(filter(None, (line.split("#")[0].strip() for line in path.read_text().splitlines())))
 
 
@@ -114,7 +114,7 @@ def main(description: str, suites: dict[str, Suite]) -> int:
     options = parser.parse_args()
 
     chosen = [suite for suite in suites if suite in (options.suite or suites)]
-    wanted = {name for path in options.list or [] for name in _read_list(path)}
+    wanted = {name for path in options.list or [] for name in read_list(path)}
     if options.list:
         chosen = [suite for suite in chosen if any(name.startswith(f"{suite}/") for name in wanted)]
     packages = Packages(options.out / ".cache")
