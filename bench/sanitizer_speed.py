@@ -60,6 +60,7 @@ kernel void histogram(int count, int passes, global const int* in, global int* o
 """
 )
 RANDOM = np.random.default_rng(1)
+MODES: list[list[str]] = [[], ["--sanitize"]]
 
 
 def histogram(count: int, passes: int) -> Launch:
@@ -106,14 +107,14 @@ def main() -> None:
         for each in launches(options.size):
             theirs = time_oclgrind(folder, each)
             for chip in ("gfx942", "gfx1100"):
-                plain, ours = (run_on_swell(folder, chip, each, *flags).cpu_s for flags in ([], ["--sanitize"]))
+                plain, ours = (run_on_swell(folder, chip, each, *flags).cpu_s for flags in MODES)
                 figures = f"{plain:.3f} | {ours:.3f} | {ours / plain:.1f} | {theirs:.1f} | {theirs / ours:.0f}"
                 print(f"| `{each['kernel']}` | {chip} | {figures} |", flush=True)
 
         print("\n| histogram of, MiB | passes | the sanitizer's memory, MiB |\n" + "| --- " * 3 + "|")
         for mebibytes, passes in ((1, 1), (1, 16), (16, 1)):
             each = histogram(mebibytes << 18, passes)
-            plain, ours = (run_on_swell(folder, "gfx942", each, *flags).peak_mib for flags in ([], ["--sanitize"]))
+            plain, ours = (run_on_swell(folder, "gfx942", each, *flags).peak_mib for flags in MODES)
             print(f"| {mebibytes} | {passes} | {ours - plain:.0f} |")
 
 
