@@ -22,6 +22,9 @@ std::string LineTable::describe(uint64_t address) const {
   std::string text = positionOf(*row);
   for (uint32_t at = row->scope; at && scopes[at - 1].parent; at = scopes[at - 1].parent) {
     const SourceScope& call = scopes[at - 1];
+    // Clang wraps each OpenCL kernel in a stub of the same name.
+    const SourceScope& caller = scopes[call.parent - 1];
+    if (!caller.parent && caller.name == call.name) break;
     append(text, ", in '{}' called at {}", call.name, positionOf({0, call.file, call.line, call.column}));
   }
   return text;

@@ -106,7 +106,7 @@ def compare_batch(kind, seeds, chip, passes, changes):
     for seed, (name, kernel) in zip(seeds, kernels.items(), strict=True):
         for input_seed in range(INPUTS * seed, INPUTS * (seed + 1)):
             # What holds after the last pass held all the way, but for faults that cancel or that a later pass hides.
-            sampled = [*random.Random(input_seed).sample(stages[name][:-1], 1), stages[name][-1]]
+            sampled = [*random.Random(input_seed).sample(stages[name], len(stages[name]))[:1], *stages[name][-1:]]
             if first_fault(kernel, sampled, input_seed):
                 yield f"seed {seed} on {chip}, {first_fault(kernel, stages[name], input_seed)}"
                 break

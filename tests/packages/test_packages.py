@@ -5,6 +5,7 @@ The last builds everything again, so it runs only if SWELL_TEST_PIP_FROM_GIT is 
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -93,7 +94,9 @@ class Installed(unittest.TestCase):
         self.addCleanup(self.shell, f"cmake {BUILD}")
         self.addCleanup(cache.write_text, settings)
         kind = re.search("^CMAKE_BUILD_TYPE:STRING=(.*)", settings, re.M)[1]
-        self.build_wheel(f"-C build-dir={BUILD} -C cmake.build-type={kind} -C cmake.define.SWELL_BUILD_TESTS=ON {ROOT}")
+        kept = re.findall(r"^(SWELL_\w+|CMAKE_CXX_FLAGS\w*|CMAKE_COMPILE_WARNING_AS_ERROR):\w+=(.+)", settings, re.M)
+        defines = " ".join(f"-C {shlex.quote(f'cmake.define.{name}={value}')}" for name, value in kept)
+        self.build_wheel(f"-C build-dir={BUILD} -C cmake.build-type={kind} {defines} {ROOT}")
         self.check_pip("swell-*.whl")
 
     @unittest.skipUnless(os.environ.get("SWELL_TEST_PIP_FROM_GIT"), "builds everything again")

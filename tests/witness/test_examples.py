@@ -4,13 +4,13 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from harness import SWELL, execute, opencl_to_ir
+from harness import GCN_TARGETS, MORE_TARGETS, SWELL, execute, opencl_to_ir
 from witness import flow_kernels
 from witness.check_cases import NEED_A_LAUNCH, WITNESSES
 from witness.witnesses import Subject
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
-CHIPS = ("gfx803", "gfx942", "gfx1100", "gfx1101", "gfx1102", "gfx1151", "gfx1200", "gfx1201")
+CHIPS = (*GCN_TARGETS, *MORE_TARGETS, "gfx1101", "gfx1102", "gfx1150", "gfx1151", "gfx1201", "gfx11-generic")
 
 
 def hip_to_ir(source, chip):

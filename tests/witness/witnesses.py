@@ -205,7 +205,7 @@ def through_llc(subject):
     opt = [SWELL, "opt", f"-mcpu={subject.target}", *subject.features, "-verify-machineinstrs"]
     after = execute(*opt, "-run-pass=si-lower-control-flow", "-", "-o", "-", stdin=before)
     finish = ["-x", "mir", "-start-before=twoaddressinstruction", "-filetype=obj"]
-    return before, after, link(execute(*llc, *finish, stdin=after))
+    return before, after, LlcCode(link(execute(*llc, *finish, stdin=after)))
 
 
 def check_lowering(subject):

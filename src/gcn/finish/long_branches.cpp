@@ -131,5 +131,7 @@ void relaxLongBranches(Function& function, const Target& target) {
   }
   rebuildEdges(function, branches);
   reorderBlocks(function, order);
+  // A far jump back comes from a block of its own, after the end of its loop.
+  function.hasOrderedLoops = false;
 }
 }  // namespace swell

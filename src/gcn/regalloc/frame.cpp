@@ -59,8 +59,8 @@ Frame::Frame(const Allocation& allocation, uint32_t spillSlots)
   }
   std::sort(bySize.begin(), bySize.end());
   uint64_t size = firstSlotBytes_ + uint64_t{4} * spillSlots;
-  const uint32_t gapBytes =
-      allocation.function.module->options.sanitizes && !bySize.empty() ? FrameObject::kGapBytes : 0;
+  const Module* const module = allocation.function.module;
+  const uint32_t gapBytes = module && module->options.sanitizes && !bySize.empty() ? FrameObject::kGapBytes : 0;
   size += gapBytes;
   for (const uint64_t entry : bySize) {
     FrameObject& object = objects[uint32_t(entry)];

@@ -134,7 +134,10 @@ std::string InstPrinter::sourceText(const Inst& inst, unsigned at) const {
   const OperandInfo place = row && at < row->sourceCount && at < 4 ? row->sources[at] : OperandInfo{};
   if (at >= inst.sourceCount) return inst.is(Op::SEndpgm) ? "0" : "missing";
   const Operand& source = inst.source(at);
-  if (source.isConstant()) return format("{}", constantNumber(source, place.type));
+  // LLVM takes the field of a hardware register as signed where it is written, and as unsigned where it is read.
+  const bool isWrittenField = place.type == OperandType::Hwreg && !inst.is(Op::SGetregB32);
+  if (source.isConstant())
+    return format("{}", constantNumber(source, isWrittenField ? OperandType::SignedImm16 : place.type));
   if (source.isReg(Reg::Scc) && row) return "$src_scc";
   if (row && ((source.isOff() && row->format == Format::Export) || (source.isUndef() && !function_.isSsa))) {
     const bool isTied = place.takes(Accepts::Tied) && inst.result().isReg();
