@@ -6,12 +6,12 @@ import numpy as np
 
 from harness import GCN_TARGETS, run
 from witness import flow_kernels
-from witness.witnesses import Subject, through_llc
+from witness.witnesses import PADDED_BY_SELECTION, Subject, through_llc
 
 
 class RoundTrip(unittest.TestCase):
     def test_own_kernels(self):
-        for target in GCN_TARGETS:
+        for target in [chip for chip in (*GCN_TARGETS, "gfx1101") if chip not in PADDED_BY_SELECTION]:
             before, after, code = through_llc(Subject(flow_kernels.module(target), target))
             for pseudo in (b"SI_IF ", b"SI_ELSE ", b"SI_IF_BREAK ", b"SI_LOOP ", b"SI_END_CF "):
                 self.assertIn(pseudo, before)

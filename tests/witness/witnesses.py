@@ -198,6 +198,11 @@ def check_damage_is_caught(subject):
         raise Failure("the code passes without its waits")
 
 
+# llc pads the user SGPRs of these chips while it selects, and its MIR does not record that. What it makes of such MIR
+# would start wrongly on the chip, and the simulator refuses it.
+PADDED_BY_SELECTION = ("gfx1100", "gfx1102", "gfx11-generic")
+
+
 def through_llc(subject):
     """Returns llc's MIR before its control flow is lowered, Swell's lowering of it, and llc's code from that."""
     llc = ["llc-22", f"-mcpu={subject.target}", "-O3", *subject.flags, "-o", "-"]
@@ -213,5 +218,5 @@ def check_lowering(subject):
     _, lowered, code = through_llc(subject)
     if left := re.search(rb"\bSI_(IF|ELSE|IF_BREAK|LOOP|END_CF) .*", lowered):
         raise Failure(f"the lowering leaves {left[0].decode()}")
-    if subject.launch:
+    if subject.launch and subject.target not in PADDED_BY_SELECTION:
         run_launches(code, subject.launch)
