@@ -26,6 +26,9 @@ void putCachePolicy(Encoder& encoder, const MemoryLayout& layout) {
   const bool isFloatAtomic = encoder.row.has(Trait::Atomic) && isFloat(encoder.row.results[0].type);
   encoder.require(!isFloatAtomic || !(cache & CachePolicy::Sc1) || encoder.target.caches != Caches::L1AndSystemL2,
                   "a floating-point atomic has no scc");
+  const bool isBufferAtomic = encoder.row.has(Trait::Atomic) && encoder.row.isBuffer();
+  encoder.require(!isBufferAtomic || !(cache & CachePolicy::Dlc) || encoder.target.caches != Caches::L0AndL1,
+                  "a buffer atomic has no dlc");
   if (layout.scope.width) {
     encoder.put(layout.temporalHint, cache & CachePolicy::TemporalHintMask, "the temporal hint");
     return encoder.put(layout.scope, cache >> CachePolicy::ScopeShift, "the scope");

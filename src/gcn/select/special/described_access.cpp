@@ -17,6 +17,8 @@ Inst* emitDescribedAccess(Selector& selector, const Inst& inst, std::vector<Oper
   access->mods = mods;
   access->memory = inst.memory;
   if (isAtomic) access->mods.cache = (mods.cache & ~CachePolicy::Glc) | (returns ? CachePolicy::Glc : 0);
+  // An atomic works in the L2, so there is no L1 for it to pass by.
+  if (isAtomic && selector.target.caches == Caches::L0AndL1) access->mods.cache &= ~CachePolicy::Dlc;
   if (returns) deliver(selector, inst.result(), place);
   return access;
 }
