@@ -18,7 +18,9 @@ add_link_options(-Wl,--gc-sections)
 
 find_program(SWELL_CCACHE ccache)
 if(SWELL_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${SWELL_CCACHE})
+  # Without these two settings ccache passes over every file that uses a precompiled header.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_SLOPPINESS=pch_defines,time_macros ${SWELL_CCACHE})
+  add_compile_options("SHELL:-Xclang -fno-pch-timestamp")
 endif()
 find_program(SWELL_MOLD mold)
 if(SWELL_MOLD)
