@@ -27,15 +27,20 @@ RegisterSet registersFrom(Reg first, unsigned dwords = 1) {
   return RegisterSet::range(number(first), number(first) + dwords);
 }
 
-/// Elsewhere it is a register like any other that a function saves for its caller.
-void reserveForFrame(Allocation& allocation, Reg pointer) {
+/// Sets a pointer of the stack aside, and refuses code that wants a value of its own there.
+void reserveForStack(Allocation& allocation, Reg pointer) {
   allocation.usable[Bank::Scalar].remove(number(pointer));
+  const auto takesPointer = [&](const Operand& operand) {
+    // As with llc, a mere clobber of the stack pointer is taken to leave it as it was.
+    if (operand.isReg() && pointer == kStackPointer) return false;
+    return operand.reg != Reg::None && number(pointer) - number(operand.reg) < operand.dwords;
+  };
   for (const Block& block : allocation.function.blocks)
     for (const Inst* const inst : block.insts) {
-      if (!inst->is(Pseudo::InlineAsm)) continue;
-      for (const Operand& result : inst->results())
-        if (result.reg != Reg::None && number(pointer) - number(result.reg) < result.dwords)
-          fail("inline assembly writes s{}, which points to this function's frame", number(pointer));
+      if (inst->is(Pseudo::InlineAsm) && std::ranges::any_of(inst->operands(), takesPointer))
+        fail("inline assembly writes s{}, which points to this function's frame", number(pointer));
+      if (inst->is(Pseudo::Entry) && !allocation.isCallable() && std::ranges::any_of(inst->results(), takesPointer))
+        fail("an argument arrives in s{}, which a shader with calls needs for its stack", number(pointer));
     }
 }
 
@@ -47,9 +52,9 @@ void chooseScalarRegisters(Allocation& allocation) {
   if (!allocation.target.hasArchitectedScratch && (isCallable || allocation.function.isKernel()))
     usable &= ~registersFrom(kScratchDescriptor, 4);
   if (isCallable || allocation.hasCalls) usable &= ~registersFrom(kReturnAddress, 2);
-  if (isCallable || allocation.hasCalls || allocation.readsStackPointer) usable &= ~registersFrom(kStackPointer);
-  if (needsFramePointer(allocation)) reserveForFrame(allocation, kFramePointer);
-  if (needsBasePointer(allocation)) reserveForFrame(allocation, kBasePointer);
+  if (isCallable || allocation.hasCalls || allocation.readsStackPointer) reserveForStack(allocation, kStackPointer);
+  if (needsFramePointer(allocation)) reserveForStack(allocation, kFramePointer);
+  if (needsBasePointer(allocation)) reserveForStack(allocation, kBasePointer);
 
   const auto reserve = [&] {
     const unsigned at = (isCallable ? usable & ~calleeSavedRegisters(Bank::Scalar) : usable).end() - 1;

@@ -74,6 +74,8 @@ class Checker {
     if (function_.signature.convention == CallingConvention::Callable) findWrittenRegisters();
     for (uint32_t block = function_.blockCount(); block-- > 0;) walk(block, Walk::First);
     while (!work_.empty()) walk(*work_.rbegin(), Walk::Later);
+    for (const OriginalCode::Definition& value : original_.values)
+      if (value.entryRegister != Reg::None) noteFixed(value.entryRegister, unsigned(value.contents.size()));
     const Resources& used = function_.resources;
     if (used.vgprs > 256 ||
         totalVgprs(target_, used.vgprs, used.agprs) > std::max(budget_.vectorRegisters(), mostFixed_))
@@ -161,9 +163,13 @@ class Checker {
     for (const Need& each : earlier) need(each.first, each.second);
   }
 
+  /// The allocator does not answer for the registers that the code names.
+  void noteFixed(Reg first, unsigned dwords) {
+    if (!isScalar(first)) mostFixed_ = std::max(mostFixed_, number(first) - 256 + dwords);
+  }
+
   void checkOperand(const Operand& before, const Operand& after) {
-    if (before.has(OperandFlag::Fixed) || before.isReg())
-      if (!isScalar(after.reg)) mostFixed_ = std::max(mostFixed_, number(after.reg) - 256 + after.dwords);
+    if (before.has(OperandFlag::Fixed) || before.isReg()) noteFixed(after.reg, after.dwords);
     if (!before.isValue() && !before.has(OperandFlag::Fixed)) return;
     if (!after.isReg() || after.dwords != before.dwords) reject("an operand has no registers of its size");
     if (before.has(OperandFlag::Fixed)) {
