@@ -60,6 +60,7 @@ add_executable(swell)
 target_link_libraries(swell PRIVATE swell_cli swell_api)
 target_link_options(swell PRIVATE ${SWELL_PROGRAM_LINK_OPTIONS})
 
+include(cmake/Layout.cmake)
 include(cmake/Runtimes.cmake)
 include(cmake/Packages.cmake)
 if(SWELL_BUILD_TESTS)
