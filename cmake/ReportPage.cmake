@@ -1,7 +1,7 @@
 # Joins the report's page, style and scripts into one string, in the source file SWELL_REPORT_PAGE_SOURCE.
 block(PROPAGATE SWELL_REPORT_PAGE_SOURCE)
   set(folder ${PROJECT_SOURCE_DIR}/src/report/page)
-  set(scripts elements.js profile.js graph.js pressure.js report.js)
+  set(scripts elements.js profile.js graph.js pressure.js roofline.js report.js)
   foreach(file report.html report.css ${scripts})
     file(READ ${folder}/${file} text_of_${file})
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${folder}/${file})

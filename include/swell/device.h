@@ -144,8 +144,9 @@ SWELL_API swell_memory swell_module_image(const swell_module* module);
 
 /* Options of a packet. */
 enum {
-  SWELL_MODEL_TIME = 1, /* as if the device had the flag "--cycles" */
-  SWELL_MAKE_REPORT = 2 /* likewise "--report" */
+  SWELL_MODEL_TIME = 1,  /* as if the device had the flag "--cycles" */
+  SWELL_MAKE_REPORT = 2, /* likewise "--report" */
+  SWELL_RUN_SAMPLE = 4   /* likewise "--sample" */
 };
 
 typedef struct swell_packet {

@@ -17,6 +17,7 @@ from ._device_library import (
     MODEL_TIME,
     READ_ONLY,
     READ_WRITE,
+    RUN_SAMPLE,
     COutcome,
     CPacket,
     device_library,
@@ -268,6 +269,7 @@ class Module:
         offset: Extent = 0,
         host_memory: Sequence[Array] = (),
         cycles: bool = False,
+        sample: bool = False,
         report: bool = False,
     ) -> Statistics:
         """As `run`, but an `int` may stand for a pointer, and `args` may be the raw bytes of all explicit arguments.
@@ -275,7 +277,7 @@ class Module:
         Raises `Fault` for a fault, after which the device is still usable.
         """
         packet = _packet_for(kernel, axes(grid, "grid"), axes(block, "block"), axes(offset, "offset", 64))
-        packet.options = MODEL_TIME * cycles | MAKE_REPORT * report
+        packet.options = MODEL_TIME * cycles | MAKE_REPORT * report | RUN_SAMPLE * sample
         packet.lds_bytes = checked_count(lds, "lds")
         with contextlib.ExitStack() as mappings:
             for array in host_memory:

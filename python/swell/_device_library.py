@@ -7,7 +7,7 @@ from typing import Any
 
 from ._library import CListener, declare, library
 
-MODEL_TIME, MAKE_REPORT = 1, 2
+MODEL_TIME, MAKE_REPORT, RUN_SAMPLE = 1, 2, 4
 READ_WRITE, READ_ONLY = 0, 1
 FAULT_KINDS = {2: "memory", 3: "trap", 4: "hang", 5: "other"}
 

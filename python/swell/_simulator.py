@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -41,6 +42,9 @@ class Statistics:
     cycles: int | None  # modelled, on one compute unit
     stalls: dict[str, int]  # modelled cycles by cause, summed over the waves
     report: str | None  # a page of HTML
+    microseconds: float | None = None  # modelled, on the whole card
+    chip: dict[str, Any] | None = None  # more about that time, as in the statistics of `swell run`
+    is_sample: bool = False  # only some workgroups ran, and memory is as it was
 
 
 class Listener:
@@ -102,6 +106,7 @@ def run(
     offset: Extent = 0,
     host_memory: Sequence[Array] = (),
     cycles: bool = False,
+    sample: bool = False,
     report: bool = False,
     sanitize: Sanitize = False,
     flags: Sequence[str] = (),
@@ -111,10 +116,12 @@ def run(
 
     An array is a buffer and changes in place. What the kernel prints goes to `sys.stdout` and `sys.stderr`. The kernel
     sees each array of `host_memory` at its address in this process. `flags` are those of `swell run`. With `sanitize`,
-    which may name checks, a bug raises an `Error` with `findings`.
+    which may name checks, a bug raises an `Error` with `findings`. With `sample`, a large launch gives its time on the
+    whole card from a few workgroups, and changes no array.
     """
     code, name = read_source(code, name)
-    words = flag_list(flags) + ["--cycles"] * cycles + ["--report"] * report + sanitizer_flags(sanitize)
+    words = flag_list(flags) + ["--cycles"] * cycles + ["--sample"] * sample + ["--report"] * report
+    words += sanitizer_flags(sanitize)
     parameters = _parameters(code, name, kernel, words, len(args))
     arguments = ArgumentList()
     for at, argument in enumerate(args):
@@ -154,4 +161,14 @@ def empty(shape: Extent, dtype: DTypeLike = np.float32) -> Array:
 def read_statistics(parts: dict[Part, bytes]) -> Statistics:
     (counts,) = json.loads(parts[Part.OUTPUT])
     page = decode(parts[Part.REPORT]) or None
-    return Statistics(counts["instructions"], counts["waves"], counts.get("cycles"), counts.get("stalls", {}), page)
+    chip = counts.get("chip")
+    return Statistics(
+        counts["instructions"],
+        counts["waves"],
+        counts.get("cycles"),
+        counts.get("stalls", {}),
+        page,
+        chip["microseconds"] if chip else None,
+        chip,
+        counts.get("sample", False),
+    )

@@ -14,7 +14,7 @@ constexpr std::string_view kPrefixOfRuntimesKernels = "__amd_rocclr_";
 
 sim::Packet convertPacket(const swell_packet& given) {
   if (!given.kernel) fail("the packet names no kernel");
-  if (given.options & ~uint32_t{SWELL_MODEL_TIME | SWELL_MAKE_REPORT})
+  if (given.options & ~uint32_t{SWELL_MODEL_TIME | SWELL_MAKE_REPORT | SWELL_RUN_SAMPLE})
     fail("a packet has no option 0x{:x}", given.options);
   if (given.dimensions < 1 || given.dimensions > 3)
     fail("a launch has one to three dimensions, not {}", given.dimensions);
@@ -95,7 +95,8 @@ void dispatchPacket(swell_module& module, const swell_packet& given, Relay& rela
   options.findings = &findings;
   if (packet.kernel.starts_with(kPrefixOfRuntimesKernels)) options.checks = {};
   options.profiles |= makesOwnReport || request.makesReport;
-  options.modelsTime |= makesOwnReport || request.makesReport || given.options & SWELL_MODEL_TIME;
+  options.runsSample |= (given.options & SWELL_RUN_SAMPLE) != 0;
+  options.modelsTime |= makesOwnReport || request.makesReport || options.runsSample || given.options & SWELL_MODEL_TIME;
 
   sim::LaunchRecord launch{packet.kernel, packet.grid, packet.block,
                            simulate(module, packet, options, outcome, result)};

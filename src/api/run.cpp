@@ -87,6 +87,8 @@ class Runner {
     }
   }
 
+  bool ranOnlySample() const { return launches_.back().statistics.isSample; }
+
   /// `verdict` is about the launch that ran last.
   void summarise(const sim::Launch& launch, std::string_view verdict) {
     const sim::Statistics& counts = launches_.back().statistics;
@@ -95,6 +97,9 @@ class Runner {
            counts.instructions);
     if (counts.cycles) append(summary, ", {} modelled cycles", *counts.cycles);
     append(summary, "{}\n", verdict);
+    if (const std::optional<sim::ChipTime>& chip = counts.chip)
+      append(summary, "  {:.1f} modelled microseconds on the whole {}; bound: {}\n", chip->microseconds,
+             chip->card.data(), nameOf(chip->bound));
   }
 
   void finish() {
@@ -196,6 +201,10 @@ void runLaunchFile(const Input& input, const Request& request, const std::string
     } catch (Error& error) {
       if (!error.function.empty()) error.notes.push_back(format("the launch is at {}:{}", launchName, json.line));
       throw;
+    }
+    if (runner.ranOnlySample()) {
+      runner.summarise(loaded.launch, "; only a sample ran, so no array is saved or compared");
+      continue;
     }
     const Error place{
         .file = launchName, .function = loaded.launch.packet.describeEntry(), .line = json.line, .column = json.column};

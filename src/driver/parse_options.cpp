@@ -130,6 +130,11 @@ constexpr Flag kFlags[] = {
      [](P p) { p.request.findingsPath = p.value; }},
     {{"--cycles", "", Output, kRun, "model time, and print a summary of each launch"},
      [](P p) { p.request.simulator.modelsTime |= p.request.showsCycles = p.truth(); }},
+    {{"--sample", "", Output, kRun, "the same, but of a large launch run only the workgroups that its time is taken from"},
+     [](P p) {
+       p.request.simulator.runsSample = p.truth();
+       if (p.truth()) p.request.simulator.modelsTime = p.request.showsCycles = true;
+     }},
     {{"--json", "", Output, kInfo, "write JSON instead of a table"}, [](P p) { p.request.info.asJson = p.truth(); }},
     {{"--launch", "", Output, kInfo, "write a launch file to start from instead of a table"},
      [](P p) { p.request.info.asLaunchFile = p.truth(); }},

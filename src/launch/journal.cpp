@@ -28,6 +28,7 @@ struct EntryHeader {
   uint32_t waveSize, ldsBytes;
   uint64_t residentWaves;
   Stalls stalls;
+  ChipTime chip;
 };
 
 /// The name follows it. One without a name is a release.
@@ -49,6 +50,7 @@ JournalEntry readEntry(ByteReader& reader, const std::string& folder) {
                                      .waveSize = header.waveSize,
                                      .ldsBytes = header.ldsBytes,
                                      .cycles = header.cycles,
+                                     .chip = header.chip,
                                      .stalls = header.stalls,
                                      .residentWaves = static_cast<uint32_t>(header.residentWaves)}};
   for (uint64_t row = 0; row < header.profileRows; ++row)
@@ -105,9 +107,10 @@ void JournalWriter::addLaunch(const LaunchRecord& launch, std::string_view code)
   }
   const Statistics& counts = launch.statistics;
   std::string entry;
-  appendBytes(entry, EntryHeader{codeHash, launch.kernel.size(), counts.profile.size(), launch.grid, launch.block,
-                                 counts.instructions, counts.waves, counts.cycles.value_or(0), counts.waveSize,
-                                 counts.ldsBytes, counts.residentWaves, counts.stalls});
+  appendBytes(
+      entry, EntryHeader{codeHash, launch.kernel.size(), counts.profile.size(), launch.grid, launch.block,
+                         counts.instructions, counts.waves, counts.cycles.value_or(0), counts.waveSize, counts.ldsBytes,
+                         counts.residentWaves, counts.stalls, counts.chip.value_or(ChipTime{})});
   entry += launch.kernel;
   for (const InstructionProfile& row : counts.profile) appendBytes(entry, row);
   appendTo(kLaunchesFile, entry);

@@ -18,7 +18,7 @@ void appendProfile(std::string& out, const Statistics& launch) {
     out += &row == launch.profile.data() ? "\n    {" : ",\n    {";
     append(out, R"("address": {}, "executions": {}, "active_lanes": {})", row.address, row.executions, row.activeLanes);
     append(out, R"(, "jumps": {})", row.jumps);
-    if (launch.cycles) appendStalls(out, row.stalls);
+    if (launch.chip) appendStalls(out, row.stalls);
     out += '}';
   }
   out += ']';
@@ -27,9 +27,12 @@ void appendProfile(std::string& out, const Statistics& launch) {
 void appendFields(std::string& out, const Statistics& launch) {
   append(out, R"("instructions": {}, "waves": {}, "wave_size": {})", launch.instructions, launch.waves,
          launch.waveSize);
-  if (launch.cycles) {
-    append(out, R"(, "cycles": {}, "resident_waves": {})", *launch.cycles, launch.residentWaves);
+  if (launch.isSample) out += R"(, "sample": true)";
+  if (launch.cycles) append(out, R"(, "cycles": {})", *launch.cycles);
+  if (launch.chip) {
+    append(out, R"(, "resident_waves": {})", launch.residentWaves);
     appendStalls(out, launch.stalls);
+    append(out, R"(, "chip": {})", toJson(*launch.chip));
   }
   if (!launch.profile.empty()) appendProfile(out, launch);
 }

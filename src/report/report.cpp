@@ -102,9 +102,10 @@ class ReportData {
     std::string out = format(R"({{"kernel":{},"grid":{},"block":{},"instructions":{},"waves":{},"waveSize":{})",
                              quoted(launch.kernel), listOf(launch.grid), listOf(launch.block), counts.instructions,
                              counts.waves, counts.waveSize);
-    if (counts.cycles)
-      append(out, R"(,"cycles":{},"residentWaves":{},"stalls":{})", *counts.cycles, counts.residentWaves,
-             listOf(counts.stalls));
+    if (counts.cycles) append(out, R"(,"cycles":{})", *counts.cycles);
+    if (counts.chip)
+      append(out, R"(,"residentWaves":{},"stalls":{},"isSample":{},"chip":{})", counts.residentWaves,
+             listOf(counts.stalls), counts.isSample, sim::toJson(*counts.chip));
     if (const LoadedKernel* const kernel = object_.findKernel(launch.kernel))
       append(out, R"(,"vgprs":{},"sgprs":{},"scratchBytes":{})", kernel->vgprs, kernel->sgprs, kernel->scratchBytes);
     const std::string profile = listOf(counts.profile, [](const sim::InstructionProfile& row) {

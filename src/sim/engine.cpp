@@ -12,6 +12,10 @@ Engine::Engine(Dispatch& dispatch, const Options& options)
       gws(dispatch.device.gws()) {}
 
 void Engine::requireOrder() const {
+  if (hasOtherThreads) throw OrderMatters{};
+}
+
+void Engine::requireFinalRun() const {
   if (footprint) throw OrderMatters{};
 }
 
@@ -22,7 +26,7 @@ uint64_t Engine::readClock(const Wave& wave) {
 }
 
 void Engine::interrupt() {
-  requireOrder();
+  requireFinalRun();
   dispatch.hostcall.serve(options.observer);
   if (options.observer) options.observer->interrupt();
   hasChangedMemory = true;

@@ -36,6 +36,7 @@ struct Worker {
   Worker(Dispatch& dispatch, const Options& options, UndoLog& undoLog)
       : footprint(undoLog), scheduler(dispatch, options) {
     scheduler.engine().footprint = &footprint;
+    scheduler.engine().hasOtherThreads = true;
   }
 
   void run(Coordinator& coordinator, uint64_t workgroups, uint64_t batch) {

@@ -58,7 +58,7 @@ void Scheduler::run(uint64_t first, uint64_t end) {
 void Scheduler::waitForHost(uint64_t steps) {
   stepsAtLastEnd_ += steps;
   if (++idleRounds_ < kRoundsBeforeSleep) return std::this_thread::yield();
-  engine_.requireOrder();
+  engine_.requireFinalRun();
   if (idleRounds_ > kRoundsBeforeSleep + kMostSleeps)
     throw describeHang(format("is in a loop that has waited for {} seconds, and changed no memory",
                               (kMostSleeps * kSleep) / std::chrono::seconds(1)));
@@ -100,7 +100,7 @@ bool Scheduler::retireEnded() {
   const size_t before = resident_.size();
   for (auto& workgroup : resident_) {
     if (workgroup->liveWaves) continue;
-    if (timing_) timing_->add(std::move(workgroup->tapes));
+    if (timing_) timing_->add(*workgroup);
     wavesDone_ += workgroup->startedWaves;
     spare_.push_back(std::move(workgroup));
     stepsAtLastEnd_ = stepsRun_;

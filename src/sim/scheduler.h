@@ -22,6 +22,8 @@ class Scheduler {
   void finish(Statistics& statistics);
 
   Engine& engine() { return engine_; }
+  /// Null unless time is modelled.
+  TimingModel* timing() { return timing_.get(); }
 
  private:
   void admit(uint64_t number);

@@ -4,6 +4,7 @@
 
 #include "sim/checks/chip_rules.h"
 #include "sim/parallel_run.h"
+#include "sim/sample_run.h"
 #include "sim/scheduler.h"
 #include "support/default_floats.h"
 
@@ -17,7 +18,7 @@ Statistics run(Module& module, const Packet& packet, const Options& options) {
   if (options.tracedWave && *options.tracedWave >= dispatch.waveCount())
     fail("wave {} cannot be traced, because the launch has {}", *options.tracedWave, dispatch.waveCount());
   Statistics statistics{.waveSize = dispatch.target.waveSize, .ldsBytes = dispatch.ldsBytes};
-  if (!tryInParallel(dispatch, options, statistics)) {
+  if (!tryAsSample(dispatch, options, statistics) && !tryInParallel(dispatch, options, statistics)) {
     Scheduler scheduler(dispatch, options);
     scheduler.run(0, packet.workgroupCount());
     scheduler.finish(statistics);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <string>
+#include "sim/chip_time.h"
 #include "sim/packet.h"
 #include "sim/sanitize/checks.h"
 #include "support/error.h"
@@ -37,7 +38,9 @@ struct Statistics {
   uint64_t waves = 0;
   uint32_t waveSize = 64;
   uint32_t ldsBytes = 0;           ///< of a workgroup, with what the launch adds
-  std::optional<uint64_t> cycles;  ///< modelled; only with Options::modelsTime
+  std::optional<uint64_t> cycles;  ///< modelled; only with Options::modelsTime, and not for a sample
+  std::optional<ChipTime> chip;    ///< only with Options::modelsTime
+  bool isSample = false;           ///< only some workgroups ran, the counts are theirs, and memory is as it was
   Stalls stalls = {};
   uint32_t residentWaves = 0;               ///< how many the modelled compute unit holds at once
   std::vector<InstructionProfile> profile;  ///< by address; only with Options::profiles
@@ -77,6 +80,7 @@ struct Options {
   std::string chip;            ///< the member that code for a generic chip runs as; if none, all their rules hold
   std::string toleratedRules;  ///< with commas between them: see docs/hardware-bugs.md
   bool modelsTime = false;
+  bool runsSample = false;  ///< with modelsTime: a large launch runs only the workgroups that its time is taken from
   double memoryLatencyScale = 1;
   bool profiles = false;
   Observer* observer = nullptr;

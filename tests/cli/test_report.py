@@ -58,6 +58,26 @@ class Report(unittest.TestCase):
         )
         self.assertTrue(self.browser.execute_script(painted, self.find("#pressure")))
 
+    def test_roofline_says_what_bounds_the_kernel(self):
+        chip = self.show()["chip"]
+        self.assertIn(f"{chip['microseconds']:.1f}".removesuffix(".0"), self.find("#figures").text)
+        self.assertRegex(self.find("#roofline p").text, "^Bound by .* on the Radeon RX 7900 XTX$")
+        self.assertTrue(self.find("#roofline circle").is_displayed())
+
+    def test_no_text_is_cut_off(self):
+        lines = (MATMUL / "matmul.cl").read_text().splitlines()
+        (source := self.folder / "wide.cl").write_text("".join(f"{line} // {'wide ' * 20}\n" for line in lines))
+        self.show(source)
+        cut = "return [...document.querySelectorAll('.text')].filter(e => e.scrollWidth > e.clientWidth).length"
+        is_in_view = """const [row, list] = [arguments[0], arguments[0].closest('.list')]
+                          .map(e => e.getBoundingClientRect());
+                        return row.top >= list.top - 1 && row.bottom <= list.bottom + 1"""
+        for key in (Keys.HOME, *[Keys.PAGE_DOWN] * 6, Keys.END):
+            self.find("#code").send_keys(key)
+            self.assertEqual(self.browser.execute_script(cut), 0)
+            for row in self.browser.find_elements(By.CSS_SELECTOR, ".list .row.selected"):
+                self.assertTrue(self.browser.execute_script(is_in_view, row))
+
     def test_search_and_keys_move_the_selection(self):
         self.show()
         self.find("#search").send_keys("s_barrier")

@@ -14,6 +14,7 @@ from unittest import mock
 import numpy as np
 import triton.language as tl
 from triton.runtime.cache import get_override_manager
+from triton.testing import do_bench
 from triton.tools.tensor_descriptor import TensorDescriptor
 
 import swell
@@ -106,13 +107,25 @@ class Results(TritonTest):
             # The weights are rounded to half precision before the second product.
             np.testing.assert_allclose(out, softmax_of(0.125 * q.astype("f8") @ k.transpose(0, 2, 1)) @ v, atol=1e-3)
 
-    def test_autotuning_picks_the_fewest_modelled_cycles(self):
+    def test_autotuning_picks_the_least_modelled_time(self):
         configs = [triton.Config({"TILE": tile}, num_warps=1) for tile in (1, 256)]
         tuned = triton.autotune(configs, key=["count"], restore_value=["x"])(increment)
-        x = np.zeros(1024, "f4")
+        x = np.zeros(1 << 16, "f4")
         tuned[lambda meta: (triton.cdiv(x.size, meta["TILE"]),)](x, x.size)
         np.testing.assert_array_equal(x, 1)
         self.assertEqual(tuned.best_config.kwargs["TILE"], 256)
+
+    def test_do_bench_gives_the_milliseconds_of_the_whole_card(self):
+        swell.triton.simulate("gfx942")
+        x = np.zeros(1 << 26, "f4")
+        milliseconds = do_bench(lambda: increment[(x.size // 4096,)](x, x.size, TILE=4096))
+        self.assertEqual(
+            milliseconds, do_bench(lambda: increment[(x.size // 4096,)](x, x.size, TILE=4096), quantiles=[0.5])
+        )
+        self.assertAlmostEqual(milliseconds, swell.triton.last_launch().microseconds / 1000)
+        self.assertTrue(swell.triton.last_launch().is_sample)
+        # Half a gigabyte, at somewhat under the 4,200 GB/s of an MI300X.
+        self.assertAlmostEqual(milliseconds, 0.14, delta=0.02)
 
     def test_print_and_assert(self):
         for chip in CHIPS[:2]:

@@ -26,12 +26,12 @@ SEQUENCES = {
 }
 
 
-def cycles(body, target, buffers=(), grid=1, block=1, flags=()):
-    return run(kernel(body, target, len(buffers)), "test", buffers, grid, block, flags).statistics
+def cycles(body, target, buffers=(), grid=1, block=1, flags=(), **directives):
+    return run(kernel(body, target, len(buffers), **directives), "test", buffers, grid, block, flags).statistics
 
 
-def modelled(sequence, target):
-    short, long = (cycles(f"{sequence};" * rounds, target)["cycles"] for rounds in (ROUNDS, 2 * ROUNDS))
+def modelled(sequence, target, before="", **keys):
+    short, long = (cycles(before + f"{sequence};" * n, target, **keys)["cycles"] for n in (ROUNDS, 2 * ROUNDS))
     return (long - short) / ROUNDS
 
 
@@ -56,15 +56,45 @@ class Timing(unittest.TestCase):
             return cycles(body, "gfx942", [np.zeros(1, "u4")], flags=flags)["stalls"]["vector_memory"]
 
         miss = stalled(self.LOAD)
-        self.assertAlmostEqual(miss, 900, delta=8)
-        self.assertAlmostEqual(stalled(2 * self.LOAD) - miss, 116, delta=8)
-        self.assertAlmostEqual(stalled(self.LOAD, "--memory-latency=0.5"), 450, delta=8)
+        self.assertAlmostEqual(miss, 780, delta=8)
+        self.assertAlmostEqual(stalled(2 * self.LOAD) - miss, 108, delta=8)
+        self.assertAlmostEqual(stalled(self.LOAD, "--memory-latency=0.5"), 390, delta=8)
 
     def test_waves_share_their_simd(self):
         body = "v_fma_f32 v2, v2, v3, v4;" * 100
         one, four, eight = (cycles(body, "gfx942", block=64 * waves)["cycles"] for waves in (1, 4, 8))
         self.assertEqual(one, four)
         self.assertAlmostEqual(eight, 2 * one, delta=16)
+
+    def test_scalar_unit_waits_for_a_vector_compare_as_in_the_traces(self):
+        sequence = "v_cmp_eq_u32 s[8:9], v2, v3; s_mov_b32 s10, 0"
+        self.assertEqual(modelled(sequence, "gfx942"), 20 + 4)
+        self.assertEqual(modelled(sequence.replace("s[8:9]", "s8"), "gfx1100"), 18 + 1)
+
+    def test_vector_work_of_any_wave_overlaps_an_mfma_on_halves_only(self):
+        additions = "v_add_f32 v20, v21, v21;" * 3
+        halves = "v_mfma_f32_16x16x16_f16 v[4:7], v[8:9], v[10:11], v[4:7];"
+        floats = "v_mfma_f32_16x16x4_f32 v[4:7], v8, v10, v[4:7];"
+        self.assertEqual(modelled(halves + additions, "gfx942", block=64), 16)
+        self.assertEqual(modelled(halves + additions, "gfx942", block=512), 2 * 16)
+        self.assertEqual(modelled(floats + additions, "gfx942", block=64), 32 + 12)
+
+    def test_three_registers_of_one_bank_cost_a_cycle(self):
+        def fmas(last):
+            return modelled(";".join(f"v_fma_f32 v{16 + at}, v4, v8, v{last}" for at in range(8)), "gfx1100")
+
+        self.assertEqual((fmas(13), fmas(12)), (8, 16))
+
+    def test_lanes_of_a_wide_lds_read_conflict_in_their_measured_groups(self):
+        def passes(lanes):
+            addresses = f"s_mov_b32 exec_lo, {sum(1 << lane for lane in lanes)}; v_lshlrev_b32 v1, 4, v0;"
+            read = "ds_read_b128 v[4:7], v1; wait_lds(0)"
+            return modelled(
+                read, "gfx1100", addresses, block=32, group_segment_fixed_size=4096, workgroup_processor_mode=0
+            )
+
+        # A pass for each group. In neighbouring banks, the two lanes share one only if they are in one group.
+        self.assertEqual(passes([0, 21]) + 1, passes([0, 5]))
 
 
 if __name__ == "__main__" and sys.argv[1:] == ["--table"]:

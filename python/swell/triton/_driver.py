@@ -87,7 +87,7 @@ class _Driver(DriverBase):
         return loaded, loaded, kernel.vgprs, kernel.scratch_bytes // 4, kernel.max_workgroup_size
 
     def get_benchmarker(self) -> Callable[..., Any]:
-        return _timing.modelled_cycles
+        return _timing.benchmark
 
     def get_device_interface(self) -> Any:
         return _timing
@@ -129,6 +129,7 @@ def _patch_triton() -> None:
     _patches.set(KernelInterface, "__getitem__", lambda kernel, grid: _taking_arrays(tritons_launch(kernel, grid)))
     _patches.set(JITFunction, "warmup", _taking_arrays(JITFunction.warmup))
     _patches.set(HIPBackend, "is_within_2gb", staticmethod(_is_within_2gb))
+    _patches.replace_code(triton.testing.do_bench, _timing.do_bench)
     _patches.set(triton.testing, "do_bench_cudagraph", _bench_without_graph)
 
 
@@ -147,7 +148,7 @@ def simulate(
 ) -> None:
     """From now on kernels launch on the simulator of this chip, on NumPy arrays or CPU tensors. None ends that.
 
-    The code is Swell's after `enable`, and otherwise LLVM's. Autotuning compares modelled cycles. `flags` are those of
+    The code is Swell's after `enable`, and otherwise LLVM's. Autotuning compares modelled times. `flags` are those of
     `swell run`. With `cuda`, the simulator also stands in for PyTorch's "cuda" device. With `sanitize`, which may
     name checks, a launch with a bug raises an `Error` with `findings`.
     """

@@ -96,5 +96,6 @@ class Launcher:
             lds=self._metadata.shared,
             host_memory=memory_of_tensors() + kernel.exposed.memory(),
             cycles=_timing.is_timing(),
+            sample=_timing.is_benchmarking(),
         )
         _timing.add_launch(launch)

@@ -16,6 +16,11 @@ class Patches:
             self._undoings.append(partial(delattr, owner, name))
         setattr(owner, name, value)
 
+    def replace_code(self, function: Any, by: Any) -> None:
+        """Unlike `set`, this reaches every name that the function has. It keeps its defaults and its globals."""
+        self._undoings.append(partial(setattr, function, "__code__", function.__code__))
+        function.__code__ = by.__code__
+
     def enter(self, context: Any) -> None:
         context.__enter__()
         self._undoings.append(partial(context.__exit__, None, None, None))

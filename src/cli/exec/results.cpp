@@ -23,6 +23,22 @@ void addStalls(sim::Stalls& sum, const sim::Stalls& more) {
   std::ranges::transform(sum, more, sum.begin(), std::plus());
 }
 
+/// The bound and the roof are those of the side that takes longer.
+void addChipTime(sim::ChipTime& sum, const sim::ChipTime& more) {
+  const double microseconds = sum.microseconds + more.microseconds;
+  if (more.microseconds > sum.microseconds) {
+    sum.bound = more.bound;
+    sum.peakOperationsPerSecond = more.peakOperationsPerSecond;
+  }
+  std::ranges::transform(sum.busy, more.busy, sum.busy.begin(), [&](double first, double second) {
+    return (first * sum.microseconds + second * more.microseconds) / microseconds;
+  });
+  sum.microseconds = microseconds;
+  sum.operations += more.operations;
+  sum.memoryBytes += more.memoryBytes;
+  sum.workgroupsSampled += more.workgroupsSampled;
+}
+
 void addLaunch(sim::LaunchRecord& launches, const sim::LaunchRecord& launch) {
   sim::Statistics& sum = launches.statistics;
   const sim::Statistics& more = launch.statistics;
@@ -30,6 +46,7 @@ void addLaunch(sim::LaunchRecord& launches, const sim::LaunchRecord& launch) {
   sum.instructions += more.instructions;
   sum.waves += more.waves;
   sum.cycles = sum.cycles.value_or(0) + more.cycles.value_or(0);
+  if (sum.chip && more.chip) addChipTime(*sum.chip, *more.chip);
   addStalls(sum.stalls, more.stalls);
   for (const sim::InstructionProfile& counts : more.profile) {
     sim::InstructionProfile& row = sum.profileAt(counts.address);

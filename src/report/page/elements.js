@@ -62,3 +62,28 @@ class WindowedList {
     this.container.scrollTop = Math.abs(nearest - scrollTop) <= 2 * this.rowHeight ? nearest : top - clientHeight / 3;
   }
 }
+
+/** The same for rows that grow where their text wraps. It still scrolls by `rowHeight` for each. */
+class WrappingList extends WindowedList {
+  render() {
+    super.render();
+    const rows = this.window.children;
+    if (!rows.length) return;
+    const { scrollTop, clientHeight } = this.container;
+    const scrolledOut = (scrollTop / this.rowHeight - this.first) * rows[0].offsetHeight;
+    this.window.style.top = `${scrollTop - scrolledOut}px`;
+    // The last rows need room to come into view.
+    const overhang = this.end === this.length ? this.window.offsetHeight - scrolledOut - clientHeight : 0;
+    if (overhang > 0) this.spacer.style.height = `${Math.max(this.spacer.offsetHeight, scrollTop + clientHeight + overhang)}px`;
+  }
+
+  reveal(row) {
+    super.reveal(row);
+    for (let tries = 0; tries < this.container.clientHeight / this.rowHeight; ++tries) {
+      this.render();
+      const bottom = this.window.children[row - this.first]?.getBoundingClientRect().bottom ?? Infinity;
+      if (row <= this.first || bottom <= this.container.getBoundingClientRect().bottom + 1) return;
+      this.container.scrollTop = (this.first + 1) * this.rowHeight;
+    }
+  }
+}

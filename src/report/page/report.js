@@ -37,9 +37,7 @@ function executionCell(count, peak) {
 
 function instructionCell(inst) {
   const [mnemonic] = inst.text.split(" ", 1);
-  const cell = element("span", "text", element("b", inst.unit, mnemonic), inst.text.slice(mnemonic.length));
-  cell.title = inst.text;
-  return cell;
+  return element("span", "text", element("b", inst.unit, mnemonic), inst.text.slice(mnemonic.length));
 }
 
 function meanLanes(inst) {
@@ -81,7 +79,6 @@ function sourceRow(line) {
   const isSelected = line === selected.source;
   const next = line.insts[isSelected ? (line.insts.indexOf(selected) + 1) % line.insts.length : 0];
   const text = element("span", next ? "text" : "text faint", line.text);
-  text.title = line.text.trim();
   const row = selectableRow("source-row", next, element("span", "number faint line", line.number), text);
   if (next) row.append(executionCell(line.executions, profile.peaks.line.executions), stallBar(line.stalls, profile.peaks.line.stalled));
   row.classList.toggle("selected", isSelected);
@@ -90,11 +87,11 @@ function sourceRow(line) {
 }
 
 const chart = new PressureChart(byId("pressure"));
-const source = new WindowedList(byId("source"), ROW_HEIGHT, (first, end) => profile.sourceRows.slice(first, end).map(sourceRow));
+const source = new WrappingList(byId("source"), ROW_HEIGHT, (first, end) => profile.sourceRows.slice(first, end).map(sourceRow));
 const graph = new WindowedList(byId("graph"), GRAPH.rowHeight, (first, end) => [
   drawGraph(profile, selected.block, first, end, byId("graph").clientWidth),
 ]);
-const code = new WindowedList(byId("code"), ROW_HEIGHT, (first, end) => {
+const code = new WrappingList(byId("code"), ROW_HEIGHT, (first, end) => {
   const rows = profile.rows.slice(first, end);
   const indexOf = (row) => (row ? (row.inst ?? row.block.insts[0]).index : 0);
   chart.draw(profile.insts, indexOf(rows[0]), indexOf(rows.at(-1)) + 1, selected.index);
@@ -127,8 +124,9 @@ function showFigures(launch) {
   const vector = profile.insts.filter((inst) => inst.hasLanes);
   const possibleLanes = launch.waveSize * sum(vector.map((inst) => inst.executions));
   const figures = [
+    ["Modelled µs", launch.chip && Number(launch.chip.microseconds.toFixed(1))],
     ["Modelled cycles", launch.cycles],
-    ["Instructions", launch.instructions],
+    [launch.isSample ? "Sampled instructions" : "Instructions", launch.instructions],
     ["Active lanes", possibleLanes ? percent(sum(vector.map((inst) => inst.lanes)), possibleLanes) : undefined],
     ["Waves", launch.waves],
     ["Fit on a unit", launch.residentWaves],
@@ -191,6 +189,7 @@ function showLaunch(launch) {
     legendEntry("scalar", `SGPRs, peak ${largest(profile.insts, (inst) => inst.sgprs)}`),
   );
   showFigures(launch);
+  showRoofline(launch.chip);
   const hot = showStalls(launch);
   const found = showFindings(launch);
   code.reset(profile.rows.length);

@@ -5,7 +5,7 @@
 
 namespace swell::sim {
 namespace {
-constexpr unsigned kResources = 64;
+constexpr unsigned kGwsResources = 64;
 
 void block(Wave& wave, GwsResource& resource) {
   wave.state = Wave::State::AtGws;
@@ -35,7 +35,7 @@ void arriveAtBarrier(Wave& wave, GwsResource& resource, int64_t count) {
 
 void runGws(Wave& wave, const Step& step) {
   Engine& engine = wave.engine;
-  engine.requireOrder();
+  engine.requireFinalRun();
   wave.waits.issue(Counter::Lds, Stream::Gws, step, false);
   if (engine.faultsLeft.gwsViolations) {
     --engine.faultsLeft.gwsViolations;
@@ -44,9 +44,9 @@ void runGws(Wave& wave, const Step& step) {
       return;
     }
   }
-  engine.gws.resize(kResources);
+  engine.gws.resize(kGwsResources);
   GwsResource& resource =
-      engine.gws[((wave.scalar(Reg::M0) >> 16) + static_cast<uint32_t>(step.inst.mods.offset)) % kResources];
+      engine.gws[((wave.scalar(Reg::M0) >> 16) + static_cast<uint32_t>(step.inst.mods.offset)) % kGwsResources];
   const auto count = static_cast<int32_t>(wave.laneValue(step.inst.sources[0], wave.firstActiveLane()));
   switch (step.inst.op) {
     case Op::DsGwsInit: resource.counter = count; break;

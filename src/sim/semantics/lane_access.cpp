@@ -9,12 +9,12 @@
 #include "sim/engine.h"
 #include "sim/footprint.h"
 #include "sim/semantics/bits.h"
+#include "sim/timing/lds_banks.h"
 #include "sim/workgroup.h"
 #include "target/timing.h"
 
 namespace swell::sim {
 namespace {
-constexpr unsigned kMostLdsBanks = 64;
 constexpr uint32_t kBytesPastEnd = 0xd5c3b7a1;
 
 uint64_t readRows(const Wave& wave, Reg first, unsigned bytes, unsigned lane) {
@@ -224,20 +224,12 @@ void LaneAccess::placeByDescriptor(unsigned lane, uint64_t address) {
 
 void LaneAccess::recordLdsPasses() const {
   if (!wave_.tape || !inLds_) return;
-  // One pass serves a row of banks, for as many lanes as fill it. Lanes that read the same word share it.
-  const unsigned width = std::bit_ceil(std::max(bytes_, 4U)), group = 4 * wave_.target.timing->memory.ldsBanks / width;
-  unsigned passes = 0;
-  for (unsigned first = 0; first < wave_.laneCount; first += group) {
-    uint32_t lastWord[kMostLdsBanks];
-    uint8_t words[kMostLdsBanks] = {}, most = 0;
-    for (const unsigned lane : LanesOf(inLds_ & lowBits(group) << first)) {
-      const auto word = static_cast<uint32_t>(places_[lane] - wave_.workgroup.lds.data()) >> std::countr_zero(width);
-      const unsigned bank = word & (group - 1);
-      if (!words[bank] || lastWord[bank] != word || isAtomic_) most = std::max(most, ++words[bank]);
-      lastWord[bank] = word;
-    }
-    passes += most;
-  }
+  uint32_t offsets[64];
+  for (const unsigned lane : LanesOf(inLds_))
+    offsets[lane] = static_cast<uint32_t>(places_[lane] - wave_.workgroup.lds.data());
+  LdsUse use = isWrite_ ? LdsUse::Write : LdsUse::Read;
+  if (isAtomic_) use = LdsUse::Atomic;
+  const unsigned passes = countLdsPasses(wave_.target.timing->memory, inLds_, offsets, bytes_, use);
   wave_.tape->push_back(TapeWord::make(TapeWord::LdsPasses, passes));
 }
 

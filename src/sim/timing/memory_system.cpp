@@ -1,87 +1,141 @@
 #include "sim/timing/memory_system.h"
 
-#include "sim/memory.h"
 #include "sim/timing/tape.h"
 
 namespace swell::sim {
-uint64_t& Cache::arrivalOf(uint32_t line) {
-  firstWayOfSet_.resize(sets_);
-  // Hardware hashes addresses too, so that a stride of a power of two does not fall into one set.
-  uint32_t& first = firstWayOfSet_[(line + scramble(line / sets_)) % sets_];
-  if (!first) {
-    first = static_cast<uint32_t>(ways_.size() + 1);
-    ways_.resize(ways_.size() + kCacheWays);
-  }
-  Way* const set = &ways_[first - 1];
-  unsigned way = 0;
-  while (way + 1 < kCacheWays && set[way].line != line) ++way;
-  const Way used = set[way].line == line ? set[way] : Way{line};
-  for (; way; --way) set[way] = set[way - 1];
-  return (set[0] = used).arrival;
+namespace {
+double cyclesFor(unsigned bytes, uint32_t gigabytesPerSecond, const Card& card, const Surroundings& surroundings) {
+  return gigabytesPerSecond ? bytes * surroundings.busyUnits / card.bytesPerCycle(gigabytesPerSecond) : 0;
 }
+}  // namespace
 
-MemorySystem::MemorySystem(const MemoryTiming& timing, double latencyScale)
+MemorySystem::MemorySystem(const MemoryTiming& timing, const Card& card, const Surroundings& surroundings,
+                           UnitShape shape, double latencyScale)
     : timing_(timing),
+      ldsPassCycles_(shape == UnitShape::Processor ? timing.spreadLdsPassCycles : 1),
       latencyScale_(latencyScale),
+      hasLastCache_(card.lastCacheBytes),
+      level2ReadCycles_(cyclesFor(timing.lineBytes, card.level2Reads, card, surroundings)),
+      level2WriteCycles_(cyclesFor(TapeWord::kLineBytes, card.level2Writes, card, surroundings)),
+      lastCacheCycles_(cyclesFor(timing.lineBytes, card.lastCacheBandwidth, card, surroundings)),
+      memoryCycles_(cyclesFor(timing.lineBytes, card.memoryBandwidth, card, surroundings)),
+      locals_(shape == UnitShape::ComputeUnit ? 1 : 2,
+              {.vectorCache = Cache(timing.vectorCache.bytes, timing.lineBytes)}),
       scalarCache_(timing.scalarCache.bytes, timing.lineBytes),
-      vectorCache_(timing.vectorCache.bytes, timing.lineBytes),
-      level2_(timing.level2.bytes, timing.lineBytes) {}
+      arrayCache_(timing.arrayCache.bytes * surroundings.arrayCachePart, timing.lineBytes),
+      level2_(card.level2Bytes * surroundings.level2Part, timing.lineBytes),
+      lastCache_(card.lastCacheBytes * surroundings.lastCachePart, timing.lineBytes) {}
 
 uint32_t MemorySystem::lineOf(uint32_t word) const {
   return TapeWord::valueOf(word) / (timing_.lineBytes / TapeWord::kLineBytes);
 }
 
-uint64_t MemorySystem::readLevel2(uint64_t time, uint32_t line) {
-  time += level2Reads_.occupy(time, timing_.lineBytes / timing_.level2ReadBytesPerCycle);
+/// The last cache matters only for lines that have left the second level, so only those enter its tags.
+uint64_t& MemorySystem::arrivalInLevel2(uint32_t line) {
   uint64_t& arrival = level2_.arrivalOf(line);
-  if (!arrival)
-    arrival =
-        time + memory_.occupy(time, timing_.lineBytes / timing_.memoryBytesPerCycle) + scaled(timing_.memoryLatency);
-  return std::max(arrival, time + scaled(timing_.level2.latency));
+  if (hasLastCache_ && level2_.evicted() != Cache::kNoLine) lastCache_.arrivalOf(level2_.evicted());
+  return arrival;
 }
 
-/// A new line is written back some time, which takes bandwidth, but nothing waits for it.
-uint64_t MemorySystem::writeLevel2(uint64_t time, uint32_t line) {
-  time += level2Writes_.occupy(time, TapeWord::kLineBytes / timing_.level2WriteBytesPerCycle);
-  uint64_t& arrival = level2_.arrivalOf(line);
+uint64_t MemorySystem::readBeyondLevel2(uint64_t time, uint32_t line, const Sharing& sharing) {
+  const double toLastCache = hasLastCache_ ? timing_.lastCacheLatency : timing_.memoryLatency;
+  double latency = timing_.level2Latency + sharing.level2Misses * (toLastCache - timing_.level2Latency);
+  time += lastCacheReads_.occupy(time, lastCacheCycles_ * sharing.lastCacheTraffic);
+  if (!lastCache_.holds(line)) {
+    time += memory_.occupy(time, memoryCycles_ * sharing.memoryTraffic);
+    linesRead_ += sharing.memoryTraffic;
+    latency += sharing.lastCacheMisses * (timing_.memoryLatency - toLastCache);
+  }
+  return time + scaled(latency);
+}
+
+uint64_t MemorySystem::readLevel2(uint64_t time, uint32_t line, const Sharing& sharing) {
+  time += level2Reads_.occupy(time, level2ReadCycles_);
+  uint64_t& arrival = arrivalInLevel2(line);
+  if (!arrival) arrival = readBeyondLevel2(time, line, sharing);
+  return std::max(arrival, time + scaled(timing_.level2Latency));
+}
+
+/// A new line pushes out another that was written, so it waits for its turn at the memory, but not for the latency.
+uint64_t MemorySystem::writeLevel2(uint64_t time, uint32_t line, const Sharing& sharing) {
+  time += level2Writes_.occupy(time, level2WriteCycles_);
+  uint64_t& arrival = arrivalInLevel2(line);
   if (!arrival) {
-    memory_.occupy(time, timing_.lineBytes / timing_.memoryBytesPerCycle);
+    linesWritten_ += sharing.memoryTraffic;
+    const double turning = kWriteAmongReads * linesRead_ / (linesRead_ + linesWritten_);
+    time += memory_.occupy(time, memoryCycles_ * sharing.memoryTraffic * (1 + turning));
     arrival = time + 1;
   }
-  return time + scaled(timing_.level2.latency);
+  return time + scaled(timing_.storeLatency);
 }
 
-uint64_t MemorySystem::readThrough(Cache& cache, uint32_t latency, uint64_t time, uint32_t line) {
-  uint64_t& arrival = cache.arrivalOf(line);
-  if (!arrival) arrival = readLevel2(time, line);
-  return std::max(arrival, time + scaled(latency));
+uint64_t MemorySystem::readArrayCache(uint64_t time, uint32_t line, const Sharing& sharing) {
+  if (!timing_.arrayCache.bytes) return readLevel2(time, line, sharing);
+  uint64_t& arrival = arrayCache_.arrivalOf(line);
+  if (!arrival) arrival = readLevel2(time, line, sharing);
+  return std::max(arrival, time + scaled(timing_.arrayCache.latency));
 }
 
-uint64_t MemorySystem::accessLds(uint64_t time, std::span<const uint32_t> words, unsigned lanes) {
+uint64_t MemorySystem::readVectorCache(Local& local, uint64_t time, uint32_t line, const Sharing& sharing) {
+  uint64_t& arrival = local.vectorCache.arrivalOf(line);
+  if (arrival) return arrival;
+  time += local.refills.occupy(time, timing_.lineBytes / timing_.refillBytesPerCycle);
+  return arrival = readArrayCache(time, line, sharing);
+}
+
+uint64_t MemorySystem::accessLds(unsigned computeUnit, uint64_t time, std::span<const uint32_t> words, unsigned lanes) {
   unsigned passes = 0;
   for (const uint32_t word : words)
     if (TapeWord::kindOf(word) == TapeWord::LdsPasses) passes += TapeWord::valueOf(word);
   // The latency is that of an access without conflicts, which has a pass for each 32 lanes.
   const unsigned fewest = lanes / 32, extra = std::max(passes, fewest) - fewest;
-  return time + lds_.occupy(time, (fewest + extra) / timing_.ldsPassesPerCycle) + extra + timing_.ldsLatency;
+  return time + locals_[computeUnit].lds.occupy(time, (fewest + extra) * ldsPassCycles_) + extra * ldsPassCycles_ +
+         timing_.ldsLatency;
 }
 
-uint64_t MemorySystem::accessScalar(uint64_t time, std::span<const uint32_t> words) {
-  if (words.empty()) return time + scaled(timing_.scalarCache.latency);
-  return readThrough(scalarCache_, timing_.scalarCache.latency, time, lineOf(words[0]));
+uint64_t MemorySystem::accessScalar(uint64_t time, std::span<const uint32_t> words, const Sharing& sharing) {
+  const uint64_t hit = time + scaled(timing_.scalarCache.latency);
+  if (words.empty()) return hit;
+  uint64_t& arrival = scalarCache_.arrivalOf(lineOf(words[0]));
+  if (!arrival) arrival = readArrayCache(time, lineOf(words[0]), sharing);
+  return std::max(arrival, hit);
 }
 
-uint64_t MemorySystem::accessVector(uint64_t time, std::span<const uint32_t> words, unsigned lanes, Kind kind) {
+uint64_t MemorySystem::accessVector(unsigned computeUnit, uint64_t time, std::span<const uint32_t> words,
+                                    VectorAccess access, const Sharing& sharing) {
+  Local& local = locals_[computeUnit];
   const double transfer = static_cast<double>(words.size()) * TapeWord::kLineBytes / timing_.vectorCacheBytesPerCycle;
-  time += addressing_.occupy(time, std::max(lanes / timing_.lanesAddressedPerCycle, transfer));
+  const double addressing = access.lanes / (access.isWide ? timing_.wideLanesPerCycle : timing_.lanesPerCycle);
+  time += local.addressing.occupy(time, std::max(addressing, transfer));
   uint64_t done = time + scaled(timing_.vectorCache.latency) + static_cast<uint64_t>(transfer);
+  uint32_t lastRead = Cache::kNoLine;
   for (const uint32_t word : words) {
-    if (TapeWord::kindOf(word) != TapeWord::CacheLine) continue;
     const uint32_t line = lineOf(word);
-    done = std::max(done, kind == Kind::Load ? readThrough(vectorCache_, timing_.vectorCache.latency, time, line)
-                          : kind == Kind::CoherentLoad ? readLevel2(time, line)
-                                                       : writeLevel2(time, line));
+    if (TapeWord::kindOf(word) != TapeWord::CacheLine || line == lastRead) continue;
+    if (access.kind == Kind::Store) {
+      done = std::max(done, writeLevel2(time, line, sharing));
+      continue;
+    }
+    lastRead = line;
+    const bool isCached = access.kind == Kind::Load;
+    done = std::max(done, isCached ? readVectorCache(local, time, line, sharing) : readLevel2(time, line, sharing));
   }
   return done;
+}
+
+void MemorySystem::reportBusy(std::array<double, kResources>& cycles) const {
+  const auto atLeast = [&](Bound resource, const Channel& channel) {
+    double& known = cycles[static_cast<unsigned>(resource)];
+    known = std::max(known, channel.busyCycles());
+  };
+  for (const Local& local : locals_) {
+    atLeast(Bound::Lds, local.lds);
+    atLeast(Bound::VectorCache, local.addressing);
+    atLeast(Bound::VectorCache, local.refills);
+  }
+  atLeast(Bound::Level2, level2Reads_);
+  atLeast(Bound::Level2, level2Writes_);
+  atLeast(Bound::LastCache, lastCacheReads_);
+  atLeast(Bound::Memory, memory_);
 }
 }  // namespace swell::sim

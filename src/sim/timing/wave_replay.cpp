@@ -2,75 +2,68 @@
 
 #include <utility>
 
-#include "isa/chip_quirks.h"
 #include "isa/immediates.h"
 #include "sim/semantics/lane_access.h"
 
 namespace swell::sim {
 namespace {
-Cycles matrixTiming(const Step& step, const Target& target) {
-  const Timing& timing = *target.timing;
-  const auto passCycles =
-      static_cast<uint16_t>(kCyclesPerMatrixPass * matrixPasses(step.inst.op, step.inst.mods.matrix, target));
-  if (step.info->format == Format::Mfma) return {passCycles, passCycles};
-  uint16_t busy = timing.wmma4Bit;
-  if (bitsOf(step.shape.a) == 8) busy = timing.wmma8Bit;
-  if (bitsOf(step.shape.a) == 16) busy = timing.wmma16Bit;
-  return {busy, uint16_t(busy + timing[Latency::FullRate].modelled.latency - 1)};
-}
-
-Cycles aluTiming(const Step& step, const Target& target) {
-  return step.info->latency == Latency::Matrix ? matrixTiming(step, target)
-                                               : (*target.timing)[step.info->latency].modelled;
-}
-
-/// Whether the access has to go past the unit's own cache.
-bool isCoherent(const Step& step, const Target& target) {
-  const unsigned cache = step.inst.mods.cache;
-  if (step.info->has(Trait::Atomic)) return true;
-  if (target.caches == Caches::ScopeField) return cache >> CachePolicy::ScopeShift != 0;
-  return cache & (target.caches == Caches::ScopeBits ? CachePolicy::Sc1 : CachePolicy::Glc);
-}
-
 bool hasWordOf(std::span<const uint32_t> words, TapeWord::Kind kind) {
   return std::ranges::any_of(words, [&](uint32_t word) { return TapeWord::kindOf(word) == kind; });
 }
+
+/// A time of 0 stands for a result that was never made.
+uint64_t handedOver(uint64_t done, unsigned cycles) { return done ? done + cycles : 0; }
 }  // namespace
 
-ComputeUnit::ComputeUnit(const Target& target, Program& program, const Options& options)
+ComputeUnit::ComputeUnit(const Target& target, UnitShape shape, Program& program, const Options& options,
+                         Surroundings given)
     : target(target),
       program(program),
       timing(*target.timing),
-      memory(timing.memory, options.memoryLatencyScale),
-      simds(target.simdsPerCu),
-      profiles(options.profiles) {}
+      surroundings(std::move(given)),
+      memory(timing.memory, cardOf(target), surroundings, shape, options.memoryLatencyScale) {}
 
-void ComputeUnit::addStall(uint32_t address, Stall cause, uint64_t cycles) {
-  stalls[static_cast<unsigned>(cause)] += cycles;
-  if (!profiles) return;
-  if (address / 4 >= stallsByAddress.size()) stallsByAddress.resize(address / 4 + 1);
-  stallsByAddress[address / 4][static_cast<unsigned>(cause)] += cycles;
+TimedStep& ComputeUnit::stepAt(uint32_t address) {
+  if (const auto known = steps.find(address); known != steps.end()) return known->second;
+  const Step& step = program.at(address);
+  const auto shared = surroundings.sharing.find(address);
+  const Sharing sharing = shared == surroundings.sharing.end() ? Sharing{} : shared->second;
+  return steps.emplace(address, TimedStep{step, costOf(step, target), sharing}).first->second;
 }
 
-WaveReplay::WaveReplay(ComputeUnit& unit, Simd& simd, Tape tape, uint64_t start)
-    : unit_(unit), simd_(simd), tape_(std::move(tape)), time_(start) {}
+WaveReplay::WaveReplay(ComputeUnit& unit, Home home, Tape tape, uint64_t start)
+    : unit_(unit), handovers_(unit.timing.handovers), home_(home), tape_(std::move(tape)), time_(start) {}
 
-WaveReplay::Stop WaveReplay::advance(uint64_t horizon) {
+void WaveReplay::fetch() {
+  const uint32_t address = 4 * TapeWord::valueOf(tape_[position_++]);
+  if (!current_) {
+    current_ = &unit_.stepAt(address);
+  } else {
+    if (!current_->successor || current_->successor->step.address != address)
+      current_->successor = &unit_.stepAt(address);
+    current_ = current_->successor;
+  }
+  ++current_->executions;
+}
+
+/// Moves past the words of the current instruction, and takes its time.
+void WaveReplay::retire() {
+  while (position_ < tape_.size() && TapeWord::kindOf(tape_[position_]) != TapeWord::Instruction) ++position_;
+  time_ += current_->cost.interval;
+  const Step& step = current_->step;
+  if (position_ < tape_.size() && 4 * TapeWord::valueOf(tape_[position_]) != step.address + step.sizeBytes)
+    stallUntil(time_ - current_->cost.interval + unit_.timing.takenBranch, Stall::Branch);
+}
+
+WaveReplay::Stop WaveReplay::advance() {
   while (position_ < tape_.size()) {
-    if (!next_) {
-      address_ = 4 * TapeWord::valueOf(tape_[position_]);
-      next_ = &unit_.program.at(address_);
-      awaitOperands(*next_);
-    }
-    if (time_ > horizon && next_->info->unit != Unit::Control) return Stop::Later;
-    const Step& step = *std::exchange(next_, nullptr);
-
-    const size_t firstWord = ++position_;
-    while (position_ < tape_.size() && TapeWord::kindOf(tape_[position_]) != TapeWord::Instruction) ++position_;
-    const uint64_t before = time_;
-    issue(step, std::span(tape_).subspan(firstWord, position_ - firstWord));
-    if (position_ < tape_.size() && 4 * TapeWord::valueOf(tape_[position_]) != address_ + step.sizeBytes)
-      stallUntil(before + unit_.timing.takenBranch, Stall::Branch);
+    fetch();
+    if (!current_->cost.interval) continue;
+    const Step& step = current_->step;
+    awaitOperands(step);
+    if (current_->cost.pipe != Pipe::None) return Stop::AtPipe;
+    issueControl(step);
+    retire();
     if (step.is(Op::SBarrier) || step.is(Op::SBarrierWait)) return Stop::AtBarrier;
   }
   for (unsigned counter = 0; counter <= kStores; ++counter) awaitCounter(counter, 0);
@@ -79,7 +72,7 @@ WaveReplay::Stop WaveReplay::advance(uint64_t horizon) {
 
 void WaveReplay::stallUntil(uint64_t time, Stall cause) {
   if (time <= time_) return;
-  unit_.addStall(address_, cause, time - time_);
+  current_->stalls[static_cast<unsigned>(cause)] += time - time_;
   time_ = time;
 }
 
@@ -91,14 +84,34 @@ void WaveReplay::awaitCounter(unsigned counter, unsigned count) {
   pending.erase(pending.begin(), firstLeft);
 }
 
-void WaveReplay::awaitOperands(const Step& step) {
+uint64_t WaveReplay::readyForScalarUnit(const Step& step) const {
   uint64_t ready = 0;
   for (const RegisterUse& use : step.reads)
+    for (unsigned reg = use.first; reg < std::min(use.end(), kScalarRegs); ++reg)
+      ready = std::max(ready, readyForScalar_[reg]);
+  if (step.info->has(Trait::ReadsExec)) ready = std::max(ready, readyForScalar_[number(Reg::Exec)]);
+  if (step.info->has(Trait::ReadsScc)) ready = std::max(ready, readyForScalar_[number(Reg::Scc)]);
+  if (step.info->has(Trait::Conditional))
+    return std::max(handedOver(ready, handovers_.scalarToBranch),
+                    handedOver(lastSgprFromVector_, handovers_.vectorToBranch));
+  if (current_->cost.pipe == Pipe::None) return ready;
+  return std::max(ready, handedOver(lastSgprFromVector_, handovers_.vectorToScalar));
+}
+
+uint64_t WaveReplay::readyForLanes(const Step& step) const {
+  uint64_t scalars = step.info->has(Trait::ReadsExec) ? ready_[number(Reg::Exec)] : 0, vectors = 0;
+  for (const RegisterUse& use : step.reads) {
+    uint64_t& ready = use.isScalar() ? scalars : vectors;
     for (unsigned reg = use.first; reg < use.end(); ++reg) ready = std::max(ready, ready_[reg]);
-  if (step.info->has(Trait::ReadsExec)) ready = std::max(ready, ready_[number(Reg::Exec)]);
-  if (step.info->has(Trait::ReadsScc)) ready = std::max(ready, ready_[number(Reg::Scc)]);
-  stallUntil(ready, Stall::Dependency);
-  if (step.info->unit == Unit::Control || step.info->isScalarAlu() || step.isValu()) return;
+  }
+  if (step.isValu()) return std::max(scalars, vectors);
+  if (handovers_.memoryAwaitsAllVgprs) vectors = lastVectorResult_;
+  return std::max(scalars, handedOver(vectors, handovers_.vectorToMemory));
+}
+
+void WaveReplay::awaitOperands(const Step& step) {
+  stallUntil(current_->cost.pipe <= Pipe::Scalar ? readyForScalarUnit(step) : readyForLanes(step), Stall::Dependency);
+  if (current_->cost.pipe == Pipe::None || step.info->isScalarAlu() || step.isValu()) return;
   // A full counter holds the wave back.
   const WaitCounts limits = waitCountLimits(unit_.target);
   if (!step.isVectorMemory()) return awaitCounter(unsigned(Counter::Lds), limits.lgkm - 1U);
@@ -111,15 +124,19 @@ unsigned WaveReplay::vectorCounterOf(const Step& step) const {
   return unsigned(isCountedApart ? Counter::Sample : Counter::VectorMemory);
 }
 
-void WaveReplay::issue(const Step& step, std::span<const uint32_t> words) {
-  if (step.info->unit == Unit::Control || step.info->has(Trait::Wait)) {
-    issueControl(step);
-  } else if (step.info->isScalarAlu() || step.isValu()) {
-    issueArithmetic(step);
+void WaveReplay::issue(uint64_t time) {
+  stallUntil(time, Stall::UnitBusy);
+  const Step& step = current_->step;
+  if (step.isValu()) {
+    issueVector(step);
+  } else if (step.info->isScalarAlu()) {
+    issueScalar(step);
   } else {
-    issueMemory(step, words);
+    const size_t firstWord = position_;
+    while (position_ < tape_.size() && TapeWord::kindOf(tape_[position_]) != TapeWord::Instruction) ++position_;
+    issueMemory(step, std::span(tape_).subspan(firstWord, position_ - firstWord));
   }
-  if (!step.is(Op::SDelayAlu) && !step.is(Op::SClause)) time_ += unit_.timing.issueInterval;
+  retire();
 }
 
 void WaveReplay::issueControl(const Step& step) {
@@ -134,62 +151,51 @@ void WaveReplay::issueControl(const Step& step) {
     stallUntil(time_ + uint64_t{unit_.timing.issueInterval} * (step.immediate() & 15U), Stall::Dependency);
   } else if (step.is(Op::SSleep)) {
     stallUntil(time_ + uint64_t{kSleepCycles} * (step.immediate() & 127U), Stall::Sleep);
+  } else if (step.is(Op::SSetprio)) {
+    priority_ = step.immediate() & 3U;
   }
 }
 
-void WaveReplay::take(uint64_t& pipeline, unsigned cycles) {
-  stallUntil(pipeline, Stall::UnitBusy);
-  pipeline = time_ + cycles;
+void WaveReplay::issueScalar(const Step& step) {
+  const uint64_t done = time_ + current_->cost.latency;
+  for (const RegisterUse& use : step.writes) {
+    std::fill_n(&readyForScalar_[use.first], use.count, done);
+    std::fill_n(&ready_[use.first], use.count, done + handovers_.scalarToVector);
+  }
+  if (step.info->has(Trait::WritesScc)) readyForScalar_[number(Reg::Scc)] = done;
+  lastScalarResult_ = std::max(lastScalarResult_, done);
 }
 
-void WaveReplay::issueArithmetic(const Step& step) {
-  const Timing& timing = unit_.timing;
-  const Cycles alu = aluTiming(step, unit_.target);
-  const unsigned passes = step.info->unit == Unit::VectorAlu ? unit_.target.waveSize / timing.lanesPerPass : 1;
-  const bool isMfma = step.info->format == Format::Mfma;
-  if (!step.isValu()) {
-    take(simd_.scalar, alu.busy);
-  } else if (isMfma || (timing.hasTranscendentalUnit && step.info->latency == Latency::Transcendental)) {
-    // These only pass through the vector unit's issue, on the way to a pipeline of their own.
-    uint64_t& own = isMfma ? simd_.matrix : simd_.transcendental;
-    stallUntil(own, Stall::UnitBusy);
-    take(simd_.vector, timing[Latency::FullRate].modelled.busy * passes);
-    take(own, alu.busy * passes);
-  } else {
-    take(simd_.vector, alu.busy * passes);
+void WaveReplay::issueVector(const Step& step) {
+  const uint64_t done = time_ + current_->cost.latency;
+  for (const RegisterUse& use : step.writes) {
+    std::fill_n(&ready_[use.first], use.count, done);
+    if (use.isScalar()) lastSgprFromVector_ = done;
   }
-  const uint64_t done = time_ + alu.latency + alu.busy * (passes - 1);
-  for (const RegisterUse& use : step.writes) std::fill_n(&ready_[use.first], use.count, done);
-  if (step.info->has(Trait::WritesScc)) ready_[number(Reg::Scc)] = done;
-  uint64_t& last = step.isValu() ? lastVectorResult_ : lastScalarResult_;
-  last = std::max(last, done);
+  lastVectorResult_ = std::max(lastVectorResult_, done);
 }
 
 void WaveReplay::count(unsigned counter, uint64_t done, Stall cause) {
   std::vector<Pending>& pending = pending_[counter];
-  std::erase_if(pending, [&](const Pending& access) { return access.done <= time_; });
+  pending.erase(pending.begin(), std::ranges::upper_bound(pending, time_, {}, &Pending::done));
   if (cause == Stall::VectorMemory && !pending.empty()) done = std::max(done, pending.back().done);  // in order
   pending.insert(std::ranges::upper_bound(pending, done, {}, &Pending::done), {done, cause});
 }
 
 void WaveReplay::issueMemory(const Step& step, std::span<const uint32_t> words) {
   const Target& target = unit_.target;
-  const unsigned interval = unit_.timing.issueInterval;
   MemorySystem& memory = unit_.memory;
-  if (step.info->unit == Unit::ScalarMemory) {
-    take(simd_.scalar, interval);
-    return count(unsigned(target.hasSplitCounters ? Counter::Scalar : Counter::Lds), memory.accessScalar(time_, words),
-                 Stall::ScalarMemory);
-  }
-  take(step.isVectorMemory() ? simd_.vectorMemory : simd_.lds, interval);
+  if (step.info->unit == Unit::ScalarMemory)
+    return count(unsigned(target.hasSplitCounters ? Counter::Scalar : Counter::Lds),
+                 memory.accessScalar(time_, words, current_->sharing), Stall::ScalarMemory);
   if (step.info->unit == Unit::Export) return;
-  if (!step.isVectorMemory() || hasWordOf(words, TapeWord::LdsPasses))
-    count(unsigned(Counter::Lds), memory.accessLds(time_, words, target.waveSize), Stall::Lds);
+  if (step.is(Op::BufferGl0Inv)) return memory.invalidateVectorCache(home_.vectorCache);
+  if (!step.isVectorMemory() || hasWordOf(words, TapeWord::LdsPasses)) {
+    const uint64_t sent = time_ + current_->cost.busy - unit_.timing.issueInterval;
+    count(unsigned(Counter::Lds), memory.accessLds(home_.lds, sent, words, target.waveSize), Stall::Lds);
+  }
   if (!step.isVectorMemory()) return;
-  using Kind = MemorySystem::Kind;
-  const Kind kind = !step.info->has(Trait::Loads) ? Kind::Store
-                    : isCoherent(step, target)    ? Kind::CoherentLoad
-                                                  : Kind::Load;
-  count(vectorCounterOf(step), memory.accessVector(time_, words, target.waveSize, kind), Stall::VectorMemory);
+  const uint64_t done = memory.accessVector(home_.vectorCache, time_, words, current_->cost.access, current_->sharing);
+  count(vectorCounterOf(step), done, Stall::VectorMemory);
 }
 }  // namespace swell::sim

@@ -1,46 +1,61 @@
 #pragma once
 
+#include <unordered_map>
 #include <vector>
 
 #include "sim/program.h"
 #include "sim/simulate.h"
+#include "sim/timing/issue_cost.h"
 #include "sim/timing/memory_system.h"
 #include "sim/timing/tape.h"
 
 namespace swell::sim {
-/// When each pipeline of one SIMD is free.
-struct Simd {
-  uint64_t scalar = 0, vector = 0, transcendental = 0, matrix = 0, lds = 0, vectorMemory = 0;
+/// An instruction, with what one replay knows of it.
+struct TimedStep {
+  const Step& step;
+  const IssueCost cost;
+  const Sharing sharing;
+  TimedStep* successor = nullptr;  ///< the one that came after it last time
+  uint64_t executions = 0;
+  Stalls stalls = {};
 };
 
 /// What the replays of all waves share.
 struct ComputeUnit {
-  ComputeUnit(const Target& target, Program& program, const Options& options);
+  ComputeUnit(const Target& target, UnitShape shape, Program& program, const Options& options,
+              Surroundings surroundings);
 
-  /// Counts cycles for which the instruction at `address` could not issue.
-  void addStall(uint32_t address, Stall cause, uint64_t cycles);
+  TimedStep& stepAt(uint32_t address);
 
   const Target& target;
   Program& program;
   const Timing& timing;
+  const Surroundings surroundings;
   MemorySystem memory;
-  std::vector<Simd> simds;
-  Stalls stalls = {};
-  bool profiles;
-  std::vector<Stalls> stallsByAddress;  ///< in dwords
+  std::unordered_map<uint32_t, TimedStep> steps;  ///< by address
 };
 
 /// One wave on its way through its tape. It issues in order.
 class WaveReplay {
  public:
-  WaveReplay(ComputeUnit& unit, Simd& simd, Tape tape, uint64_t start);
+  /// Which of the unit's vector caches and halves of the LDS serve it.
+  struct Home {
+    uint8_t vectorCache, lds;
+  };
+  WaveReplay(ComputeUnit& unit, Home home, Tape tape, uint64_t start);
 
-  enum class Stop : uint8_t { Later, AtBarrier, Ended };
-  /// Issues instructions until one that needs a shared unit is ready only after `horizon`, when another wave is.
-  Stop advance(uint64_t horizon);
+  enum class Stop : uint8_t { AtPipe, AtBarrier, Ended };
+  /// Goes through the instructions that need no pipeline, and waits for the operands of the next one.
+  Stop advance();
+  /// The instruction at which `advance` has stopped for its pipeline.
+  const IssueCost& next() const { return current_->cost; }
+  /// Issues that instruction, once the pipeline is free at `time`.
+  void issue(uint64_t time);
   void leaveBarrier(uint64_t time) { stallUntil(time, Stall::Barrier); }
+
   /// When the wave can go on; once it has ended, when its last access is complete.
   uint64_t time() const { return time_; }
+  unsigned priority() const { return priority_; }
 
  private:
   struct Pending {
@@ -48,27 +63,34 @@ class WaveReplay {
     Stall cause;
   };
   /// The guarding counters, then that of stores.
-  static constexpr unsigned kStores = kCounters;
+  static constexpr unsigned kStores = kCounters, kScalarRegs = 256;
 
   void stallUntil(uint64_t time, Stall cause);
+  void fetch();
+  void retire();
   unsigned vectorCounterOf(const Step& step) const;
   void awaitCounter(unsigned counter, unsigned count);
+  uint64_t readyForScalarUnit(const Step& step) const;
+  uint64_t readyForLanes(const Step& step) const;
   void awaitOperands(const Step& step);
-  void issue(const Step& step, std::span<const uint32_t> words);
   void issueControl(const Step& step);
-  void issueArithmetic(const Step& step);
+  void issueScalar(const Step& step);
+  void issueVector(const Step& step);
   void issueMemory(const Step& step, std::span<const uint32_t> words);
-  void take(uint64_t& pipeline, unsigned cycles);
   void count(unsigned counter, uint64_t done, Stall cause);
 
   ComputeUnit& unit_;
-  Simd& simd_;
+  const Handovers handovers_;
+  const Home home_;
+  uint8_t priority_ = 0;
   Tape tape_;
-  size_t position_ = 0;
-  const Step* next_ = nullptr;  ///< set once its operands are ready
-  uint32_t address_ = 0;
-  uint64_t time_, lastVectorResult_ = 0, lastScalarResult_ = 0;
+  size_t position_ = 0;  ///< after the word of `current_`
+  TimedStep* current_ = nullptr;
+  uint64_t time_;
+  /// When the latest result is complete: of the vector unit, of that into an SGPR, and of the scalar unit. 0 for none.
+  uint64_t lastVectorResult_ = 0, lastSgprFromVector_ = 0, lastScalarResult_ = 0;
   std::vector<Pending> pending_[kCounters + 1];  ///< by rising time
-  uint64_t ready_[kRegCount] = {};
+  uint64_t ready_[kRegCount] = {};               ///< for the vector unit
+  uint64_t readyForScalar_[kScalarRegs] = {};    ///< of what the scalar unit has written
 };
 }  // namespace swell::sim
