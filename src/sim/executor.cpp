@@ -38,48 +38,78 @@ void Executor::handBackProgram() {
   dispatch.module.keepProgram(*dispatch.kernel, std::move(program_));
 }
 
-void Executor::execute(Wave& wave, const Step& step) {
-  if (wave.mode.has(Mode::kSkipsVectors) && step.info->unit >= Unit::VectorAlu) return;
-  if (step.vgprsNeeded > wave.vgprLimit) faultOnVgprLimit(wave, step);
-  wave.waits.check(step);
-  if (step.readsZeroFlags) {
-    wave.scalar(Reg::Vccz) = !wave.mask(Reg::Vcc);
-    wave.scalar(Reg::Execz) = !wave.exec();
+bool Executor::isTraced(const Wave& wave) const {
+  const Options& options = engine_.options;
+  return options.observer && options.tracedWave == wave.workgroup.number * wave.workgroup.waves.size() + wave.index;
+}
+
+void Executor::execute(Wave& wave, const Step& step, uint64_t exec) {
+  if (!wave.mode.has(Mode::kSkipsVectors) || step.info->unit < Unit::VectorAlu) {
+    if (step.vgprsNeeded > wave.vgprLimit) faultOnVgprLimit(wave, step);
+    wave.waits.check(step);
+    if (step.readsZeroFlags) {
+      wave.scalar(Reg::Vccz) = !wave.mask(Reg::Vcc);
+      wave.scalar(Reg::Execz) = !wave.exec();
+    }
+    sanitizer_ ? sanitizer_->run(wave, step) : step.run(wave, step);
   }
-  if (sanitizer_) [[unlikely]]
-    return sanitizer_->run(wave, step);
-  step.run(wave, step);
+  if (isTraced(wave)) engine_.options.observer->trace(traceLine(*program_, wave, step, exec));
+}
+
+void Executor::runCarefully(Wave& wave) {
+  if (wave.pc == wave.epilogAddress && wave.pc) return wave.workgroup.endWave(wave);
+  wave.lastAddress = wave.pc;
+  Step& step = program_->at(wave.pc);
+  const uint64_t exec = wave.exec();
+  ++step.executions;
+  if (engine_.options.profiles) step.activeLanes += static_cast<unsigned>(std::popcount(exec));
+  if (wave.tape) wave.tape->push_back(TapeWord::make(TapeWord::Instruction, wave.pc / 4));
+  wave.hazards.check(step, program_->hazardMemo);
+  wave.pc += step.sizeBytes;
+  if (isIndexed(wave, step)) [[unlikely]] {
+    execute(wave, program_->withIndexApplied(step, wave), exec);
+  } else {
+    execute(wave, step, exec);
+  }
+  if (wave.pc != step.address + step.sizeBytes) ++step.jumps;
+}
+
+template <Hazards::Kind Kind>
+void Executor::runQuickly(Wave& wave, uint64_t endClock) {
+  Program& program = *program_;
+  Tape* const tape = wave.tape;
+  const uint32_t vgprLimit = wave.vgprLimit;
+  uint64_t stepsLeft = endClock - wave.clock;
+  wave.lastAddress = wave.pc;
+  for (Step* step = &program.at(wave.pc); !step->needsCare;) {
+    ++step->executions;
+    if (tape) [[unlikely]]
+      tape->push_back(TapeWord::make(TapeWord::Instruction, step->address / 4));
+    wave.hazards.checkAs<Kind>(*step, program.hazardMemo);
+    wave.pc = step->address + step->sizeBytes;
+    if (step->hasEffect) {
+      if (step->vgprsNeeded > vgprLimit) faultOnVgprLimit(wave, *step);
+      wave.waits.check(*step);
+      step->run(wave, *step);
+    }
+    if (!--stepsLeft) break;
+    wave.lastAddress = wave.pc;
+    step = &program.after(*step, wave.pc);
+  }
+  wave.clock = endClock - stepsLeft;
 }
 
 uint64_t Executor::run(Wave& wave, uint64_t budget) {
-  const Options& options = engine_.options;
-  const bool isTraced =
-      options.observer && options.tracedWave == wave.workgroup.number * wave.workgroup.waves.size() + wave.index;
-  const uint64_t start = wave.clock;
+  using enum Hazards::Kind;
+  const bool isWatched = sanitizer_ || engine_.options.profiles || isTraced(wave) || !engine_.dispatch.kernel;
+  const uint64_t start = wave.clock, end = start + budget;
   wave.yields = false;
   try {
-    for (; wave.state == Wave::State::Running && !wave.yields && wave.clock - start < budget; ++wave.clock) {
-      if (wave.pc == wave.epilogAddress && wave.pc) {
-        wave.workgroup.endWave(wave);
-        continue;
-      }
-      wave.lastAddress = wave.pc;
-      Step& step = program_->at(wave.pc);
-      const uint64_t exec = wave.exec();
-      ++step.executions;
-      if (options.profiles) step.activeLanes += static_cast<unsigned>(std::popcount(exec));
-      if (wave.tape) wave.tape->push_back(TapeWord::make(TapeWord::Instruction, wave.pc / 4));
-      wave.hazards.check(step, program_->hazardMemo);
-      wave.pc += step.sizeBytes;
-      if (isIndexed(wave, step)) [[unlikely]] {
-        const Step indexed = program_->withIndexApplied(step, wave);
-        execute(wave, indexed);
-        if (isTraced) options.observer->trace(traceLine(*program_, wave, indexed, exec));
-      } else {
-        execute(wave, step);
-        if (isTraced) options.observer->trace(traceLine(*program_, wave, step, exec));
-      }
-      if (wave.pc != step.address + step.sizeBytes) ++step.jumps;
+    for (; wave.state == Wave::State::Running && !wave.yields && wave.clock != end; ++wave.clock) {
+      if (!isWatched && !wave.mode.has(Mode::kIndexesRegisters | Mode::kSkipsVectors) && !wave.hazards.followsGws())
+        wave.hazards.kind() == Forwarding ? runQuickly<Forwarding>(wave, end) : runQuickly<WaitStates>(wave, end);
+      if (wave.clock == end) break;
+      runCarefully(wave);
     }
   } catch (const Fault& fault) {
     throw errorAt(wave, fault);

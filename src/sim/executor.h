@@ -25,7 +25,14 @@ class Executor {
   void handBackProgram();
 
  private:
-  void execute(Wave& wave, const Step& step);
+  /// Runs any one instruction, with all that may watch it.
+  void runCarefully(Wave& wave);
+  /// Runs instructions up to one that needs care, with the same checks but with nothing to watch them.
+  template <Hazards::Kind Kind>
+  void runQuickly(Wave& wave, uint64_t endClock);
+  bool isTraced(const Wave& wave) const;
+  /// `exec` is the wave's, from before the step.
+  void execute(Wave& wave, const Step& step, uint64_t exec);
 
   Engine& engine_;
   std::unique_ptr<Program> program_;

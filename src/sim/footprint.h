@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -8,6 +9,7 @@
 #include <vector>
 
 #include "sim/memory.h"
+#include "sim/wave.h"
 
 // Both records are kept by the page, so that they grow with what a launch touches, not with what the device holds.
 namespace swell::sim {
@@ -49,11 +51,28 @@ class Footprint {
 
   /// Comes before the access.
   void mark(const Region& region, uint64_t offset, unsigned bytes, bool isWrite) {
-    for (uint64_t dword = offset / 4; dword <= (offset + bytes - 1) / 4; ++dword) {
+    const uint64_t last = (offset + bytes - 1) / 4;
+    for (uint64_t dword = offset / 4; dword <= last; dword = (dword | 63) + 1) {
       if (&region != region_ || dword / kPageDwords != page_) turnTo(region, dword / kPageDwords);
       if (isWrite && !marks_->isSaved) savePage();
-      (isWrite ? marks_->written : marks_->read)[dword % kPageDwords / 64] |= uint64_t{1} << dword % 64;
+      const uint64_t bits = UINT64_MAX >> (63 - std::min<uint64_t>(last - dword, 63)) << dword % 64;
+      (isWrite ? marks_->written : marks_->read)[dword % kPageDwords / 64] |= bits;
     }
+  }
+  /// The same for each of `lanes`, at `offsetOf(lane)`. Most touch what their neighbour does, or the next bytes, and
+  /// each such run is marked at once.
+  template <class Offset>
+  void markLanes(const Region& region, uint64_t lanes, Offset offsetOf, unsigned bytes, bool isWrite) {
+    uint64_t start = offsetOf(*LanesOf(lanes)), end = start;
+    for (const unsigned lane : LanesOf(lanes)) {
+      const uint64_t offset = offsetOf(lane);
+      if (offset - start > end - start) {
+        mark(region, start, static_cast<unsigned>(end - start), isWrite);
+        start = end = offset;
+      }
+      end = std::max(end, offset + bytes);
+    }
+    mark(region, start, static_cast<unsigned>(end - start), isWrite);
   }
   /// Adds the other's marks. Returns false if either wrote a dword that the other touched.
   bool mergeDisjoint(const Footprint& other);

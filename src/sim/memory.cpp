@@ -141,7 +141,7 @@ std::string Memory::explain(uint64_t address, uint64_t bytes, bool isWrite) cons
                 static_cast<int64_t>(address - nearest->address), nearest->name, nearest->size);
 }
 
-const Region* MemoryView::find(uint64_t address, uint64_t bytes) {
+const Region* MemoryView::search(uint64_t address, uint64_t bytes) {
   const auto after = std::ranges::upper_bound(reached_, address, {}, &Entry::address);
   if (after != reached_.begin() && after[-1].region->holds(address, bytes)) return after[-1].region.get();
   if (address >= kLdsAperture) return nullptr;

@@ -93,7 +93,11 @@ class MemoryView {
   explicit MemoryView(const Memory& memory) : memory_(memory) {}
 
   /// A region that holds all of the bytes, or null.
-  const Region* find(uint64_t address, uint64_t bytes = 1);
+  const Region* find(uint64_t address, uint64_t bytes = 1) {
+    const Region*& recent = recent_[(address >> 12) * 0x9e3779b97f4a7c15 >> 58];
+    if (!recent || !recent->holds(address, bytes) || !recent->isWritable) recent = search(address, bytes);
+    return recent;
+  }
   /// The same, but null too if it does not allow the access.
   const Region* findAllowing(uint64_t address, uint64_t bytes, bool isWrite) {
     const Region* const region = find(address, bytes);
@@ -115,8 +119,11 @@ class MemoryView {
     uint64_t address;
     SharedRegion region;
   };
+  const Region* search(uint64_t address, uint64_t bytes);
+
   const Memory& memory_;
-  std::vector<Entry> reached_;  ///< by address
+  const Region* recent_[64] = {};  ///< by a hash of the page
+  std::vector<Entry> reached_;     ///< by address
   std::optional<uint64_t> refusedAddress_;
 };
 

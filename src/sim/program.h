@@ -21,6 +21,11 @@ class Program {
     Step* const step = page < pages_.size() && pages_[page] ? (*pages_[page])[address % kPageBytes / 4] : nullptr;
     return step ? *step : add(address);
   }
+  /// The same, and quicker, given the step that has just run.
+  Step& after(Step& previous, uint32_t address) {
+    if (!previous.successor || previous.successor->address != address) previous.successor = &at(address);
+    return *previous.successor;
+  }
   /// The step with its register numbers moved as M0 says, for an instruction that is indexed in `wave`.
   Step withIndexApplied(const Step& step, const Wave& wave);
   /// Those that a wave has reached.

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "sim/address_map.h"
+#include "sim/checks/forwarding_hazards.h"
+#include "sim/garbage.h"
 #include "sim/semantics/handlers.h"
 
 namespace swell::sim {
@@ -101,10 +103,10 @@ Handler chooseHandler(Step& step, const Target& target) {
       if (const Handler conversion = prepareSmallFloatConversion(step, target)) return conversion;
       if (const Handler crossLane = prepareCrossLane(step)) return crossLane;
       return prepareLaneOperation(step, target);
-    case Format::Ds: return step.info->has(Trait::Gws) ? runGws : prepareLds(step);
+    case Format::Ds: return step.info->has(Trait::Gws) ? runGws : prepareLds(step, target);
     case Format::Flat:
     case Format::Global:
-    case Format::Scratch: return prepareFlat(step);
+    case Format::Scratch: return prepareFlat(step, target);
     case Format::Buffer:
     case Format::TypedBuffer: return prepareBuffer(step, target);
     case Format::Export: return runExport;
@@ -122,11 +124,17 @@ Step makeStep(std::span<const MachineInst> decoded, uint32_t address, const Targ
   for (const std::span<const RegisterUse> uses : {std::span<const RegisterUse>(step.reads), {step.writes}})
     for (const RegisterUse& use : uses)
       if (isVgpr(use.reg())) step.vgprsNeeded = std::max(step.vgprsNeeded, uint16_t(use.end() - number(vgpr(0))));
+  for (const RegisterUse& use : step.writes) step.touched.add(use);
+  for (const RegisterUse& use : step.reads) step.touched.add(use);
+  step.signature = scramble(address);
+  step.forwarding = ForwardingHazards::roleOf(step, target);
 
   simplifyOperands(step.inst, step);
   step.hasSecond = decoded.size() == 2;
   if (step.hasSecond) simplifyOperands(step.second = decoded[1], step);
   step.run = chooseHandler(step, target);
+  step.needsCare |= step.readsZeroFlags || step.info->has(Trait::IndexedByM0 | Trait::Gws) || step.is(Op::SMemtime) ||
+                    step.is(Op::SMemrealtime);
   return step;
 }
 }  // namespace swell::sim

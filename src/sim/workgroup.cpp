@@ -154,6 +154,7 @@ void Workgroup::start(uint64_t newNumber) {
     size[axis] = id[axis] < packet.fullWorkgroups(axis) ? packet.block[axis] : packet.remainder[axis];
   liveWaves = startedWaves = (workItems() - 1) / engine.dispatch.target.waveSize + 1;
   sim::fillWithGarbage(lds, ~number);
+  mayHaveLoadsToLds = false;
   tapes.assign(engine.options.modelsTime ? waves.size() : 0, {});
   for (Wave& wave : waves) {
     wave.state = Wave::State::Ended;

@@ -24,6 +24,7 @@ struct Workgroup {
   std::array<uint32_t, 3> id = {};
   std::array<uint32_t, 3> size = {};  ///< in work-items; less than the packet's block at the edge of the grid
   unsigned startedWaves = 0, liveWaves = 0;
+  bool mayHaveLoadsToLds = false;  ///< in flight
   std::vector<Wave> waves;
   std::vector<uint8_t> lds;
   std::vector<Tape> tapes;  ///< one for each wave, if time is modelled

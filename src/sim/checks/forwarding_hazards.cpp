@@ -45,12 +45,23 @@ ForwardingHazards::ForwardingHazards(const Target& target)
       hasSgprReadHazard_(target.hasSgprReadHazard),
       hasParityHazard_(target.hasDualIssueParityHazard) {}
 
+ForwardingRole ForwardingHazards::roleOf(const Step& step, const Target& target) {
+  using enum ForwardingRole;
+  const Unit unit = step.info->unit;
+  if (unit == Unit::Control) return step.is(Op::SWaitcntDepctr) ? Any : None;
+  if (target.hasSgprReadHazard || (target.hasWave64ForwardingHazards && target.waveSize == 64)) return Any;
+  if (unit == Unit::ScalarAlu || unit == Unit::ScalarMemory) return None;
+  const bool hasOwnRule = step.info->has(Trait::Transcendental) || isPermlane(step) ||
+                          (target.hasDualIssueParityHazard && step.inst.encoding == Encoding::DualFirst);
+  return unit == Unit::VectorAlu && !hasOwnRule ? OrdinaryValu : Any;
+}
+
 void ForwardingHazards::reset() {
-  valuCount_ = valusInFlight_ = 0;
+  valuCount_ = valusInFlight_ = transcendentals_ = 0;
   watched_ = writtenBySalu_ = writtenByValu_ = masksWrittenByValu_ = 0;
 }
 
-void ForwardingHazards::check(const Step& step) {
+void ForwardingHazards::checkInFull(const Step& step) {
   const Unit unit = step.info->unit;
   if (unit == Unit::Control) {
     if (step.is(Op::SWaitcntDepctr)) applyWait(step);
@@ -69,12 +80,12 @@ void ForwardingHazards::check(const Step& step) {
     execWrites_ += hasWave64Hazards_ && writesExec(step);
     return;
   }
-  if (valuCount_) checkNeighbour(step);
-  if (hasTransUse_) checkTranscendentalUse(step);
+  if (valuCount_ && (unit == Unit::Matrix || isPermlane(step))) checkNeighbour(step);
+  if (hasTransUse_ && transcendentals_) checkTranscendentalUse(step);
   if (hasWave64Hazards_) checkPartialForwarding(step);
   if (hasParityHazard_ && step.inst.encoding == Encoding::DualFirst) checkDualIssueParity(step);
-  recent_[valuCount_++ % kRecentValus] = {&step, execWrites_};
-  valusInFlight_ = std::min(valusInFlight_ + 1, kRecentValus);
+  noteValu(step);
+  transcendentals_ = static_cast<uint8_t>(transcendentals_ << 1 | step.info->has(Trait::Transcendental));
 }
 
 void ForwardingHazards::applyWait(const Step& step) {

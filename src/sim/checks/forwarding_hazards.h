@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "sim/step.h"
@@ -11,7 +12,12 @@ class ForwardingHazards {
  public:
   explicit ForwardingHazards(const Target& target);
   void reset();
-  void check(const Step& step);
+  void check(const Step& step) {
+    if (step.forwarding == ForwardingRole::None) return;
+    if (step.forwarding == ForwardingRole::OrdinaryValu && !transcendentals_) return noteValu(step);
+    checkInFull(step);
+  }
+  static ForwardingRole roleOf(const Step& step, const Target& target);
 
  private:
   struct IssuedValu {
@@ -23,6 +29,11 @@ class ForwardingHazards {
   static constexpr unsigned kRecentValus = 8;
 
   const IssuedValu& valuBack(unsigned distance) const { return recent_[(valuCount_ - 1 - distance) % kRecentValus]; }
+  void noteValu(const Step& step) {
+    recent_[valuCount_++ % kRecentValus] = {&step, execWrites_};
+    valusInFlight_ = std::min(valusInFlight_ + 1, unsigned{kRecentValus});
+  }
+  void checkInFull(const Step& step);
   void applyWait(const Step& step);
   void checkNeighbour(const Step& step) const;
   void checkTranscendentalUse(const Step& step) const;
@@ -36,7 +47,8 @@ class ForwardingHazards {
   uint64_t valuCount_ = 0;
   unsigned valusInFlight_ = 0;  ///< of the recent ones, since the last wait for them
   uint32_t execWrites_ = 0;
-  SgprSet watched_ = 0;  ///< a write to one of these is not seen in time
+  uint8_t transcendentals_ = 0;  ///< a bit for each of the recent ones, the latest lowest
+  SgprSet watched_ = 0;          ///< a write to one of these is not seen in time
   SgprSet masksWrittenByValu_ = 0;
   SgprSet writtenBySalu_ = 0, writtenByValu_ = 0;
   uint32_t writerAddresses_[number(Reg::VccHi) + 1] = {};

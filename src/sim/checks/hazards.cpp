@@ -2,7 +2,6 @@
 
 #include "sim/checks/wait_state_rules.h"
 #include "sim/fault.h"
-#include "sim/memory.h"
 
 namespace swell::sim {
 namespace {
@@ -11,7 +10,7 @@ unsigned waitStatesOf(const Step& step, const Target& target) {
 }
 
 void checkWaitAfterGws(const Step& gws, const Step& next) {
-  if (gws.info->has(Trait::Gws) && !(next.is(Op::SWaitcnt) && next.immediate() == 0))
+  if (!next.is(Op::SWaitcnt) || next.immediate() != 0)
     throw Fault{.message = "is a hazard: the instruction after a GWS operation must be s_waitcnt 0",
                 .relatedAddress = gws.address,
                 .relation = "the GWS operation"};
@@ -20,16 +19,18 @@ void checkWaitAfterGws(const Step& gws, const Step& next) {
 
 void Hazards::reset() {
   count_ = signature_ = 0;
+  gws_ = nullptr;
   forwarding_.reset();
 }
 
-void Hazards::check(const Step& step, HazardMemo& memo) {
-  if (count_) checkWaitAfterGws(*back(0), step);
-  if (target_.hasForwardingHazards) {
-    forwarding_.check(step);
-  } else if (target_.needsWaitStates) {
-    // The shift drops an instruction from the signature when it leaves the history.
-    signature_ = signature_ << 2 ^ scramble(step.address);
+void Hazards::check(Step& step, HazardMemo& memo) {
+  if (gws_) checkWaitAfterGws(*gws_, step);
+  gws_ = step.info->has(Trait::Gws) ? &step : nullptr;
+  kind() == Kind::Forwarding ? checkAs<Kind::Forwarding>(step, memo) : checkAs<Kind::WaitStates>(step, memo);
+}
+
+void Hazards::checkRun(Step& step, HazardMemo& memo) const {
+  if (target_.needsWaitStates) {
     uint64_t& passed = memo[signature_ * 0x9e3779b97f4a7c15 >> 51];
     if (passed != signature_) {
       checkWaitStates(step);
@@ -37,7 +38,7 @@ void Hazards::check(const Step& step, HazardMemo& memo) {
       passed = signature_;
     }
   }
-  history_[count_++ % kHistory] = &step;
+  step.safeRun = signature_;
 }
 
 void Hazards::checkWaitStates(const Step& step) const {

@@ -69,19 +69,27 @@ Waits::Waits(const Target& target) : hasSplitCounters_(target.hasSplitCounters) 
 
 void Waits::reset() { wait({{0, 0, 0, 0}, 0}); }
 
-void Waits::mark(Counter counter, const Step& step, int change) {
-  guardedAccesses_ += static_cast<unsigned>(change);
-  for (const RegisterUse& use : guardedBy(counter, step))
-    for (unsigned reg = use.first; reg < use.end(); ++reg) guards_[reg] = static_cast<uint8_t>(guards_[reg] + change);
+template <int Change>
+[[gnu::always_inline]] inline void Waits::mark(std::span<const RegisterUse> uses) {
+  for (const RegisterUse use : uses) {
+    uint64_t& filter = use.isScalar() ? guarded_.scalars : guarded_.vectors;
+    uint16_t* const guardsOfBit = guardsOfFilter_[use.isScalar()];
+#pragma clang loop vectorize(disable) unroll(disable)
+    for (size_t reg = use.first; reg < use.end(); ++reg) {
+      guards_[reg] += Change;
+      // The bit flips with the first guard, and with the last.
+      if ((guardsOfBit[reg % 64] += Change) == (Change > 0)) filter ^= uint64_t{1} << reg % 64;
+    }
+  }
 }
 
 void Waits::issue(Counter counter, Stream stream, const Step& step, bool guards) {
   counter = merged(counter);
   Queue& queue = queues_[static_cast<unsigned>(counter)];
   const uint64_t sequence = stream == Stream::Unordered ? 0 : queue.issued[static_cast<unsigned>(stream)]++;
-  if (guards && !guardedBy(counter, step).empty()) {
+  if (const std::span<const RegisterUse> uses = guardedBy(counter, step); guards && !uses.empty()) {
     queue.guarded.push_back({&step, stream, sequence});
-    mark(counter, step, 1);
+    mark<1>(uses);
   }
   // The hardware holds a wave back rather than let a counter overflow.
   if (stream != Stream::Unordered && !queue.guarded.empty() && sequence - queue.guarded[0].sequence >= queue.capacity)
@@ -91,13 +99,16 @@ void Waits::issue(Counter counter, Stream stream, const Step& step, bool guards)
 /// An access is complete if the counter could not be so low with it, and all after it in its stream, still in flight.
 void Waits::retire(Counter counter, unsigned count) {
   Queue& queue = queues_[static_cast<unsigned>(counter)];
-  std::erase_if(queue.guarded, [&](const Access& access) {
+  auto kept = queue.guarded.begin();
+  for (const Access access : queue.guarded) {
     const bool isOrdered = access.stream != Stream::Unordered;
-    if (isOrdered ? queue.issued[static_cast<unsigned>(access.stream)] - access.sequence <= count : count > 0)
-      return false;
-    mark(counter, *access.step, -1);
-    return true;
-  });
+    if (isOrdered ? queue.issued[static_cast<unsigned>(access.stream)] - access.sequence <= count : count > 0) {
+      *kept++ = access;
+    } else {
+      mark<-1>(guardedBy(counter, *access.step));
+    }
+  }
+  queue.guarded.erase(kept, queue.guarded.end());
 }
 
 void Waits::noteLoadToLds(const Step& step, uint32_t offset, unsigned bytesPerLane, uint64_t lanes) {
@@ -134,8 +145,8 @@ void Waits::wait(const WaitRequest& request) {
     const unsigned mayStay = std::min(request.counts[0], queues_[0].capacity);
     std::erase_if(loadsToLds_, [&](const LoadToLds& load) { return issuedToMemory() - load.sequence > mayStay; });
   }
-  for (unsigned counter = 0; guardedAccesses_ && counter < kCounters; ++counter)
-    if (request.counts[counter] < queues_[counter].capacity)
+  for (unsigned counter = 0; counter < kCounters; ++counter)
+    if (request.counts[counter] < queues_[counter].capacity && !queues_[counter].guarded.empty())
       retire(static_cast<Counter>(counter), request.counts[counter]);
 }
 

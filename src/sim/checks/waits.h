@@ -35,7 +35,7 @@ class Waits {
   void checkScratchStoresAreDone() const;
   /// Throws a Fault if the step touches a register that is off limits.
   void check(const Step& step) const {
-    if (guardedAccesses_) checkUses(step);
+    if (guarded_.mayOverlap(step.touched)) checkUses(step);
   }
 
  private:
@@ -57,7 +57,8 @@ class Waits {
   void checkUses(const Step& step) const;
   void examine(const Step& step, const RegisterUse& use, bool isWrite) const;
   void retire(Counter counter, unsigned count);
-  void mark(Counter counter, const Step& step, int change);
+  template <int Change>
+  void mark(std::span<const RegisterUse> uses);
   uint64_t issuedToMemory() const {
     return queues_[static_cast<unsigned>(Counter::VectorMemory)].issued[static_cast<unsigned>(Stream::VectorMemory)];
   }
@@ -68,10 +69,11 @@ class Waits {
   }
 
   bool hasSplitCounters_;
-  unsigned guardedAccesses_ = 0;
+  RegisterFilter guarded_;  ///< it spares most instructions a closer look
   Queue queues_[kCounters];
   std::vector<LoadToLds> loadsToLds_;
   std::optional<uint32_t> scratchStoreAddress_;
-  uint8_t guards_[kRegCount] = {};  ///< how many accesses guard each register
+  uint8_t guards_[kRegCount] = {};       ///< how many accesses guard each register
+  uint16_t guardsOfFilter_[2][64] = {};  ///< and how many stand behind each bit of `guarded_`
 };
 }  // namespace swell::sim

@@ -10,36 +10,52 @@ constexpr unsigned kVectorAddress = 0, kDescriptor = 1, kScalarOffset = 2, kData
 /// The index and the offset of each lane, read before a load can overwrite them.
 class BufferLanes {
  public:
-  BufferLanes(const Wave& wave, const Step& step)
+  SWELL_INLINE BufferLanes(const Wave& wave, const Step& step)
       : descriptor(descriptorIn(wave, step.inst.sources[kDescriptor].reg)),
         exec_(wave.exec()),
+        laneCount_(wave.laneCount),
         scalarOffset_(static_cast<uint32_t>(wave.scalarValue(step.inst.sources[kScalarOffset]))),
         isIndexed_(step.inst.mods.idxen) {
     const Reg address = step.inst.sources[kVectorAddress].reg;
-    for (const unsigned lane : LanesOf(exec_)) {
-      indices_[lane] = (isIndexed_ ? wave.row(address)[lane] : 0) + (descriptor.addsLane ? lane : 0);
-      offsets_[lane] = (step.inst.mods.offen ? wave.row(address + isIndexed_)[lane] : 0) +
-                       static_cast<uint32_t>(step.inst.mods.offset);
-    }
+    indices_ = isIndexed_ ? wave.row(address) : Row{};
+    offsets_ = step.inst.mods.offen ? wave.row(address + isIndexed_) : Row{};
+    for (uint32_t& offset : offsets_.lanes) offset += static_cast<uint32_t>(step.inst.mods.offset);
+    for (unsigned lane = 0; descriptor.addsLane && lane < kMaxLanes; ++lane) indices_[lane] += lane;
   }
 
-  bool isInRange(unsigned lane, unsigned skipped, unsigned bytes) const {
-    return descriptor.isInRange(indices_[lane], offsets_[lane] + skipped, scalarOffset_, bytes, isIndexed_);
+  /// Of the active lanes, those whose access the range check lets through.
+  SWELL_INLINE uint64_t lanesInRange(unsigned skipped, unsigned bytes) const {
+    const auto isInRange = [&](uint32_t index, uint32_t offset) {
+      return descriptor.isInRange(index, offset, scalarOffset_, bytes, isIndexed_);
+    };
+    // What passes with the highest index and offset passes with any lower.
+    uint32_t highestIndex = 0, highestOffset = 0;
+    for (unsigned lane = 0; lane < laneCount_; ++lane) {
+      highestIndex = std::max(highestIndex, indices_[lane]);
+      highestOffset = std::max(highestOffset, offsets_[lane] + skipped);
+    }
+    if (isInRange(highestIndex, highestOffset)) return exec_;
+    uint64_t lanes = 0;
+    for (const unsigned lane : LanesOf(exec_))
+      lanes |= uint64_t{isInRange(indices_[lane], offsets_[lane] + skipped)} << lane;
+    return lanes;
   }
 
   /// Whether each lane's dwords are next to each other, and all in range or all out of it.
-  bool isWhole(unsigned bytes) const {
-    if (descriptor.swizzledBytes) return false;
-    for (const unsigned lane : LanesOf(exec_))
-      if (isInRange(lane, 0, 4) != isInRange(lane, bytes - 4, 4)) return false;
-    return true;
+  SWELL_INLINE bool isWhole(unsigned bytes) const {
+    return !descriptor.swizzledBytes && lanesInRange(0, 4) == lanesInRange(bytes - 4, 4);
   }
 
-  void place(LaneAccess& access, unsigned skipped, unsigned bytes) const {
-    uint64_t inRange = 0, addresses[kMaxLanes];
-    for (const unsigned lane : LanesOf(exec_)) {
-      inRange |= uint64_t{isInRange(lane, skipped, bytes)} << lane;
-      addresses[lane] = descriptor.addressOf(indices_[lane], offsets_[lane] + skipped, scalarOffset_);
+  SWELL_INLINE void place(LaneAccess& access, unsigned skipped, unsigned bytes) const {
+    const uint64_t inRange = lanesInRange(skipped, bytes);
+    uint64_t addresses[kMaxLanes];
+    if (descriptor.swizzledBytes) {
+      for (unsigned lane = 0; lane < laneCount_; ++lane)
+        addresses[lane] = descriptor.addressOf(indices_[lane], offsets_[lane] + skipped, scalarOffset_);
+    } else {
+      const uint64_t first = descriptor.addressOf(0, 0, scalarOffset_), stride = descriptor.stride;
+      for (unsigned lane = 0; lane < laneCount_; ++lane)
+        addresses[lane] = first + indices_[lane] * stride + (offsets_[lane] + skipped);
     }
     if (access.tryPlacingInOneBuffer(inRange, addresses)) return;
     for (const unsigned lane : LanesOf(inRange)) access.placeByDescriptor(lane, addresses[lane]);
@@ -49,6 +65,7 @@ class BufferLanes {
 
  private:
   uint64_t exec_;
+  unsigned laneCount_;
   uint32_t scalarOffset_;
   bool isIndexed_;
   Row indices_, offsets_;
@@ -118,6 +135,7 @@ Handler prepareBuffer(Step& step, const Target& target) {
   if (step.inst.mods.tfe && (!step.inst.resultCount || step.info->has(Trait::Atomic))) return nullptr;
   if (step.info->has(Trait::Formatted)) return step.inst.mods.lds ? nullptr : runFormattedAccess;
   const unsigned bytes = step.info->memoryBytes;
-  return step.inst.mods.lds && (bytes > target.maxLoadToLdsBytes || bytes == 8) ? nullptr : runAccess;
+  if (step.inst.mods.lds && (bytes > target.maxLoadToLdsBytes || bytes == 8)) return nullptr;
+  return hostHasWideVectors() ? runWidely<runAccess> : runAccess;
 }
 }  // namespace swell::sim

@@ -217,10 +217,9 @@ void runAllocVgpr(Wave& wave, const Step& step) {
     fillWithGarbage({reinterpret_cast<uint8_t*>(wave.row(vgpr(index)).lanes), sizeof(Row)}, wave.clock + index);
   wave.vgprLimit = limit;
 }
-}  // namespace
 
 // clang-format off
-Handler prepareControl(Step& step, const Target& target) {
+Handler handlerOf(Step& step, const Target& target) {
   using enum Op;
   if (step.info->has(Trait::Wait) && !step.is(SWaitcntDepctr)) {
     step.waitRequest = waitRequestOf(step, target);
@@ -252,4 +251,12 @@ Handler prepareControl(Step& step, const Target& target) {
   }
 }
 // clang-format on
+}  // namespace
+
+Handler prepareControl(Step& step, const Target& target) {
+  const Handler handler = handlerOf(step, target);
+  step.hasEffect = handler != doNothing || !step.reads.empty();
+  step.needsCare = handler && handler != doNothing && handler != runWait && handler != runBranch;
+  return handler;
+}
 }  // namespace swell::sim

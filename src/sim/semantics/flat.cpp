@@ -10,10 +10,13 @@ namespace {
 constexpr unsigned kVectorAddress = 0, kScalarAddress = 1, kData = 2;
 
 void findAddresses(const Wave& wave, const MachineOperand& vector, uint64_t base, uint64_t* addresses) {
-  const Row &low = wave.row(vector.reg), &high = wave.row(vector.reg + (vector.dwords - 1U));
-  const uint32_t highBits = vector.dwords > 1 ? UINT32_MAX : 0;
-  for (unsigned lane = 0, count = wave.laneCount; lane < count; ++lane)
-    addresses[lane] = base + (low[lane] | uint64_t{high[lane] & highBits} << 32);
+  const Row* const rows = &wave.row(vector.reg);
+  runVectorised([=, isPair = vector.dwords > 1, count = wave.laneCount] {
+    for (size_t first = 0; first < count; first += kMaxLanes / 2)
+#pragma clang loop vectorize(assume_safety)
+      for (size_t lane = first; lane < first + kMaxLanes / 2; ++lane)
+        addresses[lane] = base + (rows[0][lane] | (isPair ? uint64_t{rows[1][lane]} << 32 : 0));
+  });
 }
 
 void placeGlobal(Wave& wave, const Step& step, LaneAccess& access, int64_t offset) {
@@ -117,10 +120,11 @@ void runFlatAccess(Wave& wave, const Step& step) {
 }
 }  // namespace
 
-Handler prepareFlat(Step& step) {
+Handler prepareFlat(Step& step, const Target& target) {
   const OpInfo& row = *step.info;
   if (row.has(Trait::CacheControl)) return issueVectorMemory;
   if (row.format == Format::Flat) return runFlatAccess;
-  return row.memoryBytes > 16 ? runBlockAccess : runSegmentAccess;
+  if (row.memoryBytes > 16) return runBlockAccess;
+  return row.format == Format::Global ? preparePlainAccess(step, runSegmentAccess, target) : runSegmentAccess;
 }
 }  // namespace swell::sim

@@ -16,7 +16,6 @@ constexpr auto kAdd = [](I64 a, I64 b) { return a + b; };
 constexpr auto kSubtract = [](I64 a, I64 b) { return a - b; };
 constexpr auto kSubtractReversed = [](I64 a, I64 b) { return b - a; };
 constexpr auto kMultiplyAdd = [](I64 a, I64 b, I64 c) { return a * b + c; };
-constexpr auto kWideMultiplyAdd = [](auto a, auto b, auto c) { return __int128{a} * b + c; };
 constexpr auto kShiftLeft = [](U32 amount, auto value) { return U64{value} << (amount & (8 * sizeof value - 1)); };
 constexpr auto kShiftRight = [](U32 amount, auto value) { return value >> (amount & (8 * sizeof value - 1)); };
 constexpr auto kMin = [](auto a, auto b) { return std::min(a, b); };
@@ -26,6 +25,29 @@ constexpr auto kMax3 = [](auto a, auto b, auto c) { return kMax(kMax(a, b), c); 
 constexpr auto kMedian = [](auto a, auto b, auto c) { return kMax(kMin(a, b), kMin(kMax(a, b), c)); };
 constexpr auto kMinThenMax = [](auto a, auto b, auto c) { return kMax(kMin(a, b), c); };
 constexpr auto kMaxThenMin = [](auto a, auto b, auto c) { return kMin(kMax(a, b), c); };
+
+// The flag is the first bit of the exact result that does not fit. A wider type would say so more simply, but takes
+// several times as long.
+constexpr auto kAddCarrying = [](U32 a, U32 b, U32 carry, Context in) {
+  const U32 sum = a + b + carry;
+  const bool carries = ((a & b) | ((a | b) & ~sum)) >> 31;
+  return Flagged<U32>{in.clamps && carries ? UINT32_MAX : sum, carries};
+};
+constexpr auto kBorrowing = [](U32 a, U32 b, U32 borrow, Context in) {
+  const U32 difference = a - b - borrow;
+  const bool borrows = ((~a & b) | ((~a | b) & difference)) >> 31;
+  return Flagged<U32>{in.clamps && borrows ? 0 : difference, borrows};
+};
+constexpr auto kUnsignedWideMultiplyAdd = [](U64 a, U64 b, U64 c, Context in) {
+  const U64 sum = a * b + c;
+  return Flagged<U64>{in.clamps && sum < c ? UINT64_MAX : sum, sum < c};
+};
+constexpr auto kSignedWideMultiplyAdd = [](I64 a, I64 b, I64 c, Context in) {
+  const I64 product = a * b, sum = I64(U64(product) + U64(c));
+  const bool overflows = ((product ^ sum) & (c ^ sum)) < 0, isNegative = (sum < 0) != overflows;
+  const I64 limit = isNegative ? INT64_MIN : INT64_MAX;
+  return Flagged<I64>{in.clamps && overflows ? limit : sum, isNegative};
+};
 
 I64 signed24(U32 value) { return signExtend(value, 24); }
 I64 unsigned24(U32 value) { return value & 0xffffff; }
@@ -118,12 +140,14 @@ constexpr LaneOperation kOperations[] = {
     row<Clampable<U16>(U16, U16)>(VSubrevU16, kSubtractReversed),
     row<Clampable<I16>(I16, I16)>({VAddI16, VPkAddI16}, kAdd),
     row<Clampable<I16>(I16, I16)>({VSubI16, VPkSubI16}, kSubtract),
-    row<Carrying<U32>(U32, U32)>(VAddCoU32, kAdd),
-    row<Carrying<U32>(U32, U32)>(VSubCoU32, kSubtract),
-    row<Carrying<U32>(U32, U32)>(VSubrevCoU32, kSubtractReversed),
-    row<Carrying<U32>(U32, U32, bool)>(VAddcU32, [](I64 a, I64 b, bool carry) { return a + b + carry; }),
-    row<Carrying<U32>(U32, U32, bool)>(VSubbU32, [](I64 a, I64 b, bool borrow) { return a - b - borrow; }),
-    row<Carrying<U32>(U32, U32, bool)>(VSubbrevU32, [](I64 a, I64 b, bool borrow) { return b - a - borrow; }),
+    row<Flagged<U32>(U32, U32, Context)>(VAddCoU32, [](U32 a, U32 b, Context in) { return kAddCarrying(a, b, 0, in); }),
+    row<Flagged<U32>(U32, U32, Context)>(VSubCoU32, [](U32 a, U32 b, Context in) { return kBorrowing(a, b, 0, in); }),
+    row<Flagged<U32>(U32, U32, Context)>(VSubrevCoU32,
+                                         [](U32 a, U32 b, Context in) { return kBorrowing(b, a, 0, in); }),
+    row<Flagged<U32>(U32, U32, bool, Context)>(VAddcU32, kAddCarrying),
+    row<Flagged<U32>(U32, U32, bool, Context)>(VSubbU32, kBorrowing),
+    row<Flagged<U32>(U32, U32, bool, Context)>(
+        VSubbrevU32, [](U32 a, U32 b, U32 borrow, Context in) { return kBorrowing(b, a, borrow, in); }),
     row<U32(U32, U32, U32)>(VAdd3U32, [](U32 a, U32 b, U32 c) { return a + b + c; }),
     row<U32(U32, U32, U32)>(VXadU32, [](U32 a, U32 b, U32 c) { return (a ^ b) + c; }),
     row<U32(U32, U32, U32)>(VLshlAddU32, [](U32 a, U32 b, U32 c) { return (a << (b & 31)) + c; }),
@@ -146,8 +170,8 @@ constexpr LaneOperation kOperations[] = {
     row<Clampable<I16>(I16, I16, I16)>({VMadI16, VMadLegacyI16, VPkMadI16}, kMultiplyAdd),
     row<Clampable<U32>(U16, U16, U32)>(VMadU32U16, kMultiplyAdd),
     row<Clampable<I32>(I16, I16, I32)>(VMadI32I16, kMultiplyAdd),
-    row<Carrying<U64>(U32, U32, U64)>(VMadU64U32, kWideMultiplyAdd),
-    row<Carrying<I64>(I32, I32, I64)>(VMadI64I32, kWideMultiplyAdd),
+    row<Flagged<U64>(U32, U32, U64, Context)>(VMadU64U32, kUnsignedWideMultiplyAdd),
+    row<Flagged<I64>(I32, I32, I64, Context)>(VMadI64I32, kSignedWideMultiplyAdd),
 
     row<U32(U32)>(VNotB32, kNot),
     row<U16(U16)>(VNotB16, kNot),

@@ -8,7 +8,7 @@
 #include "sim/atomic_update.h"
 #include "sim/engine.h"
 #include "sim/footprint.h"
-#include "sim/semantics/bits.h"
+#include "sim/semantics/lane_moves.h"
 #include "sim/timing/lds_banks.h"
 #include "sim/workgroup.h"
 #include "target/timing.h"
@@ -22,16 +22,24 @@ uint64_t readRows(const Wave& wave, Reg first, unsigned bytes, unsigned lane) {
   return wave.row(first)[lane] | (bytes > 4 ? uint64_t{wave.row(first + 1)[lane]} << 32 : 0);
 }
 
-/// Lane by lane, with a loop of fixed length for each size of access.
-template <unsigned Dwords = 1, class Visit>
-void forEachDword(uint64_t lanes, uint8_t* const* places, unsigned bytes, Visit visit) {
-  if constexpr (Dwords < 4) {
-    if (bytes > 4 * Dwords) return forEachDword<Dwords + 1>(lanes, places, bytes, visit);
-  }
-  for (const unsigned lane : LanesOf(lanes)) {
-    uint8_t* const place = places[lane];
-    for (unsigned dword = 0; dword < Dwords; ++dword) visit(lane, dword, place + 4 * dword);
-  }
+/// Gives each of the first `count` lanes its place in `data`, where `offsetOf(lane)` is below `limit`. Says whether all
+/// are; if not, the places of the others are nonsense.
+template <class Offset>
+bool placeEveryLane(uint8_t** __restrict places, unsigned count, uint8_t* data, uint64_t limit, Offset offsetOf) {
+  return runVectorised([=] {
+    uint64_t signs = 0;
+    const auto placeHalf = [&](unsigned first) {
+#pragma clang loop vectorize(assume_safety)
+      for (size_t lane = first; lane < size_t{first} + kMaxLanes / 2; ++lane) {
+        const uint64_t offset = offsetOf(lane);
+        signs |= offset | (limit - 1 - offset);
+        places[lane] = std::bit_cast<uint8_t*>(std::bit_cast<uintptr_t>(data) + offset);
+      }
+    };
+    placeHalf(0);
+    if (count > kMaxLanes / 2) placeHalf(kMaxLanes / 2);
+    return signs >> 63 == 0;
+  });
 }
 }  // namespace
 
@@ -45,9 +53,15 @@ LaneAccess::LaneAccess(Wave& wave, const Step& step, unsigned bytes)
       tapeStart_(wave.tape ? wave.tape->size() : 0) {}
 
 void LaneAccess::enterRegion(unsigned lane, uint64_t address) {
+  MemoryView& memory = wave_.engine.memory;
+  const Region* const region = memory.findAllowing(address, bytes_, isWrite_);
+  if (!region) faultInLane(lane, "{}", memory.refuse(address, bytes_, isWrite_));
+  enter(*region);
+}
+
+void LaneAccess::enter(const Region& region) {
   Engine& engine = wave_.engine;
-  region_ = engine.memory.findAllowing(address, bytes_, isWrite_);
-  if (!region_) faultInLane(lane, "{}", engine.memory.refuse(address, bytes_, isWrite_));
+  region_ = &region;
   regionData_ = region_->data;
   regionAddress_ = region_->address;
   regionLimit_ = region_->size - bytes_ + 1;
@@ -115,39 +129,39 @@ void LaneAccess::recordLine(uint64_t address) {
 }
 
 bool LaneAccess::tryPlacingInOneBuffer(uint64_t lanes, const uint64_t* addresses) {
-  const unsigned first = *LanesOf(lanes);
-  if (!lanes || !wave_.engine.memory.findAllowing(addresses[first], bytes_, isWrite_)) return false;
-  enterRegion(first, addresses[first]);
-  const uint64_t start = regionAddress_, limit = regionLimit_;
-  uint8_t* const data = regionData_;
-  for (const unsigned lane : LanesOf(lanes)) {
-    if (addresses[lane] - start >= limit) return false;
-    places_[lane] = data + (addresses[lane] - start);
-  }
+  const Region* const region =
+      lanes ? wave_.engine.memory.findAllowing(addresses[*LanesOf(lanes)], bytes_, isWrite_) : nullptr;
+  if (!region) return false;
+  enter(*region);
+  const auto offsetOf = [addresses, start = regionAddress_](size_t lane) { return addresses[lane] - start; };
+  if (!placeEveryLane(places_, wave_.laneCount, regionData_, regionLimit_, offsetOf))
+    for (const unsigned lane : LanesOf(lanes))
+      if (offsetOf(lane) >= regionLimit_) return false;
   placed_ |= lanes;
-  if (isAtomic_ || wave_.engine.footprint) {
+  if (isAtomic_) {
     for (const unsigned lane : LanesOf(lanes)) observeGlobal(lane, addresses[lane]);
-  } else if (wave_.tape) {
-    for (const unsigned lane : LanesOf(lanes)) recordLine(addresses[lane]);
+    return true;
   }
+  if (wave_.engine.footprint) wave_.engine.footprint->markLanes(*region_, lanes, offsetOf, bytes_, isWrite_);
+  if (wave_.tape)
+    for (const unsigned lane : LanesOf(lanes)) recordLine(addresses[lane]);
   return true;
 }
 
 void LaneAccess::placeActiveInLds(const Row& offsets, uint32_t added) {
   const uint64_t exec = wave_.exec();
   std::vector<uint8_t>& lds = wave_.workgroup.lds;
-  uint32_t highest = 0, anyBits = 0;
-  for (const unsigned lane : LanesOf(exec)) {
-    highest = std::max(highest, offsets[lane] + added);
-    anyBits |= offsets[lane] + added;
-  }
-  const uint64_t limit = wave_.target.ldsNeedsM0 ? std::min<uint64_t>(lds.size(), wave_.scalar(Reg::M0)) : lds.size();
-  if (uint64_t{highest} + bytes_ > limit || anyBits & (std::bit_ceil(bytes_) - 1)) {
-    for (const unsigned lane : LanesOf(exec)) placeInLds(lane, offsets[lane] + added);
-    return;
-  }
-  uint8_t* const data = lds.data();
-  for (const unsigned lane : LanesOf(exec)) places_[lane] = data + (offsets[lane] + added);
+  const uint64_t size = wave_.target.ldsNeedsM0 ? std::min<uint64_t>(lds.size(), wave_.scalar(Reg::M0)) : lds.size();
+  const uint64_t limit = size < bytes_ ? 0 : size - bytes_ + 1;
+  const uint32_t alignment = isAtomic_ || !wave_.target.hasUnalignedLds ? std::bit_ceil(bytes_) : 1;
+  // A misaligned offset counts as one beyond the limit.
+  const auto offsetOf = [from = offsets.lanes, added, lowBits = alignment - 1](size_t lane) {
+    const uint32_t offset = from[lane] + added;
+    return uint64_t{offset | (offset & lowBits) << 24};
+  };
+  if (!placeEveryLane(places_, wave_.laneCount, lds.data(), limit, offsetOf))
+    for (const unsigned lane : LanesOf(exec))
+      if (offsetOf(lane) >= limit) placeInLds(lane, offsets[lane] + added);
   placed_ = inLds_ = exec;
 }
 
@@ -171,7 +185,7 @@ void LaneAccess::placeInLds(unsigned lane, uint32_t offset) {
 }
 
 void LaneAccess::checkLoadsToLds() const {
-  if (!inLds_ || !wave_.target.maxLoadToLdsBytes) return;
+  if (!inLds_ || !wave_.workgroup.mayHaveLoadsToLds) return;
   for (const Wave& loader : wave_.workgroup.waves) {
     if (!loader.waits.hasLoadsToLds() || loader.state == Wave::State::Ended) continue;
     for (const unsigned lane : LanesOf(inLds_))
@@ -233,10 +247,14 @@ void LaneAccess::recordLdsPasses() const {
   wave_.tape->push_back(TapeWord::make(TapeWord::LdsPasses, passes));
 }
 
-uint32_t LaneAccess::narrowValue(unsigned lane) const {
-  uint32_t value = 0;
-  if (placed_ & laneBit(lane)) value = bytes_ == 1 ? places_[lane][0] : places_[lane][0] | places_[lane][1] << 8;
-  return step_.info->has(Trait::SignExtends) ? static_cast<uint32_t>(signExtend(value, 8 * bytes_)) : value;
+/// What each lane would load, as a dword.
+Row LaneAccess::narrowValues() const {
+  Row values = {};
+  for (const unsigned lane : LanesOf(placed_))
+    values[lane] = bytes_ == 1 ? places_[lane][0] : places_[lane][0] | places_[lane][1] << 8;
+  if (step_.info->has(Trait::SignExtends))
+    for (const uint32_t sign = 1U << (8 * bytes_ - 1); uint32_t& value : values.lanes) value = (value ^ sign) - sign;
+  return values;
 }
 
 void LaneAccess::announceConverted() const {
@@ -250,9 +268,7 @@ void LaneAccess::load(Reg first) {
   const uint64_t exec = wave_.exec();
   if (bytes_ >= 4) {
     Row* const rows = &wave_.row(first);
-    forEachDword(placed_ & ~inLastDword_, places_, bytes_, [=](unsigned lane, unsigned dword, const uint8_t* place) {
-      std::memcpy(&rows[dword][lane], place, 4);
-    });
+    loadDwords(bytes_ / 4, placed_ & ~inLastDword_, [this](size_t lane) { return places_[lane]; }, rows);
     for (const unsigned lane : LanesOf(inLastDword_)) rows[0][lane] = readLastDword(lane);
     for (const unsigned lane : LanesOf(exec & ~placed_))
       for (unsigned dword = 0; dword < bytes_ / 4; ++dword) rows[dword][lane] = 0;
@@ -265,21 +281,21 @@ void LaneAccess::load(Reg first) {
   const bool hasEcc = wave_.target.sramecc == Setting::On || wave_.target.sramecc == Setting::Any;
   const uint32_t kept = hasEcc ? 0 : ~written;
   Row& row = wave_.row(first);
-  for (const unsigned lane : LanesOf(exec)) row[lane] = (row[lane] & kept) | (narrowValue(lane) << shift & written);
+  const Row values = narrowValues();
+  for (const unsigned lane : LanesOf(exec)) row[lane] = (row[lane] & kept) | (values[lane] << shift & written);
 }
 
 void LaneAccess::store(Reg first) {
   if (wave_.engine.sanitizer) wave_.engine.sanitizer->store(placed(), first);
-  if (bytes_ >= 4) {
-    const Row* const rows = &wave_.row(first);
-    forEachDword(placed_, places_, bytes_,
-                 [=](unsigned lane, unsigned dword, uint8_t* place) { std::memcpy(place, &rows[dword][lane], 4); });
-    return;
-  }
+  if (bytes_ >= 4)
+    return storeDwords(bytes_ / 4, placed_, [this](size_t lane) { return places_[lane]; }, &wave_.row(first));
   const unsigned shift = step_.info->has(Trait::D16High) ? 16 : 0;
-  for (const unsigned lane : LanesOf(placed_))
-    for (unsigned byte = 0; byte < bytes_; ++byte)
-      places_[lane][byte] = static_cast<uint8_t>(wave_.row(first)[lane] >> (shift + 8 * byte));
+  const Row& row = wave_.row(first);
+  const bool isHalf = bytes_ == 2;
+  for (const unsigned lane : LanesOf(placed_)) {
+    const uint32_t value = row[lane] >> shift;
+    isHalf ? std::memcpy(places_[lane], &value, 2) : std::memcpy(places_[lane], &value, 1);
+  }
 }
 
 void LaneAccess::update(Reg data, Reg second, Reg result) {
@@ -325,11 +341,13 @@ void LaneAccess::loadIntoLds(unsigned skippedBytes) {
   const uint32_t offset = ldsAddressInM0(wave_, step_), stride = step_.info->memoryBytes > 4 ? 16 : 4;
   LaneAccess destination(wave_, step_, std::max(bytes_, 4U));
   destination.isWrite_ = true;
+  wave_.workgroup.mayHaveLoadsToLds = true;
   wave_.waits.noteLoadToLds(step_, offset, stride, wave_.exec());
   for (const unsigned lane : LanesOf(wave_.exec())) destination.placeInLds(lane, offset + stride * lane + skippedBytes);
   if (wave_.engine.sanitizer) wave_.engine.sanitizer->copyToLds(placed(), destination.placed());
+  const Row narrow = bytes_ < 4 ? narrowValues() : Row{};
   for (const unsigned lane : LanesOf(wave_.exec())) {
-    uint32_t dwords[4] = {bytes_ < 4 ? narrowValue(lane) : 0};
+    uint32_t dwords[4] = {narrow[lane]};
     if (bytes_ >= 4 && place(lane)) std::memcpy(dwords, places_[lane], bytes_);
     std::memcpy(destination.places_[lane], dwords, destination.bytes_);
   }

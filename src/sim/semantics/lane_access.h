@@ -22,6 +22,7 @@ class LaneAccess {
     if (isObserved_) observeGlobal(lane, address);
   }
   /// Places all of `lanes` at once if they lie in one buffer, as they mostly do. Otherwise it places none.
+  /// `addresses` has a value for each lane of the wave.
   bool tryPlacingInOneBuffer(uint64_t lanes, const uint64_t* addresses);
   void placeInLds(unsigned lane, uint32_t offset);
   void placeActiveInLds(const Row& offsets, uint32_t added);
@@ -63,6 +64,7 @@ class LaneAccess {
   }
   PlacedLanes placed() const { return {placed_ & ~inLastDword_, inLds_, bytes_, places_}; }
   void enterRegion(unsigned lane, uint64_t address);
+  void enter(const Region& region);
   bool mayReachPastEnd(uint64_t address) const;
   bool tryPlacingInLastDword(unsigned lane, uint64_t address);
   void placeInLastDword(unsigned lane, uint8_t* place, unsigned bytesInside);
@@ -71,7 +73,7 @@ class LaneAccess {
   void observeGlobal(unsigned lane, uint64_t address);
   void recordLine(uint64_t address);
   uint64_t modelledScratchAddress(unsigned lane, uint64_t offset) const;
-  uint32_t narrowValue(unsigned lane) const;
+  Row narrowValues() const;
 
   Wave& wave_;
   const Step& step_;

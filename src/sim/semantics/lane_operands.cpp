@@ -2,16 +2,14 @@
 
 #include <cfenv>
 #include <cmath>
-#include <cstring>
 
 #include "isa/chip_quirks.h"
 #include "sim/semantics/bits.h"
+#include "sim/semantics/handlers.h"
+#include "sim/semantics/lane_rows.h"
 
 namespace swell::sim {
 namespace {
-bool isWide(LaneType type) { return type == LaneType::B64 || type == LaneType::F64; }
-bool isNarrow(LaneType type) { return type == LaneType::B16 || type == LaneType::F16; }
-bool isFloat(LaneType type) { return type == LaneType::F16 || type == LaneType::F32 || type == LaneType::F64; }
 bool hasDpp(const MachineInst& inst) { return inst.encoding >= Encoding::Dpp16 && inst.encoding <= Encoding::LongDpp8; }
 
 bool flushes(LaneType type, bool isResult, const LaneOperation& operation, Mode mode, const Target& target) {
@@ -21,7 +19,7 @@ bool flushes(LaneType type, bool isResult, const LaneOperation& operation, Mode 
   return operation.denormals != Denormals::InputsKept && mode.flushesInputs(type == LaneType::F32);
 }
 
-void flushDenormals(LaneType type, Row& low, Row& high, unsigned count) {
+SWELL_INLINE void flushDenormals(LaneType type, Row& low, Row& high, unsigned count) {
   if (type == LaneType::F64) {
     for (unsigned lane = 0; lane < count; ++lane)
       if (!(high[lane] & 0x7ff00000)) low[lane] = 0, high[lane] &= 0x80000000;
@@ -60,26 +58,37 @@ uint8_t byteSelectOf(const MachineInst& inst) {
   return static_cast<uint8_t>(2 * isHigh(inst.sources[0]) + ((inst.sources[0].mods & OperandMod::HighFromHigh) != 0));
 }
 
-/// Whole groups of a known size become a few vector moves, where one copy of any size would be a call.
-void fillLanes(Row& to, uint32_t value, unsigned count) {
-  std::fill_n(to.lanes, kMaxLanes / 2, value);
-  if (count > kMaxLanes / 2) std::fill_n(to.lanes + kMaxLanes / 2, kMaxLanes / 2, value);
-}
+/// One instruction, or one half of a pair, between reading its sources and writing its results.
+class LaneEvaluation {
+ public:
+  /// Reads the sources, with their modifiers, and computes the results. It changes no register.
+  LaneEvaluation(const Wave& wave, const MachineInst& inst, const LaneOperation& operation);
+  void commit(Wave& wave) const;
 
-void writeLanes(Row& to, const Row& from, uint64_t active) {
-  if (active == lowBits(kMaxLanes)) {
-    to = from;
-  } else if (active == lowBits(kMaxLanes / 2)) {
-    std::memcpy(to.lanes, from.lanes, sizeof(Row) / 2);
-  } else {
-    for (const unsigned lane : LanesOf(active)) to[lane] = from[lane];
-  }
-}
+ private:
+  void readSource(const Wave& wave, unsigned index);
+  void applyModifiers(unsigned index, unsigned count);
+  void compute();
+  void finishFloatResult();
+  void writeVector(Wave& wave) const;
+  void writeFlags(Wave& wave) const;
 
-void spreadBits(Row& to, uint64_t mask, unsigned count) {
-  constexpr uint32_t kBits[kLaneGroup] = {1, 2, 4, 8, 16, 32, 64, 128};
-  for (unsigned first = 0; first < count; first += kLaneGroup)
-    for (unsigned lane = 0; lane < kLaneGroup; ++lane) to[first + lane] = (uint32_t(mask >> first) & kBits[lane]) != 0;
+  const MachineInst& inst_;
+  const LaneOperation& operation_;
+  const OpInfo& info_;
+  const Target& target_;
+  uint64_t active_;
+  Lanes lanes_;
+  Row low_[kMaxLaneSources], high_[kMaxLaneSources];
+};
+
+void runOne(Wave& wave, const Step& step) { LaneEvaluation(wave, step.inst, *step.operations[0]).commit(wave); }
+
+/// Both halves read their sources before either writes.
+void runTwo(Wave& wave, const Step& step) {
+  const LaneEvaluation first(wave, step.inst, *step.operations[0]), second(wave, step.second, *step.operations[1]);
+  first.commit(wave);
+  second.commit(wave);
 }
 }  // namespace
 
@@ -88,11 +97,11 @@ uint16_t Context::roundToHalf(double value) const {
   return mode.has(Mode::kSaturatesF16) && (bits & 0x7fff) == 0x7c00 && std::isfinite(value) ? bits - 1 : bits;
 }
 
-LaneEvaluation::LaneEvaluation(const Wave& wave, const MachineInst& inst, const LaneOperation& operation)
+SWELL_INLINE LaneEvaluation::LaneEvaluation(const Wave& wave, const MachineInst& inst, const LaneOperation& operation)
     : inst_(inst), operation_(operation), info_(info(inst.op)), target_(wave.target) {
   const bool isScalarOnly = info_.isScalarAlu() || (operation.result != LaneType::Bit && isScalar(inst.results[0].reg));
   active_ = isScalarOnly ? 1 : wave.exec();
-  lanes_.count = (static_cast<unsigned>(std::bit_width(active_)) + kLaneGroup - 1) / kLaneGroup * kLaneGroup;
+  lanes_.count = lanesToCompute(active_);
   lanes_.context = {.mode = wave.mode,
                     .clamps = inst.mods.clamp,
                     .hasIeeeModeBit = target_.hasIeeeModeBit,
@@ -122,7 +131,7 @@ LaneEvaluation::LaneEvaluation(const Wave& wave, const MachineInst& inst, const 
   if (isFloat(operation.result) && (mayFlush || inst.mods.clamp || inst.mods.omod)) finishFloatResult();
 }
 
-void LaneEvaluation::readSource(const Wave& wave, unsigned index) {
+SWELL_INLINE void LaneEvaluation::readSource(const Wave& wave, unsigned index) {
   const MachineOperand& source = inst_.sources[index];
   const LaneType type = operation_.sources[index];
   const unsigned count = lanes_.count;
@@ -152,7 +161,7 @@ void LaneEvaluation::readSource(const Wave& wave, unsigned index) {
   }
 }
 
-void LaneEvaluation::applyModifiers(unsigned index, unsigned count) {
+SWELL_INLINE void LaneEvaluation::applyModifiers(unsigned index, unsigned count) {
   const LaneType type = operation_.sources[index];
   const unsigned mods = inst_.sources[index].mods;
   const Mode mode = lanes_.context.mode;
@@ -186,7 +195,7 @@ void LaneEvaluation::applyModifiers(unsigned index, unsigned count) {
   if (flushes(type, false, operation_, mode, target_)) flushDenormals(type, low, high, count);
 }
 
-void LaneEvaluation::compute() {
+SWELL_INLINE void LaneEvaluation::compute() {
   constexpr int kHostModes[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
   const Mode mode = lanes_.context.mode;
   const bool isUsual =
@@ -199,7 +208,7 @@ void LaneEvaluation::compute() {
   std::fesetround(FE_TONEAREST);
 }
 
-void LaneEvaluation::finishFloatResult() {
+SWELL_INLINE void LaneEvaluation::finishFloatResult() {
   const LaneType type = operation_.result;
   const Mode mode = lanes_.context.mode;
   const bool flushesResult = flushes(type, true, operation_, mode, target_);
@@ -223,7 +232,7 @@ void LaneEvaluation::finishFloatResult() {
   if (flushesResult || omod) flushDenormals(type, lanes_.resultLow, lanes_.resultHigh, lanes_.count);
 }
 
-void LaneEvaluation::commit(Wave& wave) const {
+SWELL_INLINE void LaneEvaluation::commit(Wave& wave) const {
   if (operation_.result != LaneType::Bit) {
     if (isScalar(inst_.results[0].reg)) {
       wave.scalar(inst_.results[0].reg) = lanes_.resultLow[0];
@@ -234,7 +243,7 @@ void LaneEvaluation::commit(Wave& wave) const {
   if (operation_.hasFlag) writeFlags(wave);
 }
 
-void LaneEvaluation::writeVector(Wave& wave) const {
+SWELL_INLINE void LaneEvaluation::writeVector(Wave& wave) const {
   const MachineOperand& result = inst_.results[0];
   Row& to = wave.row(result.reg);
   SdwaField field{0, 32};
@@ -260,18 +269,15 @@ void LaneEvaluation::writeVector(Wave& wave) const {
   writeLanes(to, merged, active_);
 }
 
-void LaneEvaluation::writeFlags(Wave& wave) const {
-  uint64_t mask = 0;
-  for (unsigned first = 0; first < lanes_.count; first += kLaneGroup) {
-    uint64_t bytes = 0;
-    std::memcpy(&bytes, &lanes_.flags[first], kLaneGroup);
-    mask |= bytes * 0x0102040810204080 >> 56 << first;  // gathers the low bit of each byte
-  }
-  mask &= active_;
+SWELL_INLINE void LaneEvaluation::writeFlags(Wave& wave) const {
+  const uint64_t mask = gatherBits(lanes_.flags, lanes_.count) & active_;
   if (info_.isScalarAlu()) return wave.setScc(mask);
-  const unsigned place = operation_.result != LaneType::Bit;
-  if (place < inst_.resultCount && inst_.results[place].kind == MachineOperand::Kind::Register)
-    wave.setMask(inst_.results[place].reg, mask);
+  if (const Reg result = maskResultOf(inst_, operation_); result != Reg::None) wave.setMask(result, mask);
   if (info_.has(Trait::WritesExec)) wave.setMask(Reg::Exec, mask);
+}
+
+Handler evaluatingHandler(const Step& step) {
+  if (!hostHasWideVectors()) return step.hasSecond ? runTwo : runOne;
+  return step.hasSecond ? runWidely<runTwo> : runWidely<runOne>;
 }
 }  // namespace swell::sim

@@ -3,29 +3,15 @@
 #include "sim/semantics/lane_operation.h"
 
 namespace swell::sim {
-/// One instruction, or one half of a pair, between reading its sources and writing its results.
-class LaneEvaluation {
- public:
-  /// Reads the sources, with their modifiers, and computes the results. It changes no register.
-  LaneEvaluation(const Wave& wave, const MachineInst& inst, const LaneOperation& operation);
-  void commit(Wave& wave) const;
+/// Runs a step's lane operations with any modifiers and in any mode.
+Handler evaluatingHandler(const Step& step);
 
- private:
-  void readSource(const Wave& wave, unsigned index);
-  void applyModifiers(unsigned index, unsigned count);
-  void compute();
-  void finishFloatResult();
-  void writeVector(Wave& wave) const;
-  void writeFlags(Wave& wave) const;
-
-  const MachineInst& inst_;
-  const LaneOperation& operation_;
-  const OpInfo& info_;
-  const Target& target_;
-  uint64_t active_;
-  Lanes lanes_;
-  Row low_[kMaxLaneSources], high_[kMaxLaneSources];
-};
+/// The register that takes the flags of a vector instruction, or None.
+inline Reg maskResultOf(const MachineInst& inst, const LaneOperation& operation) {
+  const unsigned place = operation.result != LaneType::Bit;
+  const bool isWritten = place < inst.resultCount && inst.results[place].kind == MachineOperand::Kind::Register;
+  return isWritten ? inst.results[place].reg : Reg::None;
+}
 
 /// Fills `to` with the lanes of `from` that the instruction's DPP control names, and returns which lanes may write.
 uint64_t permuteByDpp(const Wave& wave, const MachineInst& inst, const Row& from, Row& to);

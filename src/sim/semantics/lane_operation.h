@@ -36,7 +36,7 @@ struct Lanes {
   unsigned count;  ///< a multiple of kLaneGroup
   Context context;
   Row resultLow, resultHigh;
-  uint8_t flags[kMaxLanes];
+  Row flags;  ///< all ones or zero; as wide as a result, so that one vector loop makes both
 };
 
 // Beside the host's own types, a signature may name these.
@@ -47,9 +47,7 @@ struct Mixed {};  ///< an f32 or an f16 as op_sel_hi says; arrives as a float
 /// The function gives a wider integer, which wraps, or saturates under `clamp`.
 template <class T>
 struct Clampable {};
-/// The same, with a flag for a value that does not fit.
-template <class T>
-struct Carrying {};
+/// A value, and the lane's bit of a mask.
 template <class T>
 struct Flagged {
   T value;
@@ -57,6 +55,12 @@ struct Flagged {
 };
 
 enum class LaneType : uint8_t { None, Bit, B16, F16, B32, F32, B64, F64, Pair, Bytes, Mixed };
+constexpr bool isWide(LaneType type) { return type == LaneType::B64 || type == LaneType::F64; }
+constexpr bool isNarrow(LaneType type) { return type == LaneType::B16 || type == LaneType::F16; }
+constexpr bool isFloat(LaneType type) {
+  return type == LaneType::F16 || type == LaneType::F32 || type == LaneType::F64;
+}
+
 enum class Denormals : uint8_t { ByMode, Flushed, AsMinMax, InputsKept };
 
 template <class T>
@@ -85,7 +89,7 @@ struct LaneCodec<bool> {
   static constexpr LaneType kType = LaneType::Bit;
   static constexpr bool kHasFlag = true;
   static bool get(const Lanes& lanes, unsigned source, unsigned lane) { return lanes.low[source][lane]; }
-  static void put(Lanes& lanes, unsigned lane, bool value) { lanes.flags[lane] = value; }
+  static void put(Lanes& lanes, unsigned lane, bool value) { lanes.flags[lane] = -uint32_t{value}; }
 };
 
 template <>
@@ -134,38 +138,29 @@ struct LaneCodec<Clampable<T>> : LaneCodec<T> {
 };
 
 template <class T>
-struct LaneCodec<Carrying<T>> : LaneCodec<T> {
-  static constexpr bool kHasFlag = true;
-  template <class Wide>
-  static void put(Lanes& lanes, unsigned lane, Wide value) {
-    LaneCodec<Clampable<T>>::put(lanes, lane, value);
-    lanes.flags[lane] = value >> 8 * sizeof(T) & 1;
-  }
-};
-
-template <class T>
 struct LaneCodec<Flagged<T>> : LaneCodec<T> {
   static constexpr bool kHasFlag = true;
   static void put(Lanes& lanes, unsigned lane, Flagged<T> result) {
     LaneCodec<T>::put(lanes, lane, result.value);
-    lanes.flags[lane] = result.flag;
+    LaneCodec<bool>::put(lanes, lane, result.flag);
   }
 };
 
-/// Writes a result where nothing clamps or saturates, and rounding is to nearest.
+/// For where no integer clamps, nothing saturates, and rounding is to nearest.
 template <class T>
 struct UsualCodec : LaneCodec<T> {};
-template <class T>
-struct UsualCodec<Clampable<T>> : LaneCodec<T> {};
-template <class T>
-struct UsualCodec<Carrying<T>> {
-  template <class Wide>
-  static void put(Lanes& lanes, unsigned lane, Wide value) {
-    LaneCodec<Flagged<T>>::put(lanes, lane, {static_cast<T>(value), (value >> 8 * sizeof(T) & 1) != 0});
+template <>
+struct UsualCodec<Context> {
+  static Context get(const Lanes& lanes, unsigned source, unsigned lane) {
+    Context context = LaneCodec<Context>::get(lanes, source, lane);
+    context.clamps = false;
+    return context;
   }
 };
+template <class T>
+struct UsualCodec<Clampable<T>> : LaneCodec<T> {};
 template <>
-struct UsualCodec<Half> {
+struct UsualCodec<Half> : LaneCodec<Half> {
   static void put(Lanes& lanes, unsigned lane, double value) { lanes.resultLow[lane] = toNearestHalf(value); }
 };
 
@@ -195,17 +190,17 @@ struct LaneLoop;
 
 template <class Result, class... Sources, class Function>
 struct LaneLoop<Result(Sources...), Function> {
-  template <class Codec, size_t... Index>
+  template <template <class> class Codec, size_t... Index>
   [[gnu::always_inline]] static void loop(Lanes& __restrict lanes, std::index_sequence<Index...>) {
 #ifdef __clang__
 #pragma clang loop interleave_count(1) unroll(disable)
 #endif
     for (unsigned lane = 0, count = lanes.count / kLaneGroup * kLaneGroup; lane < count; ++lane)
-      Codec::put(lanes, lane, Function{}(LaneCodec<Sources>::get(lanes, Index, lane)...));
+      Codec<Result>::put(lanes, lane, Function{}(Codec<Sources>::get(lanes, Index, lane)...));
   }
-  static void compute(Lanes& lanes) { loop<LaneCodec<Result>>(lanes, std::index_sequence_for<Sources...>{}); }
+  static void compute(Lanes& lanes) { loop<LaneCodec>(lanes, std::index_sequence_for<Sources...>{}); }
   SWELL_WIDE_VECTORS static void computeUsually(Lanes& lanes) {
-    loop<UsualCodec<Result>>(lanes, std::index_sequence_for<Sources...>{});
+    loop<UsualCodec>(lanes, std::index_sequence_for<Sources...>{});
   }
 
   static constexpr LaneOperation describe(OpList ops, Denormals denormals) {

@@ -18,15 +18,6 @@ const LaneOperation* findOperation(Op op) {
   return nullptr;
 }
 
-void runOne(Wave& wave, const Step& step) { LaneEvaluation(wave, step.inst, *step.operations[0]).commit(wave); }
-
-/// Both halves read their sources before either writes.
-void runTwo(Wave& wave, const Step& step) {
-  const LaneEvaluation first(wave, step.inst, *step.operations[0]), second(wave, step.second, *step.operations[1]);
-  first.commit(wave);
-  second.commit(wave);
-}
-
 /// v_mqsad_u32_u8 is four masked sums, each of a window that lies one byte further into the first source.
 void runSlidingSums(Wave& wave, const Step& step) {
   Lanes lanes{.count = wave.laneCount, .context = {.clamps = step.inst.mods.clamp}};
@@ -115,6 +106,7 @@ Handler prepareLaneOperation(Step& step, const Target& target) {
     step.inst = elementOf(step.inst, false);
     step.hasSecond = true;
   }
-  return step.hasSecond ? runTwo : runOne;
+  if (const Handler plain = preparePlainOperation(step, target)) return plain;
+  return evaluatingHandler(step);
 }
 }  // namespace swell::sim

@@ -140,7 +140,7 @@ void runPermute(Wave& wave, const Step& step) {
 }
 }  // namespace
 
-Handler prepareLds(Step& step) {
+Handler prepareLds(Step& step, const Target& target) {
   const OpInfo& row = *step.info;
   if (step.inst.mods.gds || step.is(Op::DsOrderedCount) || step.is(Op::DsAddGsRegRtn) || step.is(Op::DsSubGsRegRtn))
     return [](Wave&, const Step&) { fault("uses the global data share, of which a launch is given none"); };
@@ -152,6 +152,6 @@ Handler prepareLds(Step& step) {
   if (step.is(Op::DsReadAddtidB32) || step.is(Op::DsWriteAddtidB32)) return runAddressedByLane;
   if (row.has(Trait::Transposes)) return runTransposingRead;
   if (!row.accessesMemory()) return nullptr;
-  return row.has(Trait::TwoAddresses) ? runTwoAddresses : runAccess;
+  return preparePlainAccess(step, row.has(Trait::TwoAddresses) ? runTwoAddresses : runAccess, target);
 }
 }  // namespace swell::sim

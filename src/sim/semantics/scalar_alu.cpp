@@ -109,19 +109,34 @@ uint64_t compute(Op op, uint64_t a, uint64_t b, unsigned bits, bool scc) {
 }
 // clang-format on
 
-void runArithmetic(Wave& wave, const Step& step) {
+void runArithmeticAs(Op op, Wave& wave, const Step& step) {
   const MachineInst& inst = step.inst;
   const uint64_t a = wave.scalarValue(inst.sources[0]), b = wave.scalarValue(inst.sources[1]);
   const unsigned dwords = inst.results[0].dwords, bits = 32 * dwords;
   const bool writesScc = step.info->has(Trait::WritesScc);
   uint64_t result = 0;
   bool scc = wave.scc();
-  if (!writesScc || !computeWithFlag(inst.op, a, b, result, scc)) {
-    result = compute(inst.op, a, b, bits, scc) & lowBits(bits);
+  if (!writesScc || !computeWithFlag(op, a, b, result, scc)) {
+    result = compute(op, a, b, bits, scc) & lowBits(bits);
     if (writesScc) scc = result != 0;
   }
   wave.setScalars(inst.results[0].reg, dwords, result);
   wave.setScc(scc);
+}
+
+void runArithmetic(Wave& wave, const Step& step) { runArithmeticAs(step.inst.op, wave, step); }
+
+template <Op Known>
+[[gnu::flatten]] void runKnownArithmetic(Wave& wave, const Step& step) {
+  runArithmeticAs(Known, wave, step);
+}
+
+/// Each of the `Frequent` instructions has a handler of its own, from which the switches above fold away.
+template <Op... Frequent>
+Handler arithmeticHandler(Op op) {
+  Handler handler = runArithmetic;
+  ((handler = op == Frequent ? runKnownArithmetic<Frequent> : handler), ...);
+  return handler;
 }
 
 void runOnExec(Wave& wave, const Step& step) {
@@ -157,6 +172,9 @@ Handler prepareScalarAlu(Step& step) {
   const OpInfo& row = *step.info;
   if (row.has(Trait::Compare)) return row.condition & Condition::Other ? runBitTest : runCompare;
   if (!row.resultCount || row.has(Trait::SideEffects)) return nullptr;
-  return row.has(Trait::WritesExec) ? runOnExec : runArithmetic;
+  if (row.has(Trait::WritesExec)) return runOnExec;
+  using enum Op;
+  return arithmeticHandler<SMovB32, SMovB64, SAddI32, SAddU32, SAddcU32, SSubI32, SMulI32, SLshlB32, SLshlB64, SAshrI32,
+                           SAndB32, SAndB64, SOrB32, SOrB64, SCselectB32, SCselectB64>(step.inst.op);
 }
 }  // namespace swell::sim
