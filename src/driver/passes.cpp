@@ -6,6 +6,7 @@
 #include "gcn/combine/number_values.h"
 #include "gcn/combine/pair_lds_accesses.h"
 #include "gcn/combine/remove_dead_code.h"
+#include "gcn/combine/share_products.h"
 #include "gcn/exec/fuse_masks.h"
 #include "gcn/exec/lower_control_flow.h"
 #include "gcn/finish/branches/fold_branches.h"
@@ -53,6 +54,7 @@
 #include "opt/promote_private.h"
 #include "opt/reduce_strength.h"
 #include "opt/relate_addresses.h"
+#include "opt/relax_barriers.h"
 #include "opt/remove_dead_values.h"
 #include "opt/simplify/simplify.h"
 #include "opt/simplify_flow.h"
@@ -105,6 +107,7 @@ std::span<const Pass> gcnPasses() {
       // Generic code, with ordered loops.
       {"licm", hoistInvariants, Ordered, kOptional},
       {"sink", sinkInstructions, Ordered, kOptional},
+      {"relax-barriers", relaxBarriers, Ordered, kOptional},
       {"slsr", relateAddresses, Ordered, kOptional},
       {"loop-reduce", reduceLoopStrength, Ordered, kOptional},
       {"uniformity", markDivergence, Ordered},
@@ -120,6 +123,7 @@ std::span<const Pass> gcnPasses() {
       // Selected: machine instructions, as one lane sees them.
       {"spread-wide-lanes", spreadWideLanes, Selected | Linear},
       {"si-load-store-opt", pairLdsAccesses, Selected | Linear, kOptional},
+      {"share-products", shareProducts, Selected, kOptional},
       {"machine-cse", numberMachineValues, Selected, kOptional},
       {"gcn-dpp-combine", foldDppMoves, Selected | Linear, kOptional},
       {"join-half-loads", joinHalfLoads, Selected | Linear, kOptional},

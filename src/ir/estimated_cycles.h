@@ -31,6 +31,17 @@ class CycleEstimator {
     }
     return cycles;
   }
+  /// How much sooner than other vector instructions this one needs its VGPRs.
+  unsigned leadOf(const Inst& inst) const {
+    constexpr unsigned kWaitStatesBeforeDpp = 2;
+    const bool isDpp = inst.encoding >= Encoding::Dpp16 && inst.encoding <= Encoding::LongDpp8;
+    if (!isDpp) return 0;
+    // Before allocation, an old value that is the source as well stands for a copy.
+    const bool needsCopy = inst.sourceCount > 1 && inst.source(0).isValue() && inst.source(0) == inst.source(1);
+    return (target_->needsWaitStates ? kWaitStatesBeforeDpp * kWaitStateCycles : 0) +
+           (needsCopy && inst.is(Op::VMovB32) ? (*target_->timing)[Latency::FullRate].scheduled.latency : 0);
+  }
+  const Handovers& handovers() const { return target_->timing->handovers; }
   /// How long a matrix instruction keeps the next one from starting.
   unsigned matrixCycles(const Inst& inst) const {
     return matrixPasses(inst.op(), inst.mods.matrix, *target_) * kCyclesPerMatrixPass;

@@ -44,9 +44,11 @@ struct MemoryAccess {
   bool isNontemporal : 1 = false;
   bool isInvariant : 1 = false;    ///< nothing writes it while the kernel runs
   bool isUnclobbered : 1 = false;  ///< nothing in the kernel can have written it yet, so the scalar cache may serve it
-  bool skipsLocal : 1 = false;     ///< a fence that need not order LDS
-  bool skipsGlobal : 1 = false;    ///< a fence that need not order global memory
-  uint8_t object = 0;              ///< accesses with different objects, neither 0, never overlap
+  bool isInQuietLoop : 1 =
+      false;                    ///< a load that reads the same in any earlier iteration, whatever barriers the loop has
+  bool skipsLocal : 1 = false;  ///< a fence that need not order LDS
+  bool skipsGlobal : 1 = false;  ///< a fence that need not order global memory
+  uint8_t object = 0;            ///< accesses with different objects, neither 0, never overlap
 };
 static_assert(sizeof(MemoryAccess) == 4);
 

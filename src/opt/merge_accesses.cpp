@@ -173,7 +173,9 @@ class Merger {
       const bool maySkip = scalar && head.inst->memory.isInvariant && next.inst->memory.isInvariant;
       // A run of SGPRs can be read as one only at a multiple of its size.
       const uint32_t step = std::min(std::bit_floor(next.bytes), scalar ? 16U : 4U);
-      if (start < bytes || (start > bytes && !maySkip) || next.bytes == 1 || start % step ||
+      // Putting four bytes together takes as many instructions as it saves.
+      const bool isStoredByte = next.bytes == 1 && next.inst->is(Generic::Store);
+      if (start < bytes || (start > bytes && !maySkip) || isStoredByte || start % step ||
           isScalar(*next.inst) != isScalar(*head.inst) || start + next.bytes > kMostBytes)
         break;
       unusedBytes += start - bytes;
@@ -228,6 +230,14 @@ class Merger {
     return value;
   }
 
+  Operand fieldOf(const Operand& dword, unsigned first, unsigned bits, Extension extension) {
+    const bool isSigned = extension == Extension::Sign;
+    if (first == 0) return builder_.extendInPlace(dword, bits, extension);
+    if (first + bits == 32) return isSigned ? builder_.ashr(dword, first) : builder_.lshr(dword, first);
+    return builder_.emit(isSigned ? Generic::ExtractS : Generic::ExtractU, Type::I32,
+                         {dword, Operand::c32(first), Operand::c32(bits)});
+  }
+
   void mergeLoads(const Run& run) {
     const Access &head = run.accesses.front(), &tail = run.accesses.back();
     const Operand all = function_.addValue((tail.offsetBytes + tail.bytes - head.offsetBytes) / 4,
@@ -236,9 +246,8 @@ class Merger {
     for (const Access& access : run.accesses) {
       const auto start = static_cast<unsigned>(access.offsetBytes - head.offsetBytes);
       Operand piece = all.part(start / 4, (access.bytes + 3) / 4);
-      const bool isSigned = isSignedLoad(*access.inst);
-      if (access.bytes == 2 && start % 4) piece = isSigned ? builder_.ashr(piece, 16) : builder_.lshr(piece, 16);
-      if (access.bytes == 2 && start % 4 == 0) piece = builder_.extendInPlace(piece, 16, signedIf(isSigned));
+      if (access.bytes < 4)
+        piece = fieldOf(piece, 8 * (start % 4), 8 * access.bytes, signedIf(isSignedLoad(*access.inst)));
       forward(function_, access.inst->result(), inBankOf(piece, {all}));
     }
     forwarded_ = true;

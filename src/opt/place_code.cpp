@@ -1,17 +1,19 @@
 #include "opt/place_code.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "analysis/dominators.h"
 #include "analysis/memory_order.h"
 #include "ir/edit_blocks.h"
+#include "ir/generic_access.h"
 #include "ir/generic_traits.h"
 #include "ir/intrinsics.h"
 #include "ir/pseudo.h"
 
 namespace swell {
 namespace {
-constexpr uint32_t kMostLoopsLeft = 16;
+constexpr uint32_t kMostLoopsLeft = 16, kMostStepsMoved = 16;
 
 bool isMovable(const Inst& inst) {
   if (inst.resultCount != 1 || inst.has(InstFlag::Pinned)) return false;
@@ -184,11 +186,65 @@ void hoist(Function& function, const std::vector<LoopMemory>& loops) {
   }
 }
 
+/// The cache line of the kernel's arguments that the instruction loads from, if it does.
+std::optional<uint32_t> argumentLineOf(const Function& function, const Inst& inst) {
+  constexpr int32_t kLineBytes = 64;
+  const Inst* const base = inst.is(Generic::Load) ? function.definitionOf(inst.source(0)) : nullptr;
+  if (!base || !base->is(Generic::Input) || inputOf(*base) != KernelInput::KernargPointer || !isMovable(inst))
+    return std::nullopt;
+  const auto end = int64_t{inst.mods.offset} + bytesMovedBy(inst);
+  const bool isInside = inst.mods.offset >= 0 && end <= function.kernel.kernargBytes;
+  return isInside ? std::optional(inst.mods.offset / kLineBytes) : std::nullopt;
+}
+
+/// Each line of the arguments is a miss in the scalar cache at first. In the entry block those misses overlap.
+void touchArgumentLinesAtEntry(Function& function) {
+  constexpr unsigned kMostLines = 4;
+  std::vector<Inst*>& entry = function.blocks[0].insts;
+  SmallVector<uint32_t, kMostLines> lines;
+  const auto opensLine = [&](const Inst& inst) {
+    const std::optional<uint32_t> line = argumentLineOf(function, inst);
+    if (!line || lines.size() == kMostLines || lines.contains(*line)) return false;
+    lines.push_back(*line);
+    return true;
+  };
+  for (const Inst* const inst : entry) opensLine(*inst);
+  for (Block& block : std::span(function.blocks).subspan(1)) {
+    std::erase_if(block.insts, [&](Inst* inst) {
+      if (!inst->is(Generic::Load) || inst->result().dwords > 2 || !opensLine(*inst)) return false;
+      entry.insert(entry.end() - 1, inst);
+      return true;
+    });
+  }
+}
+
+/// A counter's step goes just before its first reader, so that it is likely to take the counter's own register.
+void stepAtEndOfLoops(Function& function) {
+  for (Block& latch : function.blocks) {
+    if (latch.loop == BlockId::None || &function[function[latch.loop].loopEnd] != &latch) continue;
+    SmallVector<Inst*, kMostStepsMoved> steps;
+    for (const Inst* const phi : phisOf(function[latch.loop])) {
+      Inst* const step = function.definitionOf(phi->source(1));
+      if (step && step->is(Generic::Add) && step->source(0) == phi->result() && steps.size() < kMostStepsMoved)
+        steps.push_back(step);
+    }
+    for (Inst* const step : steps) {
+      const auto readsStep = [&](const Operand& source) { return function.definitionOf(source) == step; };
+      const auto place = std::ranges::find(latch.insts, step);
+      const auto reader = std::find_if(place, latch.insts.end(), [&](const Inst* inst) {
+        return inst == latch.insts.back() || std::ranges::any_of(inst->sources(), readsStep);
+      });
+      if (place != latch.insts.end()) std::rotate(place, place + 1, reader);
+    }
+  }
+}
+
 bool hasLoop(const Function& function) { return std::ranges::any_of(function.blocks, &Block::loopDepth); }
 }  // namespace
 
 void hoistInvariants(Function& function, const Target& /*target*/) {
   if (hasLoop(function)) hoist(function, {});
+  if (function.isKernel()) touchArgumentLinesAtEntry(function);
 }
 
 void hoistLoadsAndInvariants(Function& function, const Target& /*target*/) {
@@ -197,6 +253,7 @@ void hoistLoadsAndInvariants(Function& function, const Target& /*target*/) {
 
 void sinkInstructions(Function& function, const Target& /*target*/) {
   if (function.blockCount() > 1) Sinker(function, LdsLoads::Stay).run();
+  stepAtEndOfLoops(function);
 }
 
 void sinkLoadsAndInstructions(Function& function, const Target& /*target*/) {

@@ -4,8 +4,9 @@ namespace swell {
 class Function;
 struct Target;
 
-/// Moves what a loop always computes, and always alike, to its preheader.
-/// Needs: `orderBlocks`. Cost: linear; an instruction leaves a bounded number of loops.
+/// Moves what a loop always computes, and always alike, to its preheader, and the first load from each line of a
+/// kernel's arguments to the entry. Needs: `orderBlocks`. Cost: linear; an instruction leaves a bounded number of
+/// loops.
 void hoistInvariants(Function& function, const Target& target);
 /// The same, and for a load whose memory nothing in the loop may change.
 void hoistLoadsAndInvariants(Function& function, const Target& target);

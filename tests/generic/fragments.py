@@ -160,6 +160,10 @@ class Fragment:
             first = self.draw.choice([0, 0, 4, 8, 16, 24])
             bits = min(self.draw.choice([1, 8, 16]), 32 - first)
             return self.emit(f"extract_{self.draw.choice('us')}.i32", 1, self.value(1, depth), str(first), str(bits))
+        if shape == 4 and self.chance(0.5):
+            arms = [self.constant(1), self.emit("lshr.i32", 1, self.value(1, depth), "16")]
+            half = self.emit("select.i32", 1, self.value(0, 1), *self.draw.sample(arms, 2))
+            return self.emit("pack_halves.i32", 1, half, self.other(1, depth))
         if shape < 8:
             x = self.value(1, depth)
             y = self.emit("lshr.i32", 1, x, "16", fields="") if self.chance(0.1) else self.other(1, depth + 1)
@@ -255,7 +259,7 @@ class Fragment:
             f"load.{'signed.' if size < 4 and self.chance(0.3) else ''}{type_name}", 1, address, fields=fields
         )
         if size == 4:
-            return [loaded]
+            return [self.read_in_part(loaded, 1) if self.chance(0.7) else self.emit("pack_halves.i32", 1, loaded, "7")]
         bits, pair = str(8 * size), self.emit("pack_halves.i32", 1, "7", loaded)
         readers = [
             ("extract_s.i32", loaded, "0", bits),

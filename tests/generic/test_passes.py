@@ -7,7 +7,7 @@ from random_functions import Kernel
 from unoptimised_functions import UnoptimisedKernel
 
 # The kernels hold nothing for these. tests/run has their cases.
-IDLE_PASSES = {"lower-calls", "preload-arguments", "wave-reductions"}
+IDLE_PASSES = {"lower-calls", "preload-arguments", "relax-barriers", "wave-reductions"}
 
 
 class Passes(unittest.TestCase):

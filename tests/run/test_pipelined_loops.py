@@ -30,6 +30,22 @@ KERNEL(ragged) {
 KERNEL(guarded) {
   FOR(ends[LANE]) { int now = x[i * 64 + LANE]; if (now & 1) z[i * 64 + LANE] = now * now; }
 }
+#define MEET() __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup"); __builtin_amdgcn_s_barrier(); \\
+    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup")
+kernel void tiled(int n, global const int *ends, global const int *x, global int *z) {
+  local int tile[64];
+  int sum = 0;
+  FOR(n) {
+    tile[LANE] = x[i * 64 + LANE];
+    MEET();
+    __builtin_amdgcn_sched_barrier(0);
+    __builtin_amdgcn_s_setprio(1);
+    sum = 3 * sum + tile[63 - LANE];
+    __builtin_amdgcn_s_setprio(0);
+    MEET();
+  }
+  z[LANE] = sum;
+}
 """
 
 
@@ -42,6 +58,8 @@ def expected(kernel, x, ends):
     elif kernel == "ragged":
         last = np.vstack([np.full(LANES, -1), x])[ends, np.arange(LANES)]
         z[0] = (x * runs * np.arange(len(x))[:, None]).sum(0) * 16 + last
+    elif kernel == "tiled":
+        z[0] = (x[:, ::-1] * 3 ** np.arange(len(x))[::-1, None]).sum(0)
     else:
         z[:-1] = np.where(runs & (x & 1 == 1), x * x, 0)
     return z
@@ -63,9 +81,9 @@ class PipelinedLoops(unittest.TestCase):
             ]
             command = [SWELL, "compile", "-", *flags, "-pass-remarks=pipeliner", "-o", "/dev/null"]
             remarks = subprocess.run(command, input=ir, capture_output=True, text=True, check=True).stderr
-            self.assertEqual(remarks.count(f"{stages} stages"), 3, remarks)
+            self.assertEqual(remarks.count(f"{stages} stages"), 4, remarks)
             code = compile_ir(ir, target, flags=flags)
-            for kernel, n in itertools.product(("window", "ragged", "guarded"), range(2 * stages + 2)):
+            for kernel, n in itertools.product(("window", "ragged", "guarded", "tiled"), range(2 * stages + 2)):
                 with self.subTest(target=target, stages=stages, peels=peels, kernel=kernel, n=n):
                     x = random.integers(-7, 8, (n, LANES), np.int32)
                     ends = random.integers(0, n + 1, LANES, np.int32)

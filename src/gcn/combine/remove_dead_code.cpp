@@ -7,7 +7,8 @@ namespace swell {
 namespace {
 class DeadCodeRemover {
  public:
-  explicit DeadCodeRemover(Function& function) : function_(function), isNeeded_(function.valueCount()) {}
+  DeadCodeRemover(Function& function, const Target& target)
+      : function_(function), target_(target), isNeeded_(function.valueCount()) {}
 
   void run() {
     for (Block& block : function_.blocks) markLoopCarried(block);
@@ -33,6 +34,14 @@ class DeadCodeRemover {
            !isRemovable(inst);
   }
 
+  /// The scalar unit waits for each SGPR that the vector unit writes, read or not.
+  void discardUnreadFlag(Inst& inst) const {
+    const bool hasFlag =
+        inst.is(Op::VMadU64U32) || inst.is(Op::VMadI64I32) || inst.is(Op::VDivScaleF32) || inst.is(Op::VDivScaleF64);
+    if (hasFlag && target_.hasNullRegister && inst.result(1).isValue() && !isNeeded_[inst.result(1).id()])
+      inst.result(1) = Operand::ofReg(Reg::Null, target_.maskDwords()).withFlags(OperandFlag::Dead);
+  }
+
   void sweep(Block& block) {
     std::vector<Inst*>& insts = block.insts;
     size_t kept = insts.size();
@@ -44,6 +53,8 @@ class DeadCodeRemover {
         sccIsRead = false;
       }
       if (!stays(*inst)) continue;
+      // Until the graph is linear, passes want every result in a value.
+      if (inst->resultCount > 1 && function_.hasLogicalGraph) discardUnreadFlag(*inst);
       for (const Operand& source : inst->sources()) {
         need(source);
         sccIsRead |= source.isReg(Reg::Scc);
@@ -54,9 +65,10 @@ class DeadCodeRemover {
   }
 
   Function& function_;
+  const Target& target_;
   std::vector<uint8_t> isNeeded_;
 };
 }  // namespace
 
-void removeDeadMachineCode(Function& function, const Target& /*target*/) { DeadCodeRemover(function).run(); }
+void removeDeadMachineCode(Function& function, const Target& target) { DeadCodeRemover(function, target).run(); }
 }  // namespace swell

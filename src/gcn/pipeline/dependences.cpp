@@ -28,7 +28,7 @@ void classify(DependenceGraph::Node& node, const Inst& inst, const ChangedMemory
   if (use.is(MemoryUse::Kind::None)) return;
   const bool reads = use.is(MemoryUse::Kind::Read) || use.is(MemoryUse::Kind::ConstantRead);
   const bool isGlobal = !use.reaches(Memory::Lds) && !use.reaches(Memory::Private);
-  const bool isFree = reads && isGlobal && inst.resultCount && !changed.mayAffect(use);
+  const bool isFree = reads && isGlobal && inst.resultCount && (inst.memory.isInQuietLoop || !changed.mayAffect(use));
   node.isOrdered |= !isFree;
   node.isFreeLoad |= isFree && info(inst.op()).unit == Unit::VectorMemory;
 }

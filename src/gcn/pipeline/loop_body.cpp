@@ -12,8 +12,8 @@ constexpr size_t kMostArmInstructions = 24;
 
 /// Why an instruction keeps any loop from being pipelined, or nothing.
 std::string_view obstacleIn(const Inst& inst) {
-  if (inst.is(Pseudo::SchedBarrier) || inst.is(Pseudo::SchedGroupBarrier) || inst.is(Pseudo::IglpOpt))
-    return "it is scheduled by hand";
+  // These keep their place among the last stage's instructions, as barriers do.
+  if (inst.is(Pseudo::SchedBarrier) || inst.is(Pseudo::SchedGroupBarrier) || inst.is(Pseudo::IglpOpt)) return "";
   if (inst.is(Pseudo::Call)) return "it has a call";
   if (inst.is(Pseudo::InlineAsm)) return "it has inline assembly";
   if (inst.has(InstFlag::WholeWave | InstFlag::BundledWithPrevious)) return "it works on inactive lanes";

@@ -3,8 +3,7 @@
 //   1. draftLoopBody makes it one run of instructions, in which small conditionals have become masks.
 //   2. DependenceGraph links them, within an iteration and across iterations.
 //   3. ModuloScheduler gives a schedule in two stages, then in three and four. Each is kept while it saves a fifth of
-//   the
-//      time, the copies stay small, and its registers cost no wave.
+//      the time, that pays for its copies, and its registers cost no wave.
 //   4. An expander fills a LoopFrame with the prologs, the kernel and the epilogs.
 //
 //   loop: x = load a[i]              x0 = load a[0]; if it was the last, x1 = x0 and go to the epilog
@@ -28,9 +27,9 @@ namespace {
 /// What a load is taken to need, between a hit in the second-level cache and a miss.
 constexpr uint32_t kMemoryCycles = 500;
 constexpr uint32_t kMostStages = 4;
-/// A loop may grow by this many instructions: the kernel's copies, the prologs and the epilogs.
-constexpr size_t kMostAddedInstructions = 160;
-constexpr size_t kMostForcedInstructions = 4000;
+/// Each instruction in the kernel's copies, the prologs and the epilogs must save this much of every iteration.
+constexpr size_t kCyclesForAddedInstruction = 3;
+constexpr size_t kMostForcedInstructions = 4000, kMostInstructions = 2 * kMemoryCycles / kCyclesForAddedInstruction;
 
 class Pipeliner {
  public:
@@ -85,7 +84,7 @@ class Pipeliner {
       const Block& block = function_.blocks[at];
       if (block.loop != header) return "it has an inner loop";
       instructions += block.insts.size();
-      if (instructions > (isForced ? kMostForcedInstructions : kMostAddedInstructions)) return "it is too long to copy";
+      if (instructions > (isForced ? kMostForcedInstructions : kMostInstructions)) return "it is too long to copy";
       for (const Inst* const inst : block.insts)
         loads |= inst->isHardware() && inst->resultCount && info(inst->op()).unit == Unit::VectorMemory;
     }
@@ -127,6 +126,7 @@ class Pipeliner {
     const uint32_t wanted = function_[header].hints.initiationInterval;
     std::string_view reason = "no interval that was tried has a schedule";
     uint32_t cycles = scheduler.serialCycles();
+    size_t addedSoFar = 0;
     for (uint32_t stages = 2; stages <= kMostStages; ++stages) {
       const bool hasMetWish = wanted && best.stages && cycles <= wanted;
       if (hasMetWish) break;
@@ -134,9 +134,12 @@ class Pipeliner {
       if (!schedule) continue;
       const RegisterBudget spare = spareRegisters(header);
       if (!wanted && 5 * schedule->intervalCycles > 4 * cycles) return "its loads take little of its time";
-      if (!wanted && addedInstructions(*schedule) > kMostAddedInstructions) return "it is too long to copy";
+      const size_t added = addedInstructions(*schedule) - std::min(addedInstructions(*schedule), addedSoFar);
+      if (!wanted && added * kCyclesForAddedInstruction > cycles - schedule->intervalCycles)
+        return "it would grow by more than it saves";
       if (schedule->addedVgprs > spare.vgprs || schedule->addedSgprs > spare.sgprs) return "it would cost occupancy";
       cycles = schedule->intervalCycles;
+      addedSoFar += added;
       best = std::move(*schedule);
     }
     return reason;

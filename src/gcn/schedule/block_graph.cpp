@@ -141,6 +141,13 @@ void BlockGraph::addInst(const Inst& inst, uint32_t node, size_t runLength) {
   const EstimatedCycles cycles = estimator_.of(inst);
   added.cycles.result = std::max(added.cycles.result, static_cast<uint16_t>(added.cycles.issue + cycles.result));
   added.cycles.issue = static_cast<uint16_t>(added.cycles.issue + cycles.issue);
+  added.leadCycles = static_cast<uint8_t>(estimator_.leadOf(inst));
+  if (isAlone && inst.isHardware() && kind != Kind::Barrier) {
+    const OpInfo& row = info(inst.op());
+    added.isAccess = row.unit == Unit::Lds || row.unit == Unit::VectorMemory;
+    added.crossesLanes =
+        added.leadCycles || (row.has(Trait::CrossLane) && !row.accessesMemory() && kind != Kind::Ordered);
+  }
   added.isRenaming =
       isCopy && isAlone && kind == Kind::Arithmetic && reads_.size() == added.firstRead &&
       std::ranges::all_of(inst.operands(), [](const Operand& each) { return each.isValue() || each.isUndef(); });

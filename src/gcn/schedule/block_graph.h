@@ -33,7 +33,10 @@ class BlockGraph {
     EstimatedCycles cycles;
     int16_t defined[2] = {};  ///< dwords of each File that are read later
     Kind kind = Kind::Arithmetic;
-    bool isRenaming = false;  ///< a copy that only gives new names to dwords
+    uint8_t leadCycles = 0;     ///< how much sooner than others it needs its sources
+    bool crossesLanes = false;  ///< and touches no memory
+    bool isAccess = false;      ///< a load or a store by the lanes, alone in its node
+    bool isRenaming = false;    ///< a copy that only gives new names to dwords
   };
 
   /// A dword that takes a register. Copies within a bank are the same dword.

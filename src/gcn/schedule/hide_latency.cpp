@@ -97,9 +97,11 @@ void LatencyHider::orderRegion(uint32_t start) {
 
 uint32_t LatencyHider::readyAt(uint32_t node) const {
   uint32_t ready = (*graph_)[node].kind == Kind::Matrix ? matrixFreeAt_ : 0;
+  const uint32_t lead = (*graph_)[node].leadCycles;
   for (const uint32_t edge : graph_->edgesInto(node)) {
     const Times& times = times_[BlockGraph::nodeOf(edge)];
-    ready = std::max(ready, edge & BlockGraph::kAwaitsResult ? times.resultAt : times.issuedAt);
+    if (times.issuedAt == kNever) return kNever;
+    ready = std::max(ready, edge & BlockGraph::kAwaitsResult ? times.resultAt + lead : times.issuedAt);
   }
   return ready;
 }

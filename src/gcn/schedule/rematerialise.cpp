@@ -13,8 +13,6 @@ constexpr uint32_t kReach = 48;
 /// A source that would have to live longer must stand in for this many values.
 constexpr unsigned kFewestToShareSource = 3;
 constexpr unsigned kLongestChain = 2;
-/// Beyond the excess, these many more dwords are freed, for loads to start early in.
-constexpr unsigned kSpareDwords = 32;
 constexpr uint32_t kSpecialLanes = InstFlag::ExecSetup | InstFlag::WholeWave | InstFlag::BundledWithPrevious;
 
 bool isCheap(const Inst& inst) {
@@ -35,10 +33,10 @@ class Rematerialiser {
   Rematerialiser(Function& function, const Liveness& liveness, std::span<const uint32_t> excess)
       : function_(function), liveness_(liveness), excess_(excess), facts_(function.valueCount()) {}
 
-  bool run() {
+  bool run(unsigned spareDwords) {
     countCrowdedPoints();
     for (uint32_t block = 0; block < function_.blockCount(); ++block) survey(block);
-    if (!choose()) return false;
+    if (!choose(spareDwords)) return false;
     for (uint32_t block = 0; block < function_.blockCount(); ++block) copyToUses(block);
     removeUnused();
     return true;
@@ -132,7 +130,7 @@ class Rematerialiser {
     return liveness_.isLiveAt(liveness_.dwordIndex(input.id(), input.first), segments.back().end - 1);
   }
 
-  bool choose() {
+  bool choose(unsigned spareDwords) {
     struct Candidate {
       float price;
       uint32_t value;
@@ -149,7 +147,7 @@ class Rematerialiser {
     }
     std::ranges::sort(candidates, {}, [](const Candidate& each) { return std::pair(each.price, each.value); });
 
-    const uint32_t wanted = *std::ranges::max_element(excess_) + kSpareDwords;
+    const uint32_t wanted = *std::ranges::max_element(excess_) + spareDwords;
     uint32_t freed = 0;
     for (size_t at = 0; at < candidates.size() && freed < wanted; ++at) {
       const uint32_t value = candidates[at].value;
@@ -231,7 +229,8 @@ class Rematerialiser {
 };
 }  // namespace
 
-bool rematerialise(Function& function, const Liveness& liveness, std::span<const uint32_t> excess) {
-  return Rematerialiser(function, liveness, excess).run();
+bool rematerialise(Function& function, const Liveness& liveness, std::span<const uint32_t> excess,
+                   unsigned spareDwords) {
+  return Rematerialiser(function, liveness, excess).run(spareDwords);
 }
 }  // namespace swell

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <optional>
 
+#include "gcn/schedule/group_accesses.h"
 #include "gcn/schedule/hide_latency.h"
+#include "gcn/schedule/interleave_reductions.h"
 #include "gcn/schedule/lower_pressure.h"
 #include "gcn/schedule/release_early.h"
 #include "gcn/schedule/rematerialise.h"
@@ -20,6 +22,15 @@ constexpr size_t kSmallestBlock = 4;
 /// Tuples leave gaps that the allocator cannot always fill.
 unsigned withoutGaps(unsigned registers) { return registers - 2 - registers / 32; }
 
+enum class Relief : uint8_t { AvoidsSpills, GainsWave };
+
+/// A loop's stalls count many times, so its arithmetic may take more registers to fill them.
+PressureLimits inLoop(PressureLimits limits) {
+  constexpr unsigned kForInterleaving = 6;
+  limits.forArithmetic.vector = std::min(limits.forArithmetic.vector + kForInterleaving, limits.forLoads.vector);
+  return limits;
+}
+
 class Scheduler {
  public:
   Scheduler(Function& function, const Target& target)
@@ -29,7 +40,11 @@ class Scheduler {
     analyse();
     const Pressure inSource = highestPeak();
     lowerPressure();
-    if (highestPeak().vector > withoutGaps(budget_.vgprs)) relieve();
+    if (highestPeak().vector > withoutGaps(budget_.vgprs)) {
+      relieve(withoutGaps(budget_.vgprs), Relief::AvoidsSpills);
+    } else if (const std::optional<unsigned> step = nearStep(highestPeak().vector)) {
+      relieve(*step, Relief::GainsWave);
+    }
     const Pressure needed = highestPeak();
     const PressureLimits limits = chooseLimits(needed);
     if (function_.module->options.passRemarks == "machine-scheduler") {
@@ -39,11 +54,16 @@ class Scheduler {
           needed.vector, needed.scalar, inSource.vector, inSource.scalar, limits.forLoads.vector, function_.occupancy));
     }
     LatencyHider hider;
+    AccessGrouper grouper;
     for (uint32_t at = 0; at < function_.blockCount(); ++at) {
       Block& block = function_.blocks[at];
       if (block.insts.size() < kSmallestBlock) continue;
       graph_->build(BlockId(at));
-      graph_->apply(hider.order(*graph_, entries_[at], limits), block);
+      interleaveReductions(at, limits);
+      std::span<const uint32_t> order = hider.order(*graph_, entries_[at], block.loopDepth ? inLoop(limits) : limits);
+      if (target_.timing->handovers.memoryAwaitsAllVgprs)
+        order = grouper.order(*graph_, order, entries_[at].vector, limits.forLoads.vector);
+      graph_->apply(order, block);
     }
   }
 
@@ -118,16 +138,26 @@ class Scheduler {
     hasReordered_ = true;
   }
 
-  /// What is worth its time only when the VGPRs are about to run out.
-  void relieve() {
-    const unsigned limit = withoutGaps(budget_.vgprs);
+  /// Where few waves fit and a little less would make room for one more: the most that may then be live.
+  std::optional<unsigned> nearStep(unsigned needed) const {
+    constexpr unsigned kFewWaves = 3;
+    const unsigned waves = wavesWith(needed + needed / 32);
+    if (waves > kFewWaves) return std::nullopt;
+    const unsigned step = withoutGaps(budgetForWaves(target_, waves + 1).vectorRegisters());
+    return wavesWith(step) > waves && step < needed && needed - step <= needed / 8 ? std::optional(step) : std::nullopt;
+  }
+
+  /// What is worth its time only when the VGPRs are about to run out, or to cost a wave.
+  void relieve(unsigned limit, Relief relief) {
     std::vector<uint32_t> excess(function_.blockCount());
     for (uint32_t block = 0; block < function_.blockCount(); ++block) {
       if (peaks_[block].vector > limit && isWorthReordering(block)) releaseEarly(block);
       excess[block] = peaks_[block].vector - std::min(peaks_[block].vector, limit);
     }
     if (hasReordered_) liveness_.emplace(function_);
-    if (rematerialise(function_, *liveness_, excess)) analyse();
+    // Loads need a few registers to start early in.
+    const unsigned spare = relief == Relief::AvoidsSpills ? 32 : 12;
+    if (rematerialise(function_, *liveness_, excess, spare)) analyse();
   }
 
   void releaseEarly(uint32_t at) {
@@ -148,6 +178,16 @@ class Scheduler {
     }
   }
 
+  /// Needs the block's graph, and leaves it up to date.
+  void interleaveReductions(uint32_t block, const PressureLimits& limits) {
+    const std::vector<uint32_t> order = orderToInterleaveReductions(*graph_);
+    if (order.empty()) return;
+    const Pressure peak = lowerer_.peakOf(*graph_, order, entries_[block]);
+    if (peak.vector > inLoop(limits).forArithmetic.vector || peak.scalar > limits.forLoads.scalar) return;
+    graph_->apply(order, function_.blocks[block]);
+    graph_->build(BlockId(block));
+  }
+
   unsigned wavesWith(unsigned vectorRegisters) const {
     unsigned waves = wavesForRegisters(target_, 0, vectorRegisters);
     if (function_.isKernel())
@@ -156,15 +196,30 @@ class Scheduler {
     return std::max(waves, requiredWaves(function_, target_));
   }
 
+  bool loopLoadsMuch() const {
+    constexpr ptrdiff_t kManyLoads = 16;
+    const auto isLoad = [](const Inst* inst) {
+      return inst->isHardware() && inst->resultCount && info(inst->op()).unit == Unit::VectorMemory;
+    };
+    return std::ranges::any_of(function_.blocks, [&](const Block& block) {
+      return block.loopDepth && std::ranges::count_if(block.insts, isLoad) > kManyLoads;
+    });
+  }
+
   /// Loads may take the registers that cost no wave, but only so many: those beyond buy less and less.
   PressureLimits chooseLimits(const Pressure& needed) {
-    const unsigned wished = needed.vector + std::clamp(needed.vector, 32U, 96U);
+    const bool streams = loopLoadsMuch();
+    const unsigned wished = needed.vector + std::clamp(needed.vector, streams ? 48U : 32U, 96U);
     // Where many waves fit, the last few hide less latency than their registers do for the others' loads.
     const unsigned mostWaves = wavesWith(needed.vector + needed.vector / 32);
     const unsigned fewestWaves = mostWaves - mostWaves / 4;
-    function_.occupancy = std::max(fewestWaves, wavesWith(needed.vector + std::max(needed.vector / 2, 16U)));
+    function_.occupancy =
+        std::max(fewestWaves, wavesWith(needed.vector + std::max(needed.vector / 2, streams ? 48U : 16U)));
     const RegisterBudget room = budgetForWaves(target_, function_.occupancy);
-    const unsigned vectors = withoutGaps(std::min(room.vectorRegisters(), budget_.vectorRegisters()));
+    unsigned vectors = withoutGaps(std::min(room.vectorRegisters(), budget_.vectorRegisters()));
+    // Gaps that take the allocator past a step cost a wave, and loads gain little from their last few registers.
+    if (room.vectorRegisters() < budget_.vectorRegisters() && vectors > needed.vector)
+      vectors -= (vectors - needed.vector) / 6;
     const unsigned scalars = withoutGaps(std::min(room.sgprs, budget_.sgprs)) - 8;
 
     // Where values spill anyway, a few more of them pay for loads that start early.

@@ -49,10 +49,35 @@ Operand pickDwords(Selector& selector, Operand pair) {
   return pair.withMods(OperandMod::HighFromHigh);
 }
 
+/// The same for a pair whose elements come from one pair of registers, with the sign of one changed, as in a product of
+/// complex numbers; else Off.
+Operand pickNegatedDwords(const Selector& selector, const Operand& pair) {
+  Operand elements[] = {selector.resolve(pair.low()), selector.resolve(pair.high())};
+  unsigned mods = 0;
+  for (const unsigned place : {0U, 1U}) {
+    const Inst* const negation = selector.producer(elements[place], Generic::FNeg);
+    if (!negation || negation->type != Type::F32) continue;
+    elements[place] = selector.resolve(negation->source(0));
+    mods |= place ? OperandMod::NegHigh : OperandMod::Neg;
+  }
+  const auto [low, high] = elements;
+  if (!mods || !low.isValue() || !high.isValue() || low.value() != high.value() || low.first / 2 != high.first / 2)
+    return Operand::off();
+  const unsigned dwords = selector.function[low.value()].dwords, first = low.first & ~1U;
+  if (first + 2 > dwords || (selector.target.hasPackedOpSelBug && low.first % 2)) return Operand::off();
+  mods |= (low.first % 2 ? OperandMod::High : 0) | (high.first % 2 ? OperandMod::HighFromHigh : 0);
+  return Operand::ofValue(low.value(), dwords).part(first, 2).withMods(mods);
+}
+
 Operand packedSource(Selector& selector, Operand source, Type type) {
   const Inst* const negation = selector.pairProducer(source, Generic::FNeg, type);
   if (negation) source = negation->source(0);
-  source = type == Type::V2F32 ? pickDwords(selector, source) : pickHalves(selector, source, type);
+  if (type != Type::V2F32) {
+    source = pickHalves(selector, source, type);
+  } else {
+    const Operand negated = pickNegatedDwords(selector, source);
+    source = negated.isOff() ? pickDwords(selector, source) : negated;
+  }
   if (negation) source.mods ^= kBothNegated;
   return source;
 }
@@ -142,6 +167,11 @@ void packHalves(Selector& selector, const Inst& inst) {
   if ((low.isUndef() || low.isConstant(0)) && !isHigh(high)) return emit(Op::VLshlrevB32, {sixteen, upper});
   if (high.isConstant(0))
     return isHigh(low) ? emit(Op::VLshrrevB32, {sixteen, lower}) : emit(Op::VAndB32, {Operand::c32(0xffff), lower});
+  const auto isShiftedByte = [&](const Operand& half) {
+    return selector.foldable(half, Generic::Shl) || selector.foldable(half, Generic::ExtractU) ||
+           selector.foldable(half, Generic::And) || selector.foldable(half, Generic::Permute);
+  };
+  if ((isShiftedByte(lower) || isShiftedByte(upper)) && fusePermutation(selector, inst)) return;
   if (isHigh(low) && !isHigh(high)) return emit(Op::VAlignbitB32, {upper, lower, sixteen});
   emit(Op::VPermB32,
        {upper, lower, Operand::c32((isHigh(high) ? 0x07060000 : 0x05040000) | (isHigh(low) ? 0x0302 : 0x0100))});

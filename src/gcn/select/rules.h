@@ -43,6 +43,9 @@ Operand halfOf(const Selector& selector, Operand operand);
 /// A vector instruction whose sources may be bytes or halves of registers, where the target can select those.
 Inst* emitWithSubdwords(Selector& selector, Op op, Operands results, Operands sources, const Modifiers& mods = {});
 
+/// Emits a Permute or a PackHalves together with the instructions that only move bytes for it, if there are any.
+bool fusePermutation(Selector& selector, const Inst& inst);
+
 /// The sum of two dwords or two pairs, on the vector unit if either is in VGPRs.
 Operand emitAdd(Selector& selector, Operand a, Operand b);
 

@@ -187,6 +187,7 @@ bool fuse(Selector& selector, const Inst& inst) {
     case Generic::Or: return fuseBitInsert(selector, inst) || fuseThree(selector, inst) || fuseNot(selector, inst);
     case Generic::Xor: return fuseBitInsert(selector, inst) || fuseThree(selector, inst);
     case Generic::Shl: return fuseThree(selector, inst);
+    case Generic::Permute: return fusePermutation(selector, inst);
     case Generic::SMin:
     case Generic::SMax:
     case Generic::UMin:

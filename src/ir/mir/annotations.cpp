@@ -127,6 +127,7 @@ std::string commentWords(const Inst& inst, bool isInBraces) {
     if (inst.has(row.flag) && !(isInBraces && row.flag == InstFlag::BundledWithPrevious))
       append(words, " {}", row.word);
   if (inst.memory.isUnclobbered) words += " unclobbered";
+  if (inst.memory.isInQuietLoop) words += " quiet";
   if (inst.memory.skipsLocal) words += " skips-local";
   if (inst.memory.skipsGlobal) words += " skips-global";
   if (inst.memory.object) append(words, " object={}", inst.memory.object);
@@ -154,6 +155,7 @@ bool applyCommentWord(Inst& inst, std::string_view word) {
   for (const FlagWord& row : kSwellFlags)
     if (row.word == word) return inst.flags |= row.flag, true;
   if (word == "unclobbered") return inst.memory.isUnclobbered = true;
+  if (word == "quiet") return inst.memory.isInQuietLoop = true;
   if (word == "skips-local") return inst.memory.skipsLocal = true;
   if (word == "skips-global") return inst.memory.skipsGlobal = true;
   const uint32_t number = numberAfter(word, "=");

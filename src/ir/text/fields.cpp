@@ -92,6 +92,7 @@ std::span<const Field<Inst>> fieldsOf() {
       SWELL_FIELD("nontemporal", memory.isNontemporal),
       SWELL_FIELD("invariant", memory.isInvariant),
       SWELL_FIELD("unclobbered", memory.isUnclobbered),
+      SWELL_FIELD("quiet", memory.isInQuietLoop),
       SWELL_FIELD("skips-local", memory.skipsLocal),
       SWELL_FIELD("skips-global", memory.skipsGlobal),
       SWELL_FIELD("object", memory.object),

@@ -108,6 +108,10 @@ void simplifyAddress(Simplifier& s, Inst& access) {
 }
 
 Rewrite simplifyLoad(Simplifier& s, const Inst& load, uint64_t wanted) {
+  // Halves that are loaded as such can be merged with their neighbours.
+  const bool isWordOfLds = load.memory.space == AddressSpace::Local && load.result().dwords == 1 && !s.target.isR600();
+  if (isWordOfLds && !isNarrowAccess(load) && !(wanted >> 16) && !hasSideEffects(load))
+    return {"load-low-half", s.submit(loadLike(s, load, Type::I16))};
   if (!isNarrowAccess(load)) return {};
   if (const Rewrite widened = widenUniformLoad(s, load)) return widened;
   // Where no reader minds what fills the rest of the dword, the one that wants the sign there gets it for nothing.

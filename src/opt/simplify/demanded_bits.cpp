@@ -87,6 +87,7 @@ uint64_t DemandedBits::ofSource(const Inst& inst, unsigned at, uint64_t wanted) 
   }
   if (!isArithmetic(inst)) return kAll;
   if (familyOf(inst) == GenericFamily::Conversion) return sourceTypeOf(inst) == Type::F16 ? kHalf : kAll;
+  if (inst.type == Type::V2F32) return (uint32_t(wanted) ? UINT32_MAX : 0) | (wanted >> 32 ? kAll << 32 : 0);
   if (inst.type == Type::F16) return at && (inst.is(Generic::Ldexp) || inst.is(Generic::FClass)) ? kAll : kHalf;
   return inst.type == Type::I32 || inst.type == Type::I64 ? ofIntegerSource(inst, at, wanted) : kAll;
 }

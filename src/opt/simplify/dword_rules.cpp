@@ -104,6 +104,9 @@ Rewrite simplifyShift(Rewriter& s, const Inst& inst, uint64_t wanted) {
   if (inst.is(AShr) && s.known.of(x).isNonNegative()) return {"ashr-of-positive", s.binary(LShr, x, amount)};
   const Inst* const inner = s.function.definitionOf(x);
   if (!amount.isConstant() || !inner || !inner->isGeneric() || inner->type != Type::I32) return {};
+  const bool masks = inner->is(And) && inner->source(1).isConstant();
+  if (inst.is(Shl) && masks && uint32_t(~inner->source(1).bits << amount.bits % 32) == 0)
+    return {"shift-out-masked-bits", s.shl(inner->source(0), amount.bits % 32)};
   if (inner->is(PackHalves) && amount.bits >= 16) return shiftPair(s, inst, *inner, wanted);
   return isShift(inner->generic()) && inner->source(1).isConstant() ? shiftTwice(s, inst, *inner, wanted) : Rewrite{};
 }
@@ -144,8 +147,22 @@ Rewrite simplifyPackHalves(Rewriter& s, const Inst& inst, uint64_t wanted) {
           s.rebuild(inst, {(lower ? *lower : inst).source(0), upper ? upper->source(0) : inst.source(1)})};
 }
 
+/// c ? k : x >> 16  ->  (c ? k << 16 : x) >> 16, since what reads a half can mostly take the upper one for nothing
+Rewrite selectUpperHalf(Rewriter& s, const Inst& inst) {
+  for (const unsigned side : {1U, 2U}) {
+    const Inst* const shift = s.matchWithConstant(inst.source(side), LShr);
+    const Operand other = inst.source(3 - side);
+    if (!shift || shift->source(1).bits != 16 || !other.isConstant() || !s.hasOneUse(inst.source(side))) continue;
+    const Operand x = shift->source(0), raised = Operand::c32(uint32_t(other.bits << 16));
+    return {"select-of-upper-half",
+            s.lshr(s.select(inst.source(0), side == 1 ? x : raised, side == 1 ? raised : x), 16)};
+  }
+  return {};
+}
+
 /// c ? (c ? x : y) : z  ->  c ? x : z
-Rewrite simplifySelect(Rewriter& s, const Inst& inst) {
+Rewrite simplifySelect(Rewriter& s, const Inst& inst, uint64_t wanted) {
+  if (const Rewrite upper = wanted >> 16 ? Rewrite{} : selectUpperHalf(s, inst)) return upper;
   const auto armOf = [&](unsigned side) {
     const Inst* const inner = s.match(inst.source(side), Select);
     return inner && inner->source(0) == inst.source(0) ? inner->source(side) : inst.source(side);
@@ -181,7 +198,7 @@ Rewrite simplifyDword(Rewriter& s, const Inst& inst, uint64_t wanted) {
   switch (inst.generic()) {
     case Add: return simplifyAdd(s, inst);
     case Mul: return simplifyMul(s, inst, wanted);
-    case Select: return simplifySelect(s, inst);
+    case Select: return simplifySelect(s, inst, wanted);
     case PackHalves: return simplifyPackHalves(s, inst, wanted);
     case Abs:
       return s.known.of(inst.source(0)).isNonNegative() ? Rewrite{"abs-of-positive", inst.source(0)} : Rewrite{};

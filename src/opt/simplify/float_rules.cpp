@@ -71,9 +71,22 @@ Rewrite readLowHalves(Simplifier& s, const Inst& inst) {
   }
   return hasPair ? Rewrite{"float-of-low-half", s.rebuild(inst, sources)} : Rewrite{};
 }
+
+/// Of a pair of floats, one may be read alone.
+Rewrite computeWantedFloat(Simplifier& s, const Inst& inst, uint64_t wanted) {
+  if (inst.type != Type::V2F32 || (uint32_t(wanted) && wanted >> 32)) return {};
+  const bool isHigh = wanted >> 32;
+  OperandList sources;
+  for (const Operand& source : inst.sources()) sources.push_back(s.part(source, isHigh));
+  Inst* const single = s.make(inst.opcode, Type::F32, 1, sources);
+  single->flags = inst.flags;
+  const Operand value = s.submit(single), unread = Operand::undef(1);
+  return {"float-of-one-element", isHigh ? s.pack(unread, value) : s.pack(value, unread)};
+}
 }  // namespace
 
-Rewrite simplifyFloat(Simplifier& s, const Inst& inst) {
+Rewrite simplifyFloat(Simplifier& s, const Inst& inst, uint64_t wanted) {
+  if (const Rewrite single = computeWantedFloat(s, inst, wanted)) return single;
   if (const Rewrite onHalves = readLowHalves(s, inst)) return onHalves;
   switch (inst.generic()) {
     case FAdd:

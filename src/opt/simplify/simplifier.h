@@ -37,7 +37,7 @@ class Simplifier final : public Rewriter {
 // The rules that only `simplify` has.
 Rewrite simplifyWide(Simplifier& s, const Inst& inst, uint64_t wanted);
 Rewrite simplifyLogic(Simplifier& s, const Inst& inst);
-Rewrite simplifyFloat(Simplifier& s, const Inst& inst);
+Rewrite simplifyFloat(Simplifier& s, const Inst& inst, uint64_t wanted);
 Rewrite simplifyLoad(Simplifier& s, const Inst& load, uint64_t wanted);
 Rewrite simplifyIndexing(Simplifier& s, const Inst& inst);
 

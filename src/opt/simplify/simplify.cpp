@@ -83,7 +83,7 @@ Rewrite Simplifier::applyRules(Inst& inst, uint64_t wanted) {
       if (indexesTuple(inst)) return simplifyIndexing(*this, inst);
       return inst.is(Generic::Load) ? simplifyLoad(*this, inst, wanted) : Rewrite{};
     case GenericFamily::Float:
-    case GenericFamily::Conversion: return simplifyFloat(*this, inst);
+    case GenericFamily::Conversion: return simplifyFloat(*this, inst, wanted);
     case GenericFamily::Comparison: return inst.is(Generic::ICmp) ? simplifyComparison(*this, inst) : Rewrite{};
     default: break;
   }

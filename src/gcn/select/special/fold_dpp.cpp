@@ -6,6 +6,8 @@
 #include "gcn/select/special/families.h"
 #include "ir/effects.h"
 #include "ir/operand_rules.h"
+#include "isa/immediates.h"
+#include "isa/operand_shapes.h"
 
 namespace swell {
 namespace {
@@ -29,6 +31,20 @@ std::optional<uint32_t> identityOf(Op op) {
   }
 }
 
+/// A shift to the right in some banks, and one to the left in the others, exchange the lanes as one control does.
+struct Exchange {
+  uint8_t distance, banksShiftedRight;
+  uint16_t control;
+};
+constexpr uint8_t kAllBanks = 0xf;
+constexpr Exchange kExchanges[] = {{8, 0xc, Dpp::RowRotateRight + 8}, {4, 0xa, Dpp::RowXorMask + 4}};
+
+bool areHalvesOf(const Exchange& exchange, DppControl right, DppControl left) {
+  return right.control == Dpp::RowShiftRight + exchange.distance && right.bankMask == exchange.banksShiftedRight &&
+         left.control == Dpp::RowShiftLeft + exchange.distance && (left.bankMask ^ right.bankMask) == kAllBanks &&
+         left.rowMask == right.rowMask && left.boundControl == right.boundControl;
+}
+
 class DppFolder {
  public:
   DppFolder(Function& function, const Target& target)
@@ -43,7 +59,10 @@ class DppFolder {
     ++span_;
     for (Inst*& inst : block.insts) {
       if (writesExec(*inst)) ++span_;
-      if (isDppMove(inst)) spans_[inst->result().id()] = span_;
+      if (isDppMove(inst)) {
+        joinHalvesOfExchange(*inst);
+        spans_[inst->result().id()] = span_;
+      }
       if (!inst->isHardware() || inst->encoding > Encoding::Short || info(inst->op()).unit != Unit::VectorAlu) continue;
       for (unsigned place = 0; place < std::min(inst->sourceCount, 2U); ++place) {
         const Operand& source = inst->source(place);
@@ -57,6 +76,23 @@ class DppFolder {
   }
 
  private:
+  void joinHalvesOfExchange(Inst& second) const {
+    const Operand old = second.sourceCount > 1 ? second.source(1) : Operand::off();
+    if (!old.isValue() || spans_[old.id()] != span_ || uses_[old.id()] != 1) return;
+    const Inst& first = *function_.definitionOf(old);
+    if (first.sourceCount < 2 || first.source(0) != second.source(0) || first.flags != second.flags ||
+        first.mods.fetchInactive != second.mods.fetchInactive)
+      return;
+    for (const Exchange& exchange : kExchanges) {
+      const DppControl one = first.mods.dpp, other = second.mods.dpp;
+      if (!areHalvesOf(exchange, one, other) && !areHalvesOf(exchange, other, one)) continue;
+      if (!isValidDppControl(exchange.control, target_)) return;
+      second.source(1) = first.source(1);
+      second.mods.dpp.control = exchange.control;
+      second.mods.dpp.bankMask = kAllBanks;
+    }
+  }
+
   bool holds(const Operand& operand, std::optional<uint32_t> constant) const {
     const Inst* const definition = function_.definitionOf(operand);
     return constant && definition && definition->is(Pseudo::Copy) && definition->source(0).isConstant(*constant);

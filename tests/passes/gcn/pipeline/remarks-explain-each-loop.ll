@@ -3,9 +3,9 @@
 ; RUN: swell compile -mcpu=gfx942 -filetype=asm %s -o - | FileCheck -check-prefix=CODE %s
 ; RUN: swell compile -mcpu=gfx942 -enable-pipeliner=false -filetype=asm %s -o - | FileCheck -check-prefix=OFF %s
 target triple = "amdgcn-amd-amdhsa"
-; CHECK: kernel 'copy': the loop at bb.1 is pipelined: interval {{[0-9]+}} cycles {{.*}} bound {{.*}} 4 stages
+; CHECK: kernel 'copy': the loop at bb.1 is pipelined: interval {{[0-9]+}} cycles {{.*}} bound {{.*}} 3 stages
 ; CODE-LABEL: {{^}}copy:
-; CODE: s_waitcnt vmcnt({{[3-9]}})
+; CODE: s_waitcnt vmcnt({{[2-9]}})
 ; OFF-LABEL: {{^}}copy:
 ; OFF: global_load
 ; OFF-NOT: global_load
