@@ -14,7 +14,8 @@ IDS = np.arange(LANES)
 def kernel(name, body, results):
     """`body` may read %id, and four dwords as %x0 to %x3 or at %mine."""
     loads = "".join(
-        f"  %p{at} = getelementptr i32, ptr addrspace(1) %mine, i32 {at}\n  %x{at} = load i32, ptr addrspace(1) %p{at}\n"
+        f"  %p{at} = getelementptr i32, ptr addrspace(1) %mine, i32 {at}\n"
+        f"  %x{at} = load i32, ptr addrspace(1) %p{at}\n"
         for at in range(4)
     )
     stores = "".join(
