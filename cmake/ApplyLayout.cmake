@@ -4,7 +4,7 @@ file(RENAME ${PROGRAM} ${FOLDER}/swell)
 # Without -use-gnu-stack, GNU's strip damages the result.
 execute_process(COMMAND ${BOLT} ${FOLDER}/swell -o ${PROGRAM} -data=${FOLDER}/layout.yaml -infer-stale-profile
                         -reorder-blocks=ext-tsp -reorder-functions=cdsort -split-functions -split-all-cold -split-eh
-                        -use-gnu-stack
+                        -hugify -use-gnu-stack
                 OUTPUT_FILE ${FOLDER}/log ERROR_FILE ${FOLDER}/log RESULT_VARIABLE status)
 if(NOT status EQUAL 0)
   file(REMOVE ${PROGRAM})

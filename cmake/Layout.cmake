@@ -1,9 +1,11 @@
 # A compilation lasts some milliseconds, so most of its code runs cold, and where that code lies matters. BOLT moves the
 # blocks that a recorded run took next to each other, those of LLVM's reader too, which the compiler's profile cannot
-# reach. It matches functions that have changed since as far as it can. scripts/record-profile renews the record.
+# reach, and asks for one huge page for them. It matches functions that have changed since as far as it can.
+# scripts/record-profile renews the record.
 find_program(SWELL_BOLT llvm-bolt-22)
-if(NOT SWELL_BOLT OR NOT CMAKE_BUILD_TYPE STREQUAL Release OR SWELL_RECORD_PROFILE OR SWELL_SANITIZE
-   OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+find_library(SWELL_BOLT_RUNTIME bolt_rt_hugify PATHS /usr/lib/llvm-22/lib)
+if(NOT SWELL_BOLT OR NOT SWELL_BOLT_RUNTIME OR NOT CMAKE_BUILD_TYPE STREQUAL Release OR SWELL_RECORD_PROFILE
+   OR SWELL_SANITIZE OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   return()
 endif()
 
