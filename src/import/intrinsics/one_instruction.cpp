@@ -189,6 +189,8 @@ std::optional<Imported> importOneInstruction(Body& body, const llvm::CallInst& c
     const Shape shape = shapeOf(body, call.getType());
     const Op op = row.opFor(shape.bits);
     require(body, call, op != Op::None && hasOp(body.target, op) && shape.count == 1 && shape.floatType != Type::Bf16);
+    if (id == Id::amdgcn_s_sendmsg_rtn && immediate(call, 0) > UINT8_MAX)
+      fail("llvm.amdgcn.s.sendmsg.rtn takes a message from 0 to 255, not {}", immediate(call, 0));
     return passOn(body, call, row.family, call.arg_size(), op);
   }
   return {};
