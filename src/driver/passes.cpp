@@ -47,6 +47,7 @@
 #include "lower/remove_freezes.h"
 #include "lower/wave_atomics.h"
 #include "lower/wave_reductions.h"
+#include "opt/compact.h"
 #include "opt/join_phis.h"
 #include "opt/mark_unclobbered.h"
 #include "opt/merge_accesses.h"
@@ -133,6 +134,7 @@ std::span<const Pass> gcnPasses() {
 
       // Linear: the wave's own flow graph, with its masks.
       {"dead-mi-elimination", removeDeadMachineCode, Selected | Linear, kOptional},
+      {"compact", compactMachineCode, Linear, kOptional},
       {"si-wqm", lowerKills, Linear},
       {"finalize-isel", expandPseudos, Linear},
       {"machine-scheduler", scheduleInstructions, Linear, kOptional},

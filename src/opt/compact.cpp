@@ -20,17 +20,14 @@ void compactLocations(Function& function) {
   for (const Block& block : function.blocks)
     for (Inst* const inst : block.insts) inst->location = renamed[inst->location];
 }
-}  // namespace
 
-void compact(Function& function) {
+void compactValuesAndInstructions(Function& function) {
   Arena old;
   old.swap(function.arena);
   std::vector<Value> oldValues;
   oldValues.swap(function.values);
   function.values.reserve(instructionCountOf(function));
   std::vector<uint32_t> renamed(oldValues.size(), ~0U);
-  std::vector<Signature> oldSignatures;
-  oldSignatures.swap(function.signatures);
   for (Block& block : function.blocks) {
     for (Inst*& inst : block.insts) {
       for (Operand& operand : inst->operands()) {
@@ -39,16 +36,38 @@ void compact(Function& function) {
         if (id == ~0U) {
           id = function.valueCount();
           function.values.push_back(oldValues[operand.id()]);
+          function.values.back().definition = nullptr;
         }
         operand.bits = id;
       }
       inst = function.createLike(*inst, inst->results(), inst->sources());
+    }
+  }
+}
+
+void compactSignatures(Function& function) {
+  std::vector<Signature> old;
+  old.swap(function.signatures);
+  for (const Block& block : function.blocks) {
+    for (Inst* const inst : block.insts) {
       if (!hasSignature(*inst)) continue;
-      function.signatures.push_back(oldSignatures[signatureOf(*inst)]);
+      function.signatures.push_back(old[signatureOf(*inst)]);
       setSignature(*inst, function.signatures.size() - 1);
     }
   }
+}
+}  // namespace
+
+void compact(Function& function) {
+  compactValuesAndInstructions(function);
+  if (!function.signatures.empty()) compactSignatures(function);
   if (!function.locations.empty()) compactLocations(function);
+}
+
+void compactMachineCode(Function& function, const Target& /*target*/) {
+  constexpr uint64_t kFewestInstructions = 300;
+  if (!function.mirExtras && instructionCountOf(function) >= kFewestInstructions)
+    compactValuesAndInstructions(function);
 }
 
 uint64_t instructionCountOf(const Function& function) {
