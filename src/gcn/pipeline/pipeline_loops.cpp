@@ -29,6 +29,8 @@ constexpr uint32_t kMemoryCycles = 500;
 constexpr uint32_t kMostStages = 4;
 /// Each instruction in the kernel's copies, the prologs and the epilogs must save this much of every iteration.
 constexpr size_t kCyclesForAddedInstruction = 3;
+/// About what the instruction cache holds.
+constexpr size_t kMostAddedToFunction = 4096;
 constexpr size_t kMostForcedInstructions = 4000, kMostInstructions = 2 * kMemoryCycles / kCyclesForAddedInstruction;
 
 class Pipeliner {
@@ -45,7 +47,9 @@ class Pipeliner {
       const std::string verdict = planLoop(BlockId(at), plan);
       if (options_.passRemarks == "pipeliner")
         function_.remarks.push_back(format("{} {}", describe(BlockId(at)), verdict));
-      if (plan.schedule.stages) plans.push_back(std::move(plan));
+      if (!plan.schedule.stages) continue;
+      addedToFunction_ += addedInstructions(plan.schedule);
+      plans.push_back(std::move(plan));
     }
     if (plans.empty()) return;
     std::vector<BlockId> order;
@@ -78,6 +82,7 @@ class Pipeliner {
   std::string_view glanceAt(BlockId header) const {
     if (function_[header].hints.neverPipeline) return "its metadata says so";
     const bool isForced = options_.pipelinerForcedStages || function_[header].hints.initiationInterval;
+    if (!isForced && addedToFunction_ > kMostAddedToFunction) return "the function has grown enough";
     size_t instructions = 0;
     bool loads = false;
     for (uint32_t at = index(header); at <= index(function_[header].loopEnd); ++at) {
@@ -180,6 +185,7 @@ class Pipeliner {
   std::vector<BlockPressure> pressures_;
   RegisterBudget budget_;
   unsigned waves_ = 0;
+  size_t addedToFunction_ = 0;
 };
 }  // namespace
 
