@@ -105,10 +105,12 @@ class Output(unittest.TestCase):
 
     def test_the_signal_guard_can_be_turned_off(self):
         module = "!0 = " + "!{" * 250 + "}" * 250
+        no_other_handler = {"ASAN_OPTIONS": "handle_segv=0"}
 
         def with_small_stack(*flags):
             command = ["bash", "-c", 'ulimit -s 40 -c 0; exec "$@"', "-", SWELL, "compile", "-", "-mcpu=gfx942", *flags]
-            return subprocess.run([*command, "-o", "-"], input=module.encode(), capture_output=True, env={})
+            command += ["-o", "-"]
+            return subprocess.run(command, input=module.encode(), capture_output=True, env=no_other_handler)
 
         self.assertIn(b"LLVM's reader breaks down", with_small_stack().stderr)
         self.assertEqual(with_small_stack("--signal-guard=false").returncode, -signal.SIGSEGV)
