@@ -328,6 +328,13 @@ TEST_F(OpenCl, ABuildReportsItsErrorsAndCanBeTriedAgain) {
   EXPECT_EQ(clBuildProgram(made, 0, nullptr, "", nullptr, nullptr), CL_INVALID_OPERATION);
 }
 
+TEST_F(OpenCl, AMissingCastIsOnlyAWarning) {
+  const cl_program made = fromSource("kernel void k(global int* x) { global int2* y = x; ulong address = y; }");
+  EXPECT_EQ(clBuildProgram(made, 0, nullptr, "-Werror", nullptr, nullptr), CL_BUILD_PROGRAM_FAILURE);
+  EXPECT_OK(clBuildProgram(made, 0, nullptr, "", nullptr, nullptr));
+  EXPECT_NE(logOf(made).find("warning: incompatible pointer types"), std::string::npos) << logOf(made);
+}
+
 TEST_F(OpenCl, ABinaryLoadsAgainUnlessItIsDamaged) {
   const std::string binary = binaryOf(program);
   EXPECT_REFUSED(CL_INVALID_BINARY, fromBinary, binary.substr(0, binary.size() / 2));

@@ -18,6 +18,8 @@ constexpr Words kOtherClangOptions = {"-cl-single-precision-constant",
                                       "-w"};
 /// Lines are always recorded, and the rest are hints.
 constexpr Words kNeedlessOptions = {"-g", "-cl-strict-aliasing", "-cl-no-subgroup-ifp"};
+/// Programs in use were written for compilers that only warn of these. Clang has since made them errors.
+constexpr Words kFormerWarnings = {"incompatible-pointer-types", "int-conversion"};
 constexpr Words kLevels = {"-O0", "-O1", "-O2", "-O3"};
 constexpr Words kFixedLanguages = {"CL1.0", "CL1.1", "CL1.2", "CL2.0", "CLC++", "CLC++1.0"};
 constexpr Words kLanguagesWithFeatures = {"CL3.0", "CLC++2021"};
@@ -75,6 +77,9 @@ std::vector<std::string> splitWords(std::string_view text) {
 CompileOptions readCompileOptions(std::string_view text) {
   CompileOptions options;
   const std::vector<std::string> words = splitWords(text);
+  if (std::ranges::find(words, "-Werror") == words.end())
+    for (const std::string_view warning : kFormerWarnings)
+      options.flags.push_back("--clang-flag=-Wno-error=" + std::string(warning));
   for (size_t at = 0; at < words.size(); ++at) {
     std::string word = words[at];
     if (isAmong(word.substr(0, 2), {"-D", "-U", "-I"})) {
