@@ -278,6 +278,9 @@ void describeFunction(const ModuleFacts& facts, FunctionFacts& entry) {
   readAttributes(source, facts.target, function);
   if (!function.isKernel()) return;
   readKernelAttributes(source, function.kernel);
+  // The sanitizer holds barriers to the rules of a language only if one is named. Clang sets this flag for HIP alone.
+  const bool isHip = source.getParent()->getModuleFlag("amdgpu_printf_kind");
+  if (facts.module.options.sanitizes && isHip && function.kernel.language.empty()) function.kernel.language = "HIP";
   layOutArguments(facts, entry);
 }
 

@@ -48,6 +48,7 @@ struct LoadedKernel {
   uint32_t sgprs = 0, vgprs = 0, agprs = 0, spilledSgprs = 0, spilledVgprs = 0;  ///< `vgprs` includes `agprs`
   uint32_t waveSize = 64, maxWorkgroupSize = 1024, requiredWorkgroupSize[3] = {};
   bool hasDynamicStack = false, hasUniformWorkgroups = false;
+  bool namesLanguage = false;  ///< as those from OpenCL and HIP do, and those from Triton do not
 };
 
 /// A function of an amdpal object. What its metadata does not say is 0.

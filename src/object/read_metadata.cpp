@@ -63,6 +63,7 @@ LoadedKernel readKernel(const Node& node, const CodeObject& object, const Symbol
     kernel.requiredWorkgroupSize[at] = required[at].asUnsigned();
   kernel.hasDynamicStack = node[".uses_dynamic_stack"].number;
   kernel.hasUniformWorkgroups = node[".uniform_work_group_size"].number;
+  kernel.namesLanguage = !node[".language"].text.empty();
   return kernel;
 }
 

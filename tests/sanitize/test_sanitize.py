@@ -123,6 +123,16 @@ class Reports(Sanitizing):
         done, _ = self.run_kernels(b"", kernels, "--sanitize=races")
         self.assertIn("--sanitize has no check 'races'", done.stderr)
 
+    def test_waves_may_wait_at_different_barriers_only_outside_opencl_and_hip(self):
+        nameless = re.sub(r"!opencl.ocl.version = .*", "", ir_for("gfx942"))
+        hip = nameless.replace("!llvm.module.flags = !{", "!llvm.module.flags = !{!99999, ")
+        hip += '!99999 = !{i32 1, !"amdgpu_printf_kind", !"hostcall"}'
+        kernels = ["barrier_for_some", "barrier_in_each_branch"]
+        for module, expected in [(nameless, kernels[:1]), (hip, kernels)]:
+            code = compile_ir(module, "gfx942", flags=["--sanitize"])
+            _, findings = self.run_kernels(code, kernels, "--sanitize=barrier")
+            self.assertEqual({finding["kernel"] for finding in findings}, set(expected))
+
     def test_writes_of_the_same_value_have_their_own_switch(self):
         self.assertEqual(self.run_source("out[0] = in[3];", "--sanitize")[1], [])
         (finding,) = self.run_source("out[0] = in[3];", "--sanitize=all,same-value")[1]

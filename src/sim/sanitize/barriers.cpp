@@ -47,14 +47,16 @@ void checkAllAreThere(const Workgroup& workgroup, std::span<const BarrierArrival
 }
 }  // namespace
 
-void checkBarrier(const Workgroup& workgroup, std::span<const BarrierArrival> arrivals, Reporter& reporter) {
+void checkBarrier(const Workgroup& workgroup, std::span<const BarrierArrival> arrivals, Meeting meeting,
+                  Reporter& reporter) {
   // Waves may run through a branch that no lane takes.
   const auto first = std::ranges::find_if(arrivals, [](const BarrierArrival& arrival) { return arrival.exec != 0; });
   if (first == arrivals.end()) return;
   const auto elsewhere = std::ranges::find_if(arrivals, [&](const BarrierArrival& arrival) {
     return arrival.exec && !isSameBarrier(first->address, arrival.address, reporter);
   });
-  if (elsewhere == arrivals.end()) return checkAllAreThere(workgroup, arrivals, *first, reporter);
+  if (elsewhere == arrivals.end() || meeting == Meeting::AtAnyBarrier)
+    return checkAllAreThere(workgroup, arrivals, *first, reporter);
   reporter.report(Check::Barrier, first->address, elsewhere->address, 1, [&] {
     return Finding{.message = "barrier that only some work-items reach, while others wait at another",
                    .remedy = std::string(kRemedy),

@@ -43,11 +43,16 @@ bool changesNothing(const Access& access, const Step& step) {
   return true;
 }
 
+Meeting meetingOf(const Dispatch& dispatch) {
+  return dispatch.kernel && dispatch.kernel->namesLanguage ? Meeting::AtTheSameBarrier : Meeting::AtAnyBarrier;
+}
+
 /// Hands each instruction and each access to the checks that are on.
 class DispatchSanitizer final : public Sanitizer {
  public:
   DispatchSanitizer(Engine& engine, const Program& program)
       : checks_(engine.options.checks),
+        meeting_(meetingOf(engine.dispatch)),
         reporter_(engine.dispatch, program, *engine.options.findings),
         tables_(engine.dispatch.module),
         variables_(engine.dispatch, engine.memory, tables_),
@@ -152,7 +157,7 @@ class DispatchSanitizer final : public Sanitizer {
     state_->order.arriveAtBarrier();
     if (group_->arrivals.empty() || workgroup.waves[group_->arrivals[0].wave].hasSignalledBarrier) return;
     group_->order.completed = group_->order.arriving;
-    if (checks_.has(Check::Barrier)) checkBarrier(workgroup, group_->arrivals, reporter_);
+    if (checks_.has(Check::Barrier)) checkBarrier(workgroup, group_->arrivals, meeting_, reporter_);
     group_->arrivals.clear();
   }
 
@@ -202,6 +207,7 @@ class DispatchSanitizer final : public Sanitizer {
   }
 
   const Checks checks_;
+  const Meeting meeting_;
   Reporter reporter_;
   VariableTables tables_;
   Variables variables_;
