@@ -4,6 +4,7 @@
 #include <hip/hiprtc.h>
 
 #include <cassert>
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <map>
@@ -47,6 +48,28 @@ void streams() {
   float milliseconds = 0;
   OK(hipEventElapsedTime(&milliseconds, start, added));
   EXPECT(pinned[0] == 15 && pinned[255] == 3 && milliseconds > 0);
+}
+
+__global__ void spin(long long ticks) {
+  const long long start = __builtin_readsteadycounter();
+  while (static_cast<long long>(__builtin_readsteadycounter()) - start < ticks) continue;
+}
+
+// The events lie around the kernel, and the host's readings around them, however busy the machine is.
+void elapsedTime() {
+  constexpr int kMilliseconds = 50, kTicksPerMillisecond = 100'000;
+  hipEvent_t start, end;
+  OK(hipEventCreate(&start));
+  OK(hipEventCreate(&end));
+  const auto before = std::chrono::steady_clock::now();
+  OK(hipEventRecord(start));
+  spin<<<1, 1>>>(kMilliseconds * kTicksPerMillisecond);
+  OK(hipEventRecord(end));
+  OK(hipEventSynchronize(end));
+  const std::chrono::duration<float, std::milli> onHost = std::chrono::steady_clock::now() - before;
+  float milliseconds = 0;
+  OK(hipEventElapsedTime(&milliseconds, start, end));
+  EXPECT(milliseconds >= kMilliseconds && milliseconds <= onHost.count());
 }
 
 void graph() {
@@ -179,6 +202,7 @@ int main(int count, char** words) {
       {"memory", memory},           {"variables", variables},
       {"heap", heap},               {"cooperative", cooperative},
       {"rtc", compiledWhileRunning}, {"overrun", overrun},
-      {"freed", useAfterFree},      {"assertion", assertion}};
+      {"freed", useAfterFree},      {"assertion", assertion},
+      {"elapsed", elapsedTime}};
   for (int index = 1; index < count; ++index) features.at(words[index])();
 }

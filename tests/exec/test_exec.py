@@ -76,7 +76,7 @@ class Hip(unittest.TestCase):
     def test_features(self):
         for chip in CHIPS:
             with self.subTest(chip):
-                features = "streams graph memory variables heap cooperative rtc".split()
+                features = "streams elapsed graph memory variables heap cooperative rtc".split()
                 done = swell_exec(f"-mcpu={chip}", self.folder / chip, *features)
                 self.assertEqual((done.returncode, done.stdout, done.stderr), (0, "the cells hold 42\n", ""))
 

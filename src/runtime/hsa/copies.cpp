@@ -42,7 +42,7 @@ void copyAfter(uint32_t dependencyCount, const hsa_signal_t* dependencies, hsa_s
   if (completion.handle) requireSignal(completion);
   const auto isReady = [awaited] { return std::ranges::none_of(awaited, valueOf); };
   const auto run = [completion, work = std::move(work)] {
-    const uint64_t startTime = swell_device_clock(device());
+    const uint64_t startTime = timestamp();
     work();
     complete(completion, startTime);
   };

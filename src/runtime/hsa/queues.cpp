@@ -75,7 +75,7 @@ class Queue {
       Packet& packet = ring_[index % handle()->size];
       sleepUntil([&] { return isStopped_ || typeOf(packet) != HSA_PACKET_TYPE_INVALID; });
       if (isStopped_) return;
-      const uint64_t startTime = swell_device_clock(device());
+      const uint64_t startTime = timestamp();
       try {
         run(packet, index);
       } catch (const Refusal& refusal) {

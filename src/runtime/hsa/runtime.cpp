@@ -16,8 +16,8 @@ void answerSystem(uint32_t attribute, Answer answer) {
   switch (attribute) {
     case HSA_SYSTEM_INFO_VERSION_MAJOR:
     case HSA_SYSTEM_INFO_VERSION_MINOR: return answer.set<uint16_t>(1);
-    case HSA_SYSTEM_INFO_TIMESTAMP: return answer.set<uint64_t>(swell_device_clock(device()));
-    case HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY: return answer.set<uint64_t>(chip().clock_hertz);
+    case HSA_SYSTEM_INFO_TIMESTAMP: return answer.set<uint64_t>(timestamp());
+    case HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY: return answer.set<uint64_t>(kTimestampHertz);
     case HSA_SYSTEM_INFO_SIGNAL_MAX_WAIT: return answer.set<uint64_t>(UINT64_MAX);
     case HSA_SYSTEM_INFO_ENDIANNESS: return answer.set<hsa_endianness_t>(HSA_ENDIANNESS_LITTLE);
     case HSA_SYSTEM_INFO_MACHINE_MODEL: return answer.set<hsa_machine_model_t>(HSA_MACHINE_MODEL_LARGE);

@@ -23,6 +23,10 @@ swell_device* device();
 const swell_device_info& chip();
 uint32_t wavesPerComputeUnit();
 
+/// AMD's HIP runtime takes the times of events for nanoseconds, whatever frequency it is told.
+constexpr uint64_t kTimestampHertz = 1'000'000'000;
+inline uint64_t timestamp() { return swell_device_clock(device()) * (kTimestampHertz / chip().clock_hertz); }
+
 /// Thrown to end a call with that status.
 struct Refusal {
   hsa_status_t status;

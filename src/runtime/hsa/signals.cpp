@@ -54,7 +54,7 @@ hsa_signal_value_t compareAndSwap(hsa_signal_t signal, hsa_signal_value_t expect
 }
 
 Deadline deadlineAfter(uint64_t ticks) {
-  const std::chrono::duration<double> wait(static_cast<double>(ticks) / static_cast<double>(chip().clock_hertz));
+  const std::chrono::duration<double> wait(static_cast<double>(ticks) / static_cast<double>(kTimestampHertz));
   if (wait > std::chrono::days(1)) return Deadline::max();
   return Deadline::clock::now() + std::chrono::ceil<Deadline::duration>(wait);
 }
@@ -128,7 +128,7 @@ bool meets(hsa_signal_value_t value, uint32_t condition, hsa_signal_value_t comp
 void complete(hsa_signal_t signal, uint64_t startTime) {
   if (!signal.handle) return;
   recordOf(signal).start_ts = startTime;
-  recordOf(signal).end_ts = swell_device_clock(device());
+  recordOf(signal).end_ts = timestamp();
   hsa_signal_subtract_screlease(signal, 1);
 }
 
