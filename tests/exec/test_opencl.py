@@ -12,6 +12,15 @@ from harness import SWELL, execute
 ROOT = Path(__file__).resolve().parents[2]
 # These fail on PoCL as well; docs/opencl.md says what each expects.
 AGAINST_OPENCL_3 = "programwithbinary|getcommandqueueinfo|getdeviceinfo|addressforplatform"
+TIME_A_LOAD = """
+import pyopencl as cl
+context = cl.create_some_context(interactive=False)
+queue = cl.CommandQueue(context, properties=cl.command_queue_properties.PROFILING_ENABLE)
+program = cl.Program(context, "kernel void k(global int* p) { p[0] += 1; }").build()
+event = program.k(queue, (1,), None, cl.Buffer(context, cl.mem_flags.READ_WRITE, 4))
+event.wait()
+print(event.profile.end - event.profile.start)
+"""
 
 
 def use_rocm_library():
@@ -44,6 +53,14 @@ class Programs(unittest.TestCase):
 
     def test_a_program_of_clblast(self):
         self.assertEqual(self.passes("clblast", "--match=xscal$", "--target=gfx942"), 1)
+
+    def test_rough_time_counts_instructions(self):
+        def nanoseconds(rough):
+            environment = os.environ | {"SWELL_OPENCL_ROUGH_TIME": rough, "PYOPENCL_NO_CACHE": "1"}
+            return int(self.assert_succeeds(SWELL, "exec", sys.executable, "-c", TIME_A_LOAD, env=environment))
+
+        self.assertIn(nanoseconds("1"), range(4, 30))
+        self.assertGreater(nanoseconds("0"), 300)
 
     def test_images_and_sub_groups_with_rocms_library(self):
         environment = use_rocm_library()

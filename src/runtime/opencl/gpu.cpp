@@ -17,6 +17,11 @@ std::vector<std::string> flagsFromEnvironment() {
   return splitWords(text ? text : "");
 }
 
+bool isSwitchedOn(const char* variable) {
+  const char* const text = std::getenv(variable);
+  return text && *text && text != std::string_view("0");
+}
+
 std::string findDeviceLibrary(const swell_device_info& info, std::vector<std::string> flags) {
   flags.push_back(std::string("-mcpu=") + info.target_id);
   const Result found(swell_find_device_library("program.cl", FlagList(flags).get()));
@@ -35,7 +40,8 @@ Gpu::Gpu(swell_device* device)
       info(*swell_device_describe(device)),
       compilerFlags(flagsFromEnvironment()),
       deviceLibrary(findDeviceLibrary(info, compilerFlags)),
-      hasRocmLibrary(std::filesystem::is_directory(deviceLibrary)) {}
+      hasRocmLibrary(std::filesystem::is_directory(deviceLibrary)),
+      hasRoughTime(isSwitchedOn("SWELL_OPENCL_ROUGH_TIME")) {}
 
 Gpu* Gpu::create() {
   swell_device* device = nullptr;

@@ -26,6 +26,8 @@ class Gpu {
   const std::string deviceLibrary;
   /// Only ROCm's has the functions of images, sub-groups, whole workgroups and the generic address space.
   const bool hasRocmLibrary;
+  /// SWELL_OPENCL_ROUGH_TIME=1 spares a queue that profiles the timing model: an instruction takes a nanosecond.
+  const bool hasRoughTime;
 
   bool hasImages() const { return info.has_images && hasRocmLibrary; }
   std::vector<std::string> extensions() const;

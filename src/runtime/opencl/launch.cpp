@@ -75,7 +75,7 @@ struct Launch {
     const Result result(swell_dispatch(executable->module, &packet, &kListener, &outcome));
     if (const std::string messages = result.part(SWELL_MESSAGES); !messages.empty()) context->report(messages);
     require(result.succeeded(), CL_OUT_OF_RESOURCES);
-    return outcome.cycles;
+    return Gpu::get().hasRoughTime ? outcome.instructions : outcome.cycles;
   }
 };
 
@@ -91,7 +91,7 @@ void enqueueLaunch(const Command& command, cl_command_type type, cl_kernel handl
   setWorkgroup(packet, kernel->code, grid);
   require(arguments.ldsBytes <= Gpu::get().info.max_lds_bytes, CL_OUT_OF_RESOURCES);
   packet.lds_bytes = arguments.ldsBytes - kernel->code.lds_bytes;
-  if (command.queue->profiles()) packet.options = SWELL_MODEL_TIME;
+  if (command.queue->profiles() && !Gpu::get().hasRoughTime) packet.options = SWELL_MODEL_TIME;
   command.enqueue(type, Launch{command.queue->context, kernel->executable, std::move(arguments), packet});
 }
 }  // namespace
