@@ -57,6 +57,8 @@ def swell_finds_race(module: Path, target: str, compiler: str, launch: Launch) -
     casekit.compile_case(case, compiler, folder / "code", ["--sanitize"] * (compiler == "swell"))
     (findings := folder / "findings.json").unlink(missing_ok=True)
     command = [casekit.SWELL, "run", folder / "code", folder / "launch.json", "--sanitize=race", "--findings", findings]
+    # llc-22 lacks some rules of docs/hardware-bugs.md, and a stop for one of them would hide the race.
+    command += ["--tolerate=all"] * (compiler == "llc")
     subprocess.run(list(map(str, command)), capture_output=True, timeout=casekit.TIME_LIMIT_S)
     return bool(json.loads(findings.read_text()))
 
