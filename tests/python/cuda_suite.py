@@ -89,6 +89,15 @@ def test_pointers_as_integers():
     assert out.tolist() == [4, 4]
 
 
+def test_a_softmax_of_narrow_floats_is_rounded_once():
+    logits = torch.randn(4, 32000, device="cuda", dtype=torch.bfloat16, requires_grad=True)
+    assert torch.equal(logits.log_softmax(1), logits.float().log_softmax(1).bfloat16())
+    assert logits.log_softmax(1, torch.float32).dtype == torch.float32
+    loss = torch.nn.functional.cross_entropy(logits, torch.zeros(4, dtype=torch.long, device="cuda"))
+    loss.backward()
+    assert (loss.dtype, logits.grad.dtype) == (torch.bfloat16, torch.bfloat16)
+
+
 def test_benchmarks():
     small, large = torch.ones(256, device="cuda"), torch.ones(1 << 21, device="cuda")
     assert 0 < do_bench(lambda: scaled(small, 2.0)) < do_bench(lambda: scaled(large, 2.0))

@@ -24,6 +24,16 @@ _PLACE_QUERIES: dict[Any, Callable[[torch.device], object]] = {
 }
 
 
+# A GPU computes these in 32 bits and rounds once. The CPU rounds their sums to 16 bits, and so misses tests' tolerances.
+_COMPUTED_IN_32_BITS = (
+    torch.log_softmax,
+    torch.Tensor.log_softmax,
+    torch.nn.functional.log_softmax,
+    torch.nn.functional.cross_entropy,
+)
+_NARROW_FLOATS = (torch.float16, torch.bfloat16)
+
+
 def _storage_of(tensor: Any) -> Any:
     return tensor.untyped_storage() if tensor.layout == torch.strided and tensor.is_cpu else None
 
@@ -103,6 +113,21 @@ def _make_on(place: torch.device, function: Any, args: Any, options: dict[str, A
     return _transfer(result, place) if isinstance(result, torch.Tensor) else result
 
 
+def _needs_32_bits(function: Any, args: Any, options: dict[str, Any]) -> bool:
+    if function not in _COMPUTED_IN_32_BITS or not args or args[0].dtype not in _NARROW_FLOATS:
+        return False
+    names_type = any(isinstance(value, torch.dtype) for value in (*args, *options.values()))
+    return not (names_type or "out" in options or _is_on_host(args[0]) or torch.is_autocast_enabled("cpu"))
+
+
+def _compute_in_32_bits(function: Any, args: Any, options: dict[str, Any]) -> Any:
+    def widened(value: Any) -> Any:
+        return value.float() if isinstance(value, torch.Tensor) and value.dtype in _NARROW_FLOATS else value
+
+    result = function(*map(widened, args), **{name: widened(value) for name, value in options.items()})
+    return result.to(args[0].dtype)
+
+
 def _is_asked_by_torch() -> bool:
     caller = sys._getframe(1)
     while caller.f_back and caller.f_code.co_name == "__torch_function__":
@@ -127,6 +152,8 @@ class CudaOnHost(TorchFunctionMode):
             device = default_devices.CURRENT_DEVICE
         if device is not None:
             return _make_on(place_named(device), function, args, options)
+        if _needs_32_bits(function, args, options):
+            return _compute_in_32_bits(function, args, options)
         result = function(*args, **options)
         inputs = _tensors_in([*args, *options.values()])
         return _mark_as_hosts(result) if all(map(_is_on_host, inputs)) else result
