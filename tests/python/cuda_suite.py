@@ -98,6 +98,10 @@ def test_a_softmax_of_narrow_floats_is_rounded_once():
     assert (loss.dtype, logits.grad.dtype) == (torch.bfloat16, torch.bfloat16)
 
 
+def test_vmap():
+    assert torch.vmap(lambda row: (row + 1).sum())(torch.ones(2, 3, device="cuda")).tolist() == [6, 6]
+
+
 def test_benchmarks():
     small, large = torch.ones(256, device="cuda"), torch.ones(1 << 21, device="cuda")
     assert 0 < do_bench(lambda: scaled(small, 2.0)) < do_bench(lambda: scaled(large, 2.0))

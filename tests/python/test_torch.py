@@ -55,7 +55,7 @@ class Torch(unittest.TestCase):
         for arguments in (["--swell=gfx942", "--swell-compiler=strict"], ["--swell=gfx1100", "-n1"]):
             with self.subTest(arguments):
                 _, text = pytest(*arguments)
-                self.assertIn("1 failed, 8 passed", text)
+                self.assertIn("1 failed, 9 passed", text)
                 self.assertRegex(text, r"Fault: .*cuda_suite.py:\d+.* out of bounds at offset 400 .* 400 bytes")
 
     def test_an_unknown_chip_is_a_usage_error(self):

@@ -35,7 +35,9 @@ _NARROW_FLOATS = (torch.float16, torch.bfloat16)
 
 
 def _storage_of(tensor: Any) -> Any:
-    return tensor.untyped_storage() if tensor.layout == torch.strided and tensor.is_cpu else None
+    """Those that `vmap` and `grad` wrap have none."""
+    has_storage = tensor.layout == torch.strided and not torch._C._functorch.is_functorch_wrapped_tensor(tensor)
+    return tensor.untyped_storage() if has_storage and tensor.is_cpu else None
 
 
 def _is_on_host(tensor: Any) -> bool:
