@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 
@@ -17,6 +18,9 @@ sys.dont_write_bytecode = True
 import casekit  # noqa: E402
 
 SIZE = 256
+CHIPS = ("gfx942", "gfx1100")
+# One of Swell's runs is so short that it would show the machine's mood of the moment.
+RUNS_ON_EACH_SIDE = 10
 SOURCE = """
 kernel void product(int n, global const float* a, global const float* b, global float* c) {
   const int column = get_global_id(0), row = get_global_id(1);
@@ -59,9 +63,11 @@ def main() -> None:
     a, b = np.random.default_rng(1).integers(-8, 9, (2, SIZE, SIZE)).astype("f4")
     with tempfile.TemporaryDirectory() as scratch:
         (Path(scratch) / "product.cl").write_text(SOURCE)
+        runs = [(chip, time_swell(Path(scratch), a, b, chip)) for chip in CHIPS * RUNS_ON_EACH_SIDE]
         theirs = time_oclgrind(Path(scratch), a, b)
-        for chip in ("gfx942", "gfx1100"):
-            ours = time_swell(Path(scratch), a, b, chip)
+        runs += [(chip, time_swell(Path(scratch), a, b, chip)) for chip in CHIPS * RUNS_ON_EACH_SIDE]
+        for chip in CHIPS:
+            ours = fmean(seconds for each, seconds in runs if each == chip)
             print(f"{chip}: Oclgrind {theirs:.1f} s, Swell's simulator {ours:.2f} s, {theirs / ours:.0f} times faster")
 
 

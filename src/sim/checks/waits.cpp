@@ -88,7 +88,7 @@ void Waits::issue(Counter counter, Stream stream, const Step& step, bool guards)
   Queue& queue = queues_[static_cast<unsigned>(counter)];
   const uint64_t sequence = stream == Stream::Unordered ? 0 : queue.issued[static_cast<unsigned>(stream)]++;
   if (const std::span<const RegisterUse> uses = guardedBy(counter, step); guards && !uses.empty()) {
-    queue.guarded.push_back({&step, stream, sequence});
+    queue.guarded.push_back({&step, sequence, stream});
     mark<1>(uses);
   }
   // The hardware holds a wave back rather than let a counter overflow.

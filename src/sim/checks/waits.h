@@ -8,7 +8,7 @@
 
 namespace swell::sim {
 /// Accesses of one stream complete in the order of their issue; Unordered ones in any order.
-enum class Stream : uint8_t { VectorMemory, Lds, Gws, Export, Unordered };
+enum class Stream : uint64_t { VectorMemory, Lds, Gws, Export, Unordered };
 constexpr unsigned kOrderedStreams = 4;
 
 /// `step` has the trait Wait.
@@ -39,10 +39,11 @@ class Waits {
   }
 
  private:
+  /// It has no padding, which would be copied in overlapping pieces that stall the host.
   struct Access {
     const Step* step;
-    Stream stream;
     uint64_t sequence;  ///< how many of its stream and counter came before it
+    Stream stream;
   };
   struct LoadToLds {
     uint64_t sequence, lanes;
