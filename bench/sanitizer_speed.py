@@ -2,7 +2,7 @@
 """Times four OpenCL kernels on the simulator, plain and with --sanitize, and on Oclgrind with its like checks.
 
 The figures are CPU times of whole commands on one thread. Swell's are of `swell run` on a code object, and Oclgrind's
-are less what it takes for one workgroup, so that neither counts compiling. The last table shows how memory grows.
+are less what it takes for a trivial launch, so that neither counts compiling. The last table shows how memory grows.
 The program under test is $SWELL, by default build/swell.
 """
 
@@ -90,11 +90,11 @@ def run_on_swell(folder: Path, chip: str, each: Launch, *flags: str) -> casekit.
 
 
 def time_oclgrind(folder: Path, each: Launch) -> float:
-    def seconds(grid: list[int]) -> float:
-        command = oclgrind.command(folder / "source.cl", [], each | {"grid": grid})
+    def seconds(timed: Launch) -> float:
+        command = oclgrind.command(folder / "source.cl", [], timed)
         return casekit.execute(*command, "--data-races", "--uninitialized").cpu_s
 
-    return seconds(each["grid"]) - seconds([1])
+    return seconds(each) - seconds(histogram(256, 1) | {"grid": [1]})
 
 
 def main() -> None:

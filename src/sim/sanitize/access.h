@@ -20,6 +20,10 @@ struct Access {
   size_t laneStride;          ///< between two lanes' private memory
   const Row* data = nullptr;  ///< what is written, if the registers hold it as it is
   unsigned dataShift = 0;     ///< of a byte or a half in its register
+  uint64_t repeats = 0;       ///< some of the lanes that have the place of a lower one
+
+  /// Enough to reach every place.
+  uint64_t leadingLanes() const { return lanes & ~repeats; }
 
   /// In LDS or private memory.
   uint32_t offset(unsigned lane) const { return static_cast<uint32_t>(places[lane] - (base + lane * laneStride)); }

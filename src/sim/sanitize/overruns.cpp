@@ -13,7 +13,7 @@ bool liesWithinVariable(const GuardedZone& zone, uint32_t offset, uint32_t bytes
 /// The usual case, which spares the search for each lane.
 bool staysInOneVariable(const Access& access, uint32_t bytes, const Variables& variables) {
   uint32_t lowest = UINT32_MAX, highest = 0;
-  for (const unsigned lane : LanesOf(access.lanes)) {
+  for (const unsigned lane : LanesOf(access.leadingLanes())) {
     lowest = std::min(lowest, access.offset(lane));
     highest = std::max(highest, access.offset(lane));
   }

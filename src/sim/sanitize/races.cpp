@@ -1,7 +1,5 @@
 #include "sim/sanitize/races.h"
 
-#include <utility>
-
 #include "sim/sanitize/variables.h"
 
 namespace swell::sim {
@@ -47,33 +45,53 @@ class Races::Visit {
         conflicting_(conflictingPlanes(kind, access.space)),
         stamp_{.workgroup = order.workgroupId(), .moment = order.now(), .site = access.site.index} {}
 
-  void visitLanes() {
-    uintptr_t previous = 0;
-    for (const unsigned lane : LanesOf(access_.lanes)) {
+  [[gnu::always_inline]] void visitLanes() {
+    OpenPage open;
+    const unsigned bytes = access_.bytes;
+    for (const unsigned lane : LanesOf(kind_ == Write ? access_.lanes : access_.leadingLanes())) {
       const auto first = reinterpret_cast<uintptr_t>(access_.places[lane]);
-      if (std::exchange(previous, first) == first && kind_ != Write) continue;
       Stamp stamp = stamp_;
       stamp.lane = lane;
       bool hasRaced = false;
-      for (unsigned skipped = 0; skipped < access_.bytes;) {
-        HistoryPage& page = races_.history_.pageAt(first + skipped);
-        page.alignTo(first | access_.bytes);
-        const unsigned cell = (first + skipped) % HistoryPage::kBytes >> page.cellBytesLog2();
-        const unsigned cellBytes = 1U << page.cellBytesLog2();
-        for (const unsigned plane : LanesOf(page.presentPlanes() & conflicting_)) {
-          const Stamp& earlier = page.plane(plane)[cell];
+      for (unsigned skipped = 0; skipped < bytes; skipped += open.cellBytes) {
+        const uintptr_t address = first + skipped;
+        if (address / HistoryPage::kBytes != open.number || first & (open.cellBytes - 1)) [[unlikely]]
+          openPage(open, address, first | bytes);
+        const unsigned cell = address % HistoryPage::kBytes >> open.cellBytesLog2;
+        for (const unsigned plane : LanesOf(open.conflictingPlanes)) {
+          const Stamp& earlier = open.planes[plane][cell];
           if (!isOver(earlier) && !hasRaced) [[unlikely]]
-            hasRaced = races_.judge({access_, kind_, AccessKind(plane / 2), stamp, earlier, skipped, cellBytes});
+            hasRaced = races_.judge({access_, kind_, AccessKind(plane / 2), stamp, earlier, skipped, open.cellBytes});
         }
-        record(page, cell, stamp, skipped, cellBytes);
-        skipped += cellBytes;
+        record(open, cell, stamp, skipped);
       }
     }
   }
 
  private:
+  /// Neighbouring lanes mostly stay on one page, so it is looked up once for them all.
+  struct OpenPage {
+    uintptr_t number = 0;
+    HistoryPage* page = nullptr;
+    unsigned cellBytes = 1, cellBytesLog2 = 0, conflictingPlanes = 0;
+    const Stamp* planes[HistoryPage::kPlanes];  ///< the conflicting ones
+    Stamp* ownPlane = nullptr;
+  };
+
+  [[gnu::always_inline]] void openPage(OpenPage& open, uintptr_t address, uintptr_t alignment) const {
+    HistoryPage& page = races_.history_.pageAt(address);
+    page.alignTo(alignment);
+    open.number = address / HistoryPage::kBytes;
+    open.page = &page;
+    open.cellBytesLog2 = page.cellBytesLog2();
+    open.cellBytes = 1U << open.cellBytesLog2;
+    open.conflictingPlanes = page.presentPlanes() & conflicting_;
+    for (const unsigned plane : LanesOf(open.conflictingPlanes)) open.planes[plane] = page.plane(plane);
+    open.ownPlane = page.plane(firstPlaneOf(kind_));
+  }
+
   /// A workgroup inherits the LDS of an earlier one, with its stamps.
-  bool isOver(const Stamp& stamp) const {
+  [[gnu::always_inline]] bool isOver(const Stamp& stamp) const {
     const unsigned wave = stamp.moment % kMostWaves;
     if (stamp.workgroup == stamp_.workgroup) return stamp.moment <= known_.waves[wave];
     if (isInLds_ || !stamp.workgroup) return true;
@@ -81,22 +99,22 @@ class Races::Visit {
     return moments && stamp.moment <= (*moments)[wave];
   }
 
-  void record(HistoryPage& page, unsigned cell, Stamp stamp, unsigned skippedBytes, unsigned bytes) const {
-    Stamp* slot = &page.plane(firstPlaneOf(kind_))[cell];
+  [[gnu::always_inline]] void record(const OpenPage& open, unsigned cell, Stamp stamp, unsigned skippedBytes) const {
+    Stamp* slot = &open.ownPlane[cell];
     if (!isOver(*slot)) {
       const uint32_t firstWorkgroup = slot->workgroup;
-      slot = &page.plane(firstPlaneOf(kind_) + 1)[cell];
+      slot = &open.page->plane(firstPlaneOf(kind_) + 1)[cell];
       const bool addsWorkgroup = slot->workgroup == firstWorkgroup && stamp.workgroup != firstWorkgroup;
       if (!addsWorkgroup && !isOver(*slot)) return;
     }
     if (kind_ == Write && slot->moment == stamp.moment && slot->workgroup == stamp.workgroup)
-      stamp.hasRewritten = slot->hasRewritten ||
-                           (!isOfEarlierLane(*slot, stamp) && !keepsValue(access_, stamp.lane, skippedBytes, bytes));
+      stamp.hasRewritten = slot->hasRewritten || (!isOfEarlierLane(*slot, stamp) &&
+                                                  !keepsValue(access_, stamp.lane, skippedBytes, open.cellBytes));
     *slot = stamp;
   }
 
   /// Whether this same access has left the stamp, and memory does not have its value yet.
-  bool isOfEarlierLane(const Stamp& earlier, const Stamp& stamp) const {
+  [[gnu::always_inline]] bool isOfEarlierLane(const Stamp& earlier, const Stamp& stamp) const {
     return earlier.site == stamp.site && earlier.lane < stamp.lane && access_.lanes & laneBit(earlier.lane) &&
            access_.places[earlier.lane] == access_.places[stamp.lane];
   }
@@ -111,6 +129,8 @@ class Races::Visit {
 };
 
 void Races::check(const Access& access, AccessKind kind, const WaveOrder& order) {
+  // Most accesses are plain reads, and their own copy of the loop is much shorter.
+  if (kind == Read) return Visit(*this, access, Read, order).visitLanes();
   Visit(*this, access, kind, order).visitLanes();
 }
 

@@ -5,6 +5,7 @@
 #include "sim/sanitize/fresh_memory.h"
 #include "sim/sanitize/undefined_values.h"
 #include "sim/semantics/bits.h"
+#include "sim/workgroup.h"
 
 namespace swell::sim {
 namespace {
@@ -33,13 +34,21 @@ bool UndefinedValues::mayReadUndefined(const Access& access) {
   uint32_t bits = 0;
   if (access.space == Space::Global) {
     const MemoryView& memory = access.wave.engine.memory;
-    for (const unsigned lane : LanesOf(access.lanes))
+    for (const unsigned lane : LanesOf(access.leadingLanes()))
       for (unsigned skipped = 0; skipped < bytes; skipped += 4)
         bits |= freshBits(access.places[lane] + skipped, bytes - skipped, memory);
     return bits != 0;
   }
+  if (access.space == Space::Lds && bytes % 4 == 0) {
+    UndefinedBytes& lds = bytesOf(access, 0);
+    lds.reach(static_cast<uint32_t>(access.wave.workgroup.lds.size()));
+    for (const unsigned lane : LanesOf(access.leadingLanes()))
+#pragma clang loop vectorize(disable) unroll(disable)
+      for (unsigned skipped = 0; skipped < bytes; skipped += 4) bits |= lds.bits(access.offset(lane) + skipped, 4);
+    return bits != 0;
+  }
   hasUsedPrivate_ |= access.space == Space::Private;
-  for (const unsigned lane : LanesOf(access.lanes)) {
+  for (const unsigned lane : LanesOf(access.leadingLanes())) {
     UndefinedBytes& memory = bytesOf(access, lane);
     const uint32_t offset = access.offset(lane);
     memory.reach(offset + bytes);
