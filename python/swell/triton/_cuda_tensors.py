@@ -24,7 +24,7 @@ _PLACE_QUERIES: dict[Any, Callable[[torch.device], object]] = {
 }
 
 
-# A GPU computes these in 32 bits and rounds once. The CPU rounds their sums to 16 bits, and so misses tests' tolerances.
+# A GPU computes these in 32 bits and rounds once. The CPU rounds their sums to 16 bits, which tests do not allow for.
 _COMPUTED_IN_32_BITS = (
     torch.log_softmax,
     torch.Tensor.log_softmax,
