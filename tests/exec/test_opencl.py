@@ -60,7 +60,8 @@ class Programs(unittest.TestCase):
             return int(self.assert_succeeds(SWELL, "exec", sys.executable, "-c", TIME_A_LOAD, env=environment))
 
         self.assertIn(nanoseconds("1"), range(4, 30))
-        self.assertGreater(nanoseconds("0"), 300)
+        for off in ("0", "false"):
+            self.assertGreater(nanoseconds(off), 300)
 
     def test_images_and_sub_groups_with_rocms_library(self):
         environment = use_rocm_library()

@@ -19,7 +19,7 @@ std::vector<std::string> flagsFromEnvironment() {
 
 bool isSwitchedOn(const char* variable) {
   const char* const text = std::getenv(variable);
-  return text && *text && text != std::string_view("0");
+  return text && text == std::string_view("1");
 }
 
 std::string findDeviceLibrary(const swell_device_info& info, std::vector<std::string> flags) {
