@@ -127,6 +127,11 @@ class Results(TritonTest):
         # Half a gigabyte, at somewhat under the 4,200 GB/s of an MI300X.
         self.assertAlmostEqual(milliseconds, 0.14, delta=0.02)
 
+    def test_the_time_of_a_call_does_not_depend_on_what_ran_before(self):
+        swell.triton.simulate("gfx942")
+        x = np.zeros(256, "f4")
+        self.assertEqual(len({do_bench(lambda: increment[(1,)](x, x.size, TILE=256)) for _ in range(100)}), 1)
+
     def test_print_and_assert(self):
         for chip in CHIPS[:2]:
             swell.triton.simulate(chip)

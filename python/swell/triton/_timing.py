@@ -12,7 +12,8 @@ from .._simulator import Statistics
 class _Timeline(threading.local):
     def __init__(self) -> None:
         self.last_launch: Statistics | None = None
-        self.microseconds = 0.0
+        # A whole number, so that the time between two events does not round with what ran before them.
+        self.picoseconds = 0
         self.is_benchmarking = False
         self.marks: weakref.WeakSet[Event] = weakref.WeakSet()
 
@@ -32,22 +33,22 @@ def is_benchmarking() -> bool:
 
 def add_launch(launch: Statistics) -> None:
     timeline.last_launch = launch
-    timeline.microseconds += launch.microseconds or 0
+    timeline.picoseconds += round(1e6 * (launch.microseconds or 0))
 
 
 class Event:
     def __init__(self, enable_timing: bool = False, **ignored: object) -> None:
         self._is_timed = enable_timing
-        self._microseconds, self._seconds = 0.0, 0.0
+        self._picoseconds, self._seconds = 0, 0.0
 
     def record(self, stream: object = None) -> None:
-        self._microseconds, self._seconds = timeline.microseconds, time.perf_counter()
+        self._picoseconds, self._seconds = timeline.picoseconds, time.perf_counter()
         if self._is_timed:
             timeline.marks.add(self)
 
     def elapsed_time(self, end: "Event") -> float:
         """Where no kernel ran in between, such as around an operator of PyTorch's, it is the host's milliseconds."""
-        return (end._microseconds - self._microseconds) / 1000 or 1000 * (end._seconds - self._seconds)
+        return (end._picoseconds - self._picoseconds) / 1e9 or 1000 * (end._seconds - self._seconds)
 
     def query(self) -> bool:
         return True
