@@ -104,11 +104,12 @@ class Outcome:
     statistics: dict
 
 
-def run(code, kernel, args=(), grid=1, block=1, flags=(), **keys):
+def run(code, kernel, args=(), grid=1, block=1, flags=(), timed=True, **keys):
     """Runs one launch. An array is a buffer and changes in place, and a NumPy scalar is a value.
 
     Anything else, such as None or {"local": 256}, goes into the launch file as it is, and so do `keys`, which may
-    hold arrays too. For a shader, pass None as the kernel and shader="name".
+    hold arrays too. For a shader, pass None as the kernel and shader="name". The statistics need the timing
+    model, so only a launch that is not `timed` takes the simulator's quickest paths.
     """
     with tempfile.TemporaryDirectory() as scratch:
         folder, arrays, buffers = Path(scratch), [], {}
@@ -134,10 +135,8 @@ def run(code, kernel, args=(), grid=1, block=1, flags=(), **keys):
         (folder / "launch.json").write_text(json.dumps(launch | ({"kernel": kernel} if kernel else {})))
         (folder / "code").write_bytes(code)
         stats = folder / "stats.json"
-        flags = [*tolerance_for(code), *flags]
-        output = execute(
-            SWELL, "run", folder / "code", folder / "launch.json", "--out", folder, "--stats", stats, *flags
-        )
+        flags = [*tolerance_for(code), *["--stats", stats] * timed, *flags]
+        output = execute(SWELL, "run", folder / "code", folder / "launch.json", "--out", folder, *flags)
         for name, array in buffers.items():
             array[...] = np.load(folder / f"saved-{name}")
-        return Outcome(output.decode(errors="replace"), json.loads(stats.read_text())[0])
+        return Outcome(output.decode(errors="replace"), json.loads(stats.read_text())[0] if timed else {})

@@ -3,6 +3,7 @@
 #include "sim/semantics/bits.h"
 #include "sim/semantics/handlers.h"
 #include "sim/semantics/lane_access.h"
+#include "sim/semantics/lane_rows.h"
 
 // Flat, global and scratch instructions.
 namespace swell::sim {
@@ -16,6 +17,19 @@ void findAddresses(const Wave& wave, const MachineOperand& vector, uint64_t base
 #pragma clang loop vectorize(assume_safety)
       for (size_t lane = first; lane < first + kMaxLanes / 2; ++lane)
         addresses[lane] = base + (rows[0][lane] | (isPair ? uint64_t{rows[1][lane]} << 32 : 0));
+  });
+}
+
+/// Whether all active lanes have one value, as they do for the address of a private variable.
+bool isCommon(const Wave& wave, const MachineOperand& vector) {
+  return runVectorised([rows = &wave.row(vector.reg), dwords = vector.dwords, exec = wave.exec()] {
+    for (unsigned dword = 0; dword < dwords; ++dword) {
+      Row differs;
+      const uint32_t ofFirst = rows[dword][*LanesOf(exec)];
+      for (unsigned lane = 0; lane < kMaxLanes; ++lane) differs[lane] = rows[dword][lane] == ofFirst ? 0 : UINT32_MAX;
+      if (gatherBits(differs, kMaxLanes) & exec) return false;
+    }
+    return true;
   });
 }
 
@@ -45,6 +59,8 @@ void placeScratch(Wave& wave, const Step& step, LaneAccess& access, int64_t offs
     const uint64_t own = part(kVectorAddress, lane);
     if (mayLoseCarry && own % 4 + common % 4 >= 4)
       faultInLane(lane, "carries out of the two lowest bits of its address, which {} gets wrong", wave.target.name);
+    if (lane == *LanesOf(wave.exec()) && isCommon(wave, step.inst.sources[kVectorAddress]))
+      return access.placeActiveInScratch(own + common);
     access.placeInScratch(lane, own + common);
   }
 }
@@ -97,22 +113,30 @@ void issueFlat(Wave& wave, const Step& step, const LaneAccess& access) {
 }
 
 /// The aperture is chosen before the offset is added.
-void runFlatAccess(Wave& wave, const Step& step) {
-  LaneAccess access(wave, step, step.info->memoryBytes);
+void placeFlat(Wave& wave, const Step& step, LaneAccess& access) {
   const auto offset = static_cast<uint64_t>(int64_t{step.inst.mods.offset});
+  const uint64_t exec = wave.exec();
   uint64_t addresses[kMaxLanes];
   findAddresses(wave, step.inst.sources[kVectorAddress], offset, addresses);
-  for (const unsigned lane : LanesOf(access.tryPlacingInOneBuffer(wave.exec(), addresses) ? 0 : wave.exec())) {
+  if (!exec || access.tryPlacingInOneBuffer(exec, addresses)) return;
+  for (const unsigned lane : LanesOf(exec)) {
     const uint64_t address = addresses[lane], base = address - offset;
     if (base >> 32 == kLdsAperture >> 32) {
       access.placeInLds(lane, static_cast<uint32_t>(address));
     } else if (base >> 32 == kScratchAperture >> 32) {
       if (!wave.target.hasArchitectedScratch) checkFlatScratchSetUp(wave, lane, static_cast<uint32_t>(address));
+      if (lane == *LanesOf(exec) && isCommon(wave, step.inst.sources[kVectorAddress]))
+        return access.placeActiveInScratch(static_cast<uint32_t>(address));
       access.placeInScratch(lane, static_cast<uint32_t>(address));
     } else {
       access.placeInGlobal(lane, address);
     }
   }
+}
+
+void runFlatAccess(Wave& wave, const Step& step) {
+  LaneAccess access(wave, step, step.info->memoryBytes);
+  placeFlat(wave, step, access);
   access.checkLoadsToLds();
   access.recordLdsPasses();
   access.transfer(kData);

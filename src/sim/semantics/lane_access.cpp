@@ -9,6 +9,7 @@
 #include "sim/engine.h"
 #include "sim/footprint.h"
 #include "sim/semantics/lane_moves.h"
+#include "sim/semantics/narrow_moves.h"
 #include "sim/timing/lds_banks.h"
 #include "sim/workgroup.h"
 #include "target/timing.h"
@@ -249,12 +250,7 @@ void LaneAccess::recordLdsPasses() const {
 
 /// What each lane would load, as a dword.
 Row LaneAccess::narrowValues() const {
-  Row values = {};
-  for (const unsigned lane : LanesOf(placed_))
-    values[lane] = bytes_ == 1 ? places_[lane][0] : places_[lane][0] | places_[lane][1] << 8;
-  if (step_.info->has(Trait::SignExtends))
-    for (const uint32_t sign = 1U << (8 * bytes_ - 1); uint32_t& value : values.lanes) value = (value ^ sign) - sign;
-  return values;
+  return readNarrow(*step_.info, bytes_, placed_, [this](size_t lane) { return places_[lane]; });
 }
 
 void LaneAccess::announceConverted() const {
@@ -274,28 +270,15 @@ void LaneAccess::load(Reg first) {
       for (unsigned dword = 0; dword < bytes_ / 4; ++dword) rows[dword][lane] = 0;
     return;
   }
-  const OpInfo& info = *step_.info;
-  const unsigned shift = info.has(Trait::D16High) ? 16 : 0;
-  const uint32_t written = info.has(Trait::D16) ? 0xffffU << shift : UINT32_MAX;
-  // With ECC on, a register is only ever written whole.
-  const bool hasEcc = wave_.target.sramecc == Setting::On || wave_.target.sramecc == Setting::Any;
-  const uint32_t kept = hasEcc ? 0 : ~written;
-  Row& row = wave_.row(first);
-  const Row values = narrowValues();
-  for (const unsigned lane : LanesOf(exec)) row[lane] = (row[lane] & kept) | (values[lane] << shift & written);
+  Row values = narrowValues();
+  receiveNarrow(wave_, *step_.info, values, wave_.row(first));
 }
 
 void LaneAccess::store(Reg first) {
   if (wave_.engine.sanitizer) wave_.engine.sanitizer->store(placed(), first);
-  if (bytes_ >= 4)
-    return storeDwords(bytes_ / 4, placed_, [this](size_t lane) { return places_[lane]; }, &wave_.row(first));
-  const unsigned shift = step_.info->has(Trait::D16High) ? 16 : 0;
-  const Row& row = wave_.row(first);
-  const bool isHalf = bytes_ == 2;
-  for (const unsigned lane : LanesOf(placed_)) {
-    const uint32_t value = row[lane] >> shift;
-    isHalf ? std::memcpy(places_[lane], &value, 2) : std::memcpy(places_[lane], &value, 1);
-  }
+  const auto placeOf = [this](size_t lane) { return places_[lane]; };
+  if (bytes_ >= 4) return storeDwords(bytes_ / 4, placed_, placeOf, &wave_.row(first));
+  storeNarrow(*step_.info, bytes_, placed_, placeOf, wave_.row(first));
 }
 
 void LaneAccess::update(Reg data, Reg second, Reg result) {

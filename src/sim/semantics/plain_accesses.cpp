@@ -6,9 +6,10 @@
 #include "sim/semantics/lane_access.h"
 #include "sim/semantics/lane_moves.h"
 #include "sim/semantics/lane_rows.h"
+#include "sim/semantics/narrow_moves.h"
 #include "sim/workgroup.h"
 
-// Most accesses load or store whole dwords, within one buffer or the LDS, while neither the sanitizer nor the timing
+// Most accesses load or store within one buffer or the LDS, while neither the sanitizer nor the timing
 // model looks on. The lanes' addresses then differ only in their low dword, so it is enough to check the least and the
 // highest, and the data moves straight between the registers and the memory. Each handler here first makes sure of all
 // that, changing nothing, and otherwise leaves the access to the general one, which also words the fault.
@@ -40,9 +41,15 @@ SWELL_INLINE void transfer(Wave& wave, const Step& step, uintptr_t origin, const
   const auto placeOf = [origin, &offsets](size_t lane) {
     return std::bit_cast<uint8_t*>(origin + offsets.lanes[lane]);
   };
-  const unsigned dwords = step.info->memoryBytes / 4;
-  if (step.info->has(Trait::Stores)) return storeDwords(dwords, wave.exec(), placeOf, &wave.row(data));
-  loadDwords(dwords, wave.exec(), placeOf, &wave.row(data));
+  const OpInfo& info = *step.info;
+  const unsigned bytes = info.memoryBytes;
+  if (bytes >= 4) {
+    if (info.has(Trait::Stores)) return storeDwords(bytes / 4, wave.exec(), placeOf, &wave.row(data));
+    return loadDwords(bytes / 4, wave.exec(), placeOf, &wave.row(data));
+  }
+  if (info.has(Trait::Stores)) return storeNarrow(info, bytes, wave.exec(), placeOf, wave.row(data));
+  Row values = readNarrow(info, bytes, wave.exec(), placeOf);
+  receiveNarrow(wave, info, values, wave.row(data));
 }
 
 template <unsigned LaneCount>
@@ -113,9 +120,9 @@ SWELL_WIDE_VECTORS void runLdsAccess(Wave& wave, const Step& step) {
 
 Handler preparePlainAccess(Step& step, Handler general, const Target& target) {
   const OpInfo& row = *step.info;
-  const bool movesDwords = row.memoryBytes >= 4 && row.has(Trait::Loads) != row.has(Trait::Stores) &&
-                           !row.has(Trait::Atomic | Trait::LoadsToLds | Trait::CrossLane);
-  if (!hostHasWideVectors() || !movesDwords || !Wave::isVector(step.inst.sources[0])) return general;
+  const bool onlyMoves = row.memoryBytes && row.has(Trait::Loads) != row.has(Trait::Stores) &&
+                         !row.has(Trait::Atomic | Trait::LoadsToLds | Trait::CrossLane);
+  if (!hostHasWideVectors() || !onlyMoves || !Wave::isVector(step.inst.sources[0])) return general;
   step.runInGeneral = general;
   if (row.format == Format::Ds) return target.waveSize == 32 ? runLdsAccess<32> : runLdsAccess<64>;
   return target.waveSize == 32 ? runGlobalAccess<32> : runGlobalAccess<64>;
