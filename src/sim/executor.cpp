@@ -74,8 +74,8 @@ void Executor::runCarefully(Wave& wave) {
   if (wave.pc != step.address + step.sizeBytes) ++step.jumps;
 }
 
-template <Hazards::Kind Kind>
-void Executor::runQuickly(Wave& wave, uint64_t endClock) {
+template <Hazards::Kind Kind, bool Sanitizes>
+void Executor::runQuicklyAs(Wave& wave, uint64_t endClock) {
   Program& program = *program_;
   Tape* const tape = wave.tape;
   const uint32_t vgprLimit = wave.vgprLimit;
@@ -87,10 +87,10 @@ void Executor::runQuickly(Wave& wave, uint64_t endClock) {
       tape->push_back(TapeWord::make(TapeWord::Instruction, step->address / 4));
     wave.hazards.checkAs<Kind>(*step, program.hazardMemo);
     wave.pc = step->address + step->sizeBytes;
-    if (step->hasEffect) {
+    if (Sanitizes || step->hasEffect) {
       if (step->vgprsNeeded > vgprLimit) faultOnVgprLimit(wave, *step);
       wave.waits.check(*step);
-      step->run(wave, *step);
+      Sanitizes ? sanitizer_->run(wave, *step) : step->run(wave, *step);
     }
     if (!--stepsLeft) break;
     wave.lastAddress = wave.pc;
@@ -99,15 +99,24 @@ void Executor::runQuickly(Wave& wave, uint64_t endClock) {
   wave.clock = endClock - stepsLeft;
 }
 
-uint64_t Executor::run(Wave& wave, uint64_t budget) {
+void Executor::runQuickly(Wave& wave, uint64_t endClock) {
   using enum Hazards::Kind;
-  const bool isWatched = sanitizer_ || engine_.options.profiles || isTraced(wave) || !engine_.dispatch.kernel;
+  const bool forwards = wave.hazards.kind() == Forwarding;
+  if (!sanitizer_) {
+    forwards ? runQuicklyAs<Forwarding, false>(wave, endClock) : runQuicklyAs<WaitStates, false>(wave, endClock);
+  } else if (wave.clock) {  // the sanitizer tells a wave's first step by its clock, which stands still in the loop
+    forwards ? runQuicklyAs<Forwarding, true>(wave, endClock) : runQuicklyAs<WaitStates, true>(wave, endClock);
+  }
+}
+
+uint64_t Executor::run(Wave& wave, uint64_t budget) {
+  const bool isWatched = engine_.options.profiles || isTraced(wave) || !engine_.dispatch.kernel;
   const uint64_t start = wave.clock, end = start + budget;
   wave.yields = false;
   try {
     for (; wave.state == Wave::State::Running && !wave.yields && wave.clock != end; ++wave.clock) {
       if (!isWatched && !wave.mode.has(Mode::kIndexesRegisters | Mode::kSkipsVectors) && !wave.hazards.followsGws())
-        wave.hazards.kind() == Forwarding ? runQuickly<Forwarding>(wave, end) : runQuickly<WaitStates>(wave, end);
+        runQuickly(wave, end);
       if (wave.clock == end) break;
       runCarefully(wave);
     }

@@ -27,9 +27,10 @@ class Executor {
  private:
   /// Runs any one instruction, with all that may watch it.
   void runCarefully(Wave& wave);
-  /// Runs instructions up to one that needs care, with the same checks but with nothing to watch them.
-  template <Hazards::Kind Kind>
+  /// Runs instructions up to one that needs care, with the same checks but with only the sanitizer to watch them.
   void runQuickly(Wave& wave, uint64_t endClock);
+  template <Hazards::Kind Kind, bool Sanitizes>
+  void runQuicklyAs(Wave& wave, uint64_t endClock);
   bool isTraced(const Wave& wave) const;
   /// `exec` is the wave's, from before the step.
   void execute(Wave& wave, const Step& step, uint64_t exec);

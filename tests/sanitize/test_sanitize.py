@@ -1,6 +1,7 @@
 """`swell run --sanitize` finds planted bugs in Swell's code and in llc's, and nothing once they are mended."""
 
 import functools
+import itertools
 import json
 import re
 import subprocess
@@ -108,6 +109,39 @@ class Reports(Sanitizing):
         reader, writer = by_verb["reads"]["work_item"][0], by_verb["writes"]["work_item"][0]
         self.assertEqual(writer, reader + 64)
         self.assertEqual(by_verb["writes"]["action"], f"writes offset {4 * writer}")
+
+    def test_a_race_names_the_lanes_that_meet_whatever_their_widths(self):
+        """One wave writes 64 neighbouring elements, and the next reads 64 of another size that overlap them."""
+        types = {1: "uchar", 2: "ushort", 4: "uint", 8: "ulong", 16: "uint4"}
+        random = np.random.default_rng(5)
+        source, expected = "", {}
+        for space, written, read in itertools.product(("global", "local"), types, types):
+            # A multiple of 64 bytes keeps the history's cells at their widest until the race is seen.
+            start = 64 * int(random.integers(16, 20)) + written * int(random.choice([0, 0, 1, 3]))
+            middle = start + int(random.integers(64 * written))
+            first = (middle - read * int(random.integers(64))) // 64 * 64 + read * int(random.choice([0, 0, 1]))
+            met = [t for t in range(64) if start - read < first + t * read < start + 64 * written]
+            if not met:
+                continue
+            offset = max(start, first + met[0] * read)
+            name = f"{space}_{written}_{read}"
+            expected[name] = (len(met), 64 + met[0], (offset - start) // written, f"reads offset {offset}")
+            source += f"""kernel void {name}(global uchar* in, global uint4* out) {{
+                local uint4 tile[256];
+                {space} uchar* bytes = {"in" if space == "global" else "(local uchar*)tile"};
+                const int t = __builtin_amdgcn_workitem_id_x();
+                if (t < 64) (({space} {types[written]}*)(bytes + {start}))[t] = t;
+                if (t / 64 == 1) out[t - 64] = (({space} {types[read]}*)(bytes + {first}))[t - 64];
+            }}\n"""
+        flags = ("-mcpu=gfx942", "-nogpulib", "--sanitize=race")
+        _, findings = self.run_kernels(source.encode(), expected, *flags, name="k.cl", grid=1)
+        found = {}
+        for finding in findings:
+            reader, writer = finding["events"]
+            lanes = reader["work_item"][0], writer["work_item"][0]
+            found[finding["kernel"]] = (finding["count"], *lanes, reader["action"])
+        self.assertGreater(len(expected), 40)
+        self.assertEqual(found, expected)
 
     def test_checks_can_be_picked(self):
         kernels = ["write_after_read", "unwritten_lds", "into_the_next_lds_array", "barrier_for_some"]

@@ -11,17 +11,27 @@ namespace swell::sim {
 enum class AccessKind : uint8_t { Read, Write, AtomicRead, AtomicWrite };
 constexpr unsigned kAccessKinds = 4;
 
-/// Who accessed some bytes, when, and with which instruction.
+/// Who accessed some bytes, when, and with which instruction. It may stand for a run of lanes.
 struct Stamp {
+  static constexpr unsigned kSiteBits = 22;
+
   uint32_t workgroup = 0;  ///< WorkgroupOrder::id; 0 if there was no access
   Moment moment = 0;
-  uint32_t lane : 6 = 0;
-  uint32_t hasRewritten : 1 = 0;  ///< the wave wrote another value there within the same moment
-  uint32_t site : 25 = 0;
+  uint32_t lane : 6 = 0;           ///< of the first byte
+  uint32_t laneBytesLog2 : 3 = 0;  ///< rounded up
+  uint32_t hasRewritten : 1 = 0;   ///< the wave wrote another value there within the same moment
+  uint32_t site : kSiteBits = 0;
+
+  /// The stamp of the bytes that lie so much further on.
+  Stamp skipping(unsigned bytes) const {
+    Stamp later = *this;
+    later.lane = lane + (bytes >> laneBytesLog2);
+    return later;
+  }
 };
 
 /// The stamps of one page of memory. A plane has a stamp for each cell, and there are two planes for each kind of
-/// access. A cell is as wide as the page's accesses allow, and a plane exists only once it is needed.
+/// access. A cell is as wide as the page's runs of lanes allow, and a plane exists only once it is needed.
 class HistoryPage {
  public:
   static constexpr unsigned kBytes = 2048, kPlanes = 2 * kAccessKinds;
@@ -44,7 +54,7 @@ class HistoryPage {
   void splitCells(uintptr_t bits);
   void addPlane(unsigned index);
 
-  unsigned cellBytesLog2_ = 4, presentPlanes_ = 0;
+  unsigned cellBytesLog2_ = 6, presentPlanes_ = 0;
   std::array<std::vector<Stamp>, kPlanes> planes_;
 };
 

@@ -13,10 +13,10 @@ bool liesWithinVariable(const GuardedZone& zone, uint32_t offset, uint32_t bytes
 /// The usual case, which spares the search for each lane.
 bool staysInOneVariable(const Access& access, uint32_t bytes, const Variables& variables) {
   uint32_t lowest = UINT32_MAX, highest = 0;
-  for (const unsigned lane : LanesOf(access.leadingLanes())) {
-    lowest = std::min(lowest, access.offset(lane));
-    highest = std::max(highest, access.offset(lane));
-  }
+  access.forEachRun(access.leadingLanes(), [&](LaneRun run) {
+    lowest = std::min(lowest, access.offset(run.firstLane));
+    highest = std::max(highest, access.offset(run.firstLane) + run.bytes - access.bytes);
+  });
   const GuardedZone* const zone = variables.zoneAt(access.space, lowest);
   return zone ? liesWithinVariable(*zone, lowest, highest - lowest + bytes) : lowest == highest;
 }

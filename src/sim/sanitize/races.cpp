@@ -43,29 +43,15 @@ class Races::Visit {
         known_(order.known()),
         isInLds_(access.space == Space::Lds),
         conflicting_(conflictingPlanes(kind, access.space)),
-        stamp_{.workgroup = order.workgroupId(), .moment = order.now(), .site = access.site.index} {}
+        stamp_{.workgroup = order.workgroupId(),
+               .moment = order.now(),
+               .laneBytesLog2 = static_cast<uint32_t>(std::bit_width(access.bytes - 1)),
+               .site = access.site.index} {}
 
   [[gnu::always_inline]] void visitLanes() {
     OpenPage open;
-    const unsigned bytes = access_.bytes;
-    for (const unsigned lane : LanesOf(kind_ == Write ? access_.lanes : access_.leadingLanes())) {
-      const auto first = reinterpret_cast<uintptr_t>(access_.places[lane]);
-      Stamp stamp = stamp_;
-      stamp.lane = lane;
-      bool hasRaced = false;
-      for (unsigned skipped = 0; skipped < bytes; skipped += open.cellBytes) {
-        const uintptr_t address = first + skipped;
-        if (address / HistoryPage::kBytes != open.number || first & (open.cellBytes - 1)) [[unlikely]]
-          openPage(open, address, first | bytes);
-        const unsigned cell = address % HistoryPage::kBytes >> open.cellBytesLog2;
-        for (const unsigned plane : LanesOf(open.conflictingPlanes)) {
-          const Stamp& earlier = open.planes[plane][cell];
-          if (!isOver(earlier) && !hasRaced) [[unlikely]]
-            hasRaced = races_.judge({access_, kind_, AccessKind(plane / 2), stamp, earlier, skipped, open.cellBytes});
-        }
-        record(open, cell, stamp, skipped);
-      }
-    }
+    access_.forEachRun(kind_ == Write ? access_.lanes : access_.leadingLanes(),
+                       [&](LaneRun run) __attribute__((always_inline)) { visitRun(open, run); });
   }
 
  private:
@@ -76,7 +62,26 @@ class Races::Visit {
     unsigned cellBytes = 1, cellBytesLog2 = 0, conflictingPlanes = 0;
     const Stamp* planes[HistoryPage::kPlanes];  ///< the conflicting ones
     Stamp* ownPlane = nullptr;
+
+    unsigned cellAt(uintptr_t address) const { return address % HistoryPage::kBytes >> cellBytesLog2; }
   };
+
+  /// A cell may hold several lanes of the run. If it needs a closer look, the page's cells are split to fit one lane.
+  [[gnu::always_inline]] void visitRun(OpenPage& open, LaneRun run) {
+    const auto first = reinterpret_cast<uintptr_t>(access_.places[run.firstLane]);
+    Stamp ofFirst = stamp_;
+    ofFirst.lane = run.firstLane;
+    for (unsigned done = 0; done < run.bytes; done += open.cellBytes) {
+      const uintptr_t address = first + done;
+      if (address / HistoryPage::kBytes != open.number || (first | run.bytes) & (open.cellBytes - 1)) [[unlikely]]
+        openPage(open, address, first | run.bytes);
+      const Stamp stamp = ofFirst.skipping(done);
+      if (tryRecording(open, open.cellAt(address), stamp)) [[likely]]
+        continue;
+      if (open.cellBytes > access_.bytes) openPage(open, address, first | access_.bytes);
+      judgeAndRecord(open, open.cellAt(address), stamp, done % (1U << stamp.laneBytesLog2));
+    }
+  }
 
   [[gnu::always_inline]] void openPage(OpenPage& open, uintptr_t address, uintptr_t alignment) const {
     HistoryPage& page = races_.history_.pageAt(address);
@@ -99,22 +104,47 @@ class Races::Visit {
     return moments && stamp.moment <= (*moments)[wave];
   }
 
-  [[gnu::always_inline]] void record(const OpenPage& open, unsigned cell, Stamp stamp, unsigned skippedBytes) const {
-    Stamp* slot = &open.ownPlane[cell];
-    if (!isOver(*slot)) {
-      const uint32_t firstWorkgroup = slot->workgroup;
-      slot = &open.page->plane(firstPlaneOf(kind_) + 1)[cell];
-      const bool addsWorkgroup = slot->workgroup == firstWorkgroup && stamp.workgroup != firstWorkgroup;
-      if (!addsWorkgroup && !isOver(*slot)) return;
+  /// Null if the cell has two stamps already that are worth as much.
+  [[gnu::always_inline]] Stamp* slotIn(const OpenPage& open, unsigned cell) const {
+    Stamp& first = open.ownPlane[cell];
+    if (isOver(first)) return &first;
+    Stamp& second = open.page->plane(firstPlaneOf(kind_) + 1)[cell];
+    const bool addsWorkgroup = second.workgroup == first.workgroup && stamp_.workgroup != first.workgroup;
+    return addsWorkgroup || isOver(second) ? &second : nullptr;
+  }
+
+  [[gnu::always_inline]] bool rewrites(const Stamp& slot) const {
+    return kind_ == Write && slot.moment == stamp_.moment && slot.workgroup == stamp_.workgroup;
+  }
+
+  /// The usual case, in which the values do not matter: all that conflicts is over, and nothing is written twice.
+  [[gnu::always_inline]] bool tryRecording(const OpenPage& open, unsigned cell, Stamp stamp) const {
+    for (const unsigned plane : LanesOf(open.conflictingPlanes))
+      if (!isOver(open.planes[plane][cell])) return false;
+    Stamp* const slot = slotIn(open, cell);
+    if (slot && rewrites(*slot)) return false;
+    if (slot) *slot = stamp;
+    return true;
+  }
+
+  /// For a cell within one lane's bytes. A lane is reported once.
+  [[gnu::noinline]] void judgeAndRecord(const OpenPage& open, unsigned cell, Stamp stamp, unsigned skippedBytes) {
+    for (const unsigned plane : LanesOf(open.conflictingPlanes)) {
+      const Stamp& earlier = open.planes[plane][cell];
+      if (isOver(earlier) || racedLanes_ & laneBit(stamp.lane)) continue;
+      if (races_.judge({access_, kind_, AccessKind(plane / 2), stamp, earlier, skippedBytes, open.cellBytes}))
+        racedLanes_ |= laneBit(stamp.lane);
     }
-    if (kind_ == Write && slot->moment == stamp.moment && slot->workgroup == stamp.workgroup)
+    Stamp* const slot = slotIn(open, cell);
+    if (!slot) return;
+    if (rewrites(*slot))
       stamp.hasRewritten = slot->hasRewritten || (!isOfEarlierLane(*slot, stamp) &&
                                                   !keepsValue(access_, stamp.lane, skippedBytes, open.cellBytes));
     *slot = stamp;
   }
 
   /// Whether this same access has left the stamp, and memory does not have its value yet.
-  [[gnu::always_inline]] bool isOfEarlierLane(const Stamp& earlier, const Stamp& stamp) const {
+  bool isOfEarlierLane(const Stamp& earlier, const Stamp& stamp) const {
     return earlier.site == stamp.site && earlier.lane < stamp.lane && access_.lanes & laneBit(earlier.lane) &&
            access_.places[earlier.lane] == access_.places[stamp.lane];
   }
@@ -126,6 +156,7 @@ class Races::Visit {
   const bool isInLds_;
   const unsigned conflicting_;
   const Stamp stamp_;
+  uint64_t racedLanes_ = 0;
 };
 
 void Races::check(const Access& access, AccessKind kind, const WaveOrder& order) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "sim/engine.h"
-#include "sim/host_vectors.h"
 #include "sim/sanitize/barriers.h"
 #include "sim/sanitize/handovers.h"
 #include "sim/sanitize/overruns.h"
@@ -42,21 +41,6 @@ bool changesNothing(const Access& access, const Step& step) {
   for (const unsigned lane : LanesOf(access.lanes))
     if (access.data[0][lane] || access.data[access.bytes / 8][lane]) return false;
   return true;
-}
-
-/// In a tile, the lanes of a row or of a column share a place, and most checks need to see only one of them.
-uint64_t findRepeats(uint64_t lanes, uint8_t* const* places) {
-  constexpr size_t kTileWidth = 16;
-  const auto count = static_cast<size_t>(std::countr_one(lanes));
-  return runVectorised([=] {
-    uint64_t repeats = 0;
-    for (size_t lane = 1; lane < std::min(count, kTileWidth); ++lane)
-      repeats |= uint64_t{places[lane] == places[lane - 1]} << lane;
-    for (size_t lane = kTileWidth; lane < count; ++lane)
-      repeats |= (uint64_t{places[lane] == places[lane - 1]} | uint64_t{places[lane] == places[lane - kTileWidth]})
-                 << lane;
-    return repeats;
-  });
 }
 
 Meeting meetingOf(const Dispatch& dispatch) {
@@ -186,7 +170,7 @@ class DispatchSanitizer final : public Sanitizer {
     const auto visitSpace = [&](Space space, uint64_t lanes, const uint8_t* base, size_t stride) {
       if (!lanes) return;
       Access access{*wave_, *site_, space, lanes, placed.bytes, placed.places, base, stride, rows, dataShift};
-      access.repeats = findRepeats(lanes, placed.places);
+      access.findPattern();
       if (space != Space::Global && site_->isMarked && checks_.has(Check::Bounds))
         access.lanes &= ~findOverruns(access, *step_, variables_, reporter_);
       if (access.lanes) visit(access);

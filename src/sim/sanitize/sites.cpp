@@ -1,6 +1,7 @@
 #include "sim/sanitize/sites.h"
 
 #include "isa/decode.h"
+#include "sim/sanitize/access_history.h"
 #include "sim/sanitize/variables.h"
 
 namespace swell::sim {
@@ -76,10 +77,12 @@ bool writesBackForDevice(const MachineInst& inst) {
   return inst.op == Op::BufferWbl2 && inst.mods.cache & CachePolicy::Sc1;
 }
 
-const Site& Sites::of(const Step& step, std::optional<OrderingMark> mark) {
+const Site& Sites::findOrAdd(const Step& step, std::optional<OrderingMark> mark) {
   const Site*& site = byAddress_[step.address];
-  if (!site) site = &sites_.emplace_back(describe(step, mark));
-  return *site;
+  if (site) return *site;
+  if (sites_.size() >> Stamp::kSiteBits)
+    fail("the sanitizer follows {} memory instructions of a kernel at most", sites_.size());
+  return *(site = &sites_.emplace_back(describe(step, mark)));
 }
 
 const Receivers& Sites::receivers() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <deque>
 #include <optional>
 #include <unordered_map>
@@ -37,11 +38,16 @@ class Sites {
   Sites(const Dispatch& dispatch, VariableTables& tables) : dispatch_(dispatch), tables_(tables) {}
 
   /// `mark` is the one before the step.
-  const Site& of(const Step& step, std::optional<OrderingMark> mark);
+  const Site& of(const Step& step, std::optional<OrderingMark> mark) {
+    const Site*& recent = recent_[step.address / 4 % recent_.size()];
+    if (!recent || recent->address != step.address) recent = &findOrAdd(step, mark);
+    return *recent;
+  }
   const Site& operator[](uint32_t index) const { return sites_[index]; }
   const Receivers& receivers();
 
  private:
+  const Site& findOrAdd(const Step& step, std::optional<OrderingMark> mark);
   Site describe(const Step& step, std::optional<OrderingMark> mark) const;
   bool startsSwapLoop(const Step& load) const;
 
@@ -49,6 +55,7 @@ class Sites {
   VariableTables& tables_;
   std::deque<Site> sites_;
   std::unordered_map<uint32_t, const Site*> byAddress_;
+  std::array<const Site*, 512> recent_ = {};
   std::optional<Receivers> receivers_;
 };
 

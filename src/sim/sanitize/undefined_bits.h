@@ -54,6 +54,21 @@ class UndefinedBytes {
     std::memcpy(&dword, &bits_[offset], 4);
     return bytes >= 4 ? dword : dword & static_cast<uint32_t>(lowBits(8 * bytes));
   }
+  bool hasAny(uint32_t offset, unsigned bytes) const {
+    uint64_t found = 0;
+#pragma clang loop vectorize(disable) unroll(disable)
+    for (; bytes >= 16; offset += 16, bytes -= 16) {
+      uint64_t words[2];
+      std::memcpy(words, &bits_[offset], sizeof words);
+      found |= words[0] | words[1];
+    }
+#pragma clang loop vectorize(disable) unroll(disable)
+    for (unsigned done = 0; done < bytes; done += 4) found |= bits(offset + done, bytes - done);
+    return found != 0;
+  }
+  void define(uint32_t offset, unsigned bytes) {
+    bytes <= 4 ? set(offset, bytes, 0, {}) : void(std::memset(&bits_[offset], 0, bytes));
+  }
   Origin origin(uint32_t offset) const { return origins_[offset / 4]; }
   void set(uint32_t offset, unsigned bytes, uint32_t bits, Origin origin) {
     if (bytes >= 4) {

@@ -20,6 +20,19 @@ uint32_t freshBits(const uint8_t* place, unsigned bytes, const MemoryView& memor
   return bits;
 }
 
+bool hasFreshBits(const Access& access, LaneRun run) {
+  const uint8_t* const place = access.places[run.firstLane];
+  uint32_t bits = 0;
+  if (access.bytes >= 4 && reinterpret_cast<uintptr_t>(place) % 4 == 0) {
+    for (unsigned done = 0; done < run.bytes; done += 4) bits |= !std::memcmp(place + done, &kFreshDword, 4);
+    return bits != 0;
+  }
+  const unsigned step = std::min(access.bytes, 4U);
+  for (unsigned done = 0; done < run.bytes; done += step)
+    bits |= freshBits(place + done, step, access.wave.engine.memory);
+  return bits != 0;
+}
+
 /// The undefined bits of a byte or a half, as the load leaves them in its register.
 uint32_t extend(uint32_t bits, unsigned bytes, const OpInfo& row) {
   return bytes < 4 && row.has(Trait::SignExtends) ? static_cast<uint32_t>(signExtend(bits, 8 * bytes)) : bits;
@@ -30,31 +43,18 @@ uint32_t halfWrittenBy(const OpInfo& row) { return row.has(Trait::D16High) ? 0xf
 
 /// The quick look, before the work for each dword.
 bool UndefinedValues::mayReadUndefined(const Access& access) {
-  const unsigned bytes = access.bytes;
-  uint32_t bits = 0;
-  if (access.space == Space::Global) {
-    const MemoryView& memory = access.wave.engine.memory;
-    for (const unsigned lane : LanesOf(access.leadingLanes()))
-      for (unsigned skipped = 0; skipped < bytes; skipped += 4)
-        bits |= freshBits(access.places[lane] + skipped, bytes - skipped, memory);
-    return bits != 0;
-  }
-  if (access.space == Space::Lds && bytes % 4 == 0) {
-    UndefinedBytes& lds = bytesOf(access, 0);
-    lds.reach(static_cast<uint32_t>(access.wave.workgroup.lds.size()));
-    for (const unsigned lane : LanesOf(access.leadingLanes()))
-#pragma clang loop vectorize(disable) unroll(disable)
-      for (unsigned skipped = 0; skipped < bytes; skipped += 4) bits |= lds.bits(access.offset(lane) + skipped, 4);
-    return bits != 0;
-  }
   hasUsedPrivate_ |= access.space == Space::Private;
-  for (const unsigned lane : LanesOf(access.leadingLanes())) {
-    UndefinedBytes& memory = bytesOf(access, lane);
-    const uint32_t offset = access.offset(lane);
-    memory.reach(offset + bytes);
-    for (unsigned skipped = 0; skipped < bytes; skipped += 4) bits |= memory.bits(offset + skipped, bytes - skipped);
-  }
-  return bits != 0;
+  bool mayBeUndefined = false;
+  access.forEachRun(access.leadingLanes(), [&](LaneRun run) {
+    if (access.space == Space::Global) {
+      mayBeUndefined |= hasFreshBits(access, run);
+      return;
+    }
+    UndefinedBytes& memory = bytesOf(access, run.firstLane);
+    memory.reach(access.offset(run.firstLane) + run.bytes);
+    mayBeUndefined |= memory.hasAny(access.offset(run.firstLane), run.bytes);
+  });
+  return mayBeUndefined;
 }
 
 /// Needs mayReadUndefined before it.
@@ -99,16 +99,18 @@ void UndefinedValues::store(const Access& access, Reg first) {
   if (access.space == Space::Global) return storeToGlobal(access, first);
   hasUsedPrivate_ |= access.space == Space::Private;
   const unsigned bytes = access.bytes;
-  const bool isDefined = first == Reg::None || !registers_.any();
+  if (first == Reg::None || !registers_.any()) {
+    return access.forEachRun(access.leadingLanes(), [&](LaneRun run) {
+      UndefinedBytes& memory = bytesOf(access, run.firstLane);
+      memory.reach(access.offset(run.firstLane) + run.bytes);
+      memory.define(access.offset(run.firstLane), run.bytes);
+    });
+  }
   for (const unsigned lane : LanesOf(access.lanes)) {
     UndefinedBytes& memory = bytesOf(access, lane);
     const uint32_t offset = access.offset(lane);
     memory.reach(offset + bytes);
     for (unsigned skipped = 0; skipped < bytes; skipped += 4) {
-      if (isDefined) {
-        memory.set(offset + skipped, bytes - skipped, 0, {});
-        continue;
-      }
       const Reg reg = first + skipped / 4;
       const uint32_t bits = registers_.bits(reg, lane) >> access.dataShift & maskOfBytes(bytes - skipped);
       memory.set(offset + skipped, bytes - skipped, bits, registers_.origin(reg));
