@@ -149,8 +149,23 @@ const Region* MemoryView::search(uint64_t address, uint64_t bytes) {
   // One that overlaps another may have been reached before.
   if (region && std::ranges::find(reached_, region, &Entry::region) == reached_.end())
     reached_.insert(std::ranges::upper_bound(reached_, region->address, {}, &Entry::address),
-                    {region->address, region});
+                    {region->address, region, chooseModelledShift(*region)});
   return region.get();
+}
+
+/// Regions are laid out in the order in which they are reached, each aligned as a GPU's allocator would have it.
+uint64_t MemoryView::chooseModelledShift(const Region& region) const {
+  constexpr uint64_t kSpacingBytes = 16 * kFourGiB;
+  if (memory_.addressing() != Addressing::Host) return 0;
+  for (const Entry& entry : reached_)
+    if (entry.region->holds(region.address, 1) || region.holds(entry.address, 1)) return entry.modelledShift;
+  return (reached_.size() + 1) * kSpacingBytes - region.address;
+}
+
+uint64_t MemoryView::modelledShiftOf(const Region& region) const {
+  auto entry = std::ranges::lower_bound(reached_, region.address, {}, &Entry::address);
+  while (entry->region.get() != &region) ++entry;
+  return entry->modelledShift;
 }
 
 const Region* MemoryView::findByHostAddress(const uint8_t* place) const {

@@ -110,6 +110,9 @@ class MemoryView {
   }
   /// Of the regions that have been found, one whose data has this byte; or null.
   const Region* findByHostAddress(const uint8_t* place) const;
+  /// What to add to an address in a region that has been found, to get the one that the timing model sees. The host's
+  /// addresses differ from run to run, and the modelled time would with them.
+  uint64_t modelledShiftOf(const Region& region) const;
   /// Says why an access is not allowed, and notes its address.
   std::string refuse(uint64_t address, uint64_t bytes, bool isWrite);
   std::optional<uint64_t> refusedAddress() const { return refusedAddress_; }
@@ -118,7 +121,9 @@ class MemoryView {
   struct Entry {
     uint64_t address;
     SharedRegion region;
+    uint64_t modelledShift;
   };
+  uint64_t chooseModelledShift(const Region& region) const;
   const Region* search(uint64_t address, uint64_t bytes);
 
   const Memory& memory_;

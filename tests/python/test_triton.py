@@ -132,6 +132,12 @@ class Results(TritonTest):
         x = np.zeros(256, "f4")
         self.assertEqual(len({do_bench(lambda: increment[(1,)](x, x.size, TILE=256)) for _ in range(100)}), 1)
 
+    def test_the_time_of_a_call_does_not_depend_on_where_its_array_lies(self):
+        swell.triton.simulate("gfx942")
+        arrays = [np.zeros((1 << 22) + 4 * padding, "f4") for padding in range(8)]
+        times = {do_bench(lambda x=x: increment[(1024,)](x, 1 << 22, TILE=4096)) for x in arrays}
+        self.assertEqual(len(times), 1)
+
     def test_print_and_assert(self):
         for chip in CHIPS[:2]:
             swell.triton.simulate(chip)

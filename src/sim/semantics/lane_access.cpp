@@ -66,6 +66,7 @@ void LaneAccess::enter(const Region& region) {
   regionData_ = region_->data;
   regionAddress_ = region_->address;
   regionLimit_ = region_->size - bytes_ + 1;
+  if (wave_.tape) modelledShift_ = engine.memory.modelledShiftOf(region);
   if (isAtomic_) engine.requireOrder();
   if (isAtomic_ || (!isWrite_ && step_.inst.mods.cache)) engine.hasPolled = true;
   if (isWrite_ && !isAtomic_) engine.hasChangedMemory = true;
@@ -88,7 +89,7 @@ bool LaneAccess::tryPlacingInLastDword(unsigned lane, uint64_t address) {
   if (isAtomic_) wave_.engine.requireOrder();
   wave_.engine.hasPolled |= isAtomic_ || step_.inst.mods.cache;
   if (wave_.engine.footprint) wave_.engine.footprint->mark(*region, offset, bytesInside, isWrite_);
-  if (wave_.tape) recordLine(address);
+  if (wave_.tape) recordLine(address + wave_.engine.memory.modelledShiftOf(*region));
   placeInLastDword(lane, region->data + offset, bytesInside);
   return true;
 }
@@ -117,7 +118,7 @@ void LaneAccess::observeGlobal(unsigned lane, uint64_t address) {
     faultInLane(lane, "is an atomic of {} bytes at 0x{:x}, which is misaligned", bytes_, address);
   if (Footprint* const footprint = wave_.engine.footprint)
     footprint->mark(*region_, address - regionAddress_, bytes_, isWrite_);
-  if (wave_.tape) recordLine(address);
+  if (wave_.tape) recordLine(address + modelledShift_);
 }
 
 void LaneAccess::recordLine(uint64_t address) {
@@ -145,7 +146,7 @@ bool LaneAccess::tryPlacingInOneBuffer(uint64_t lanes, const uint64_t* addresses
   }
   if (wave_.engine.footprint) wave_.engine.footprint->markLanes(*region_, lanes, offsetOf, bytes_, isWrite_);
   if (wave_.tape)
-    for (const unsigned lane : LanesOf(lanes)) recordLine(addresses[lane]);
+    for (const unsigned lane : LanesOf(lanes)) recordLine(addresses[lane] + modelledShift_);
   return true;
 }
 

@@ -83,6 +83,7 @@ class LaneAccess {
   const Region* region_ = nullptr;
   uint8_t* regionData_ = nullptr;
   uint64_t regionAddress_ = 0, regionLimit_ = 0;  ///< the limit is past the last offset at which the access fits
+  uint64_t modelledShift_ = 0;                    ///< of that region
   size_t tapeStart_ = 0;
   uint32_t lastLine_ = 0, highestLine_ = 0;  ///< of those on the tape
   uint64_t placed_ = 0, inLds_ = 0;

@@ -45,7 +45,7 @@ uint8_t* locate(Wave& wave, uint64_t address, unsigned bytes, bool isWrite) {
   if (!region) fault("{}", memory.refuse(address, bytes, isWrite));
   if (Footprint* const footprint = wave.engine.footprint)
     footprint->mark(*region, address - region->address, bytes, isWrite);
-  if (wave.tape) wave.tape->push_back(TapeWord::line(address));
+  if (wave.tape) wave.tape->push_back(TapeWord::line(address + memory.modelledShiftOf(*region)));
   return region->data + (address - region->address);
 }
 
