@@ -82,6 +82,10 @@ class ChipTime(unittest.TestCase):
         self.assertAlmostEqual(chip["memory_bytes"] / (256 * depth * workgroups), 1, delta=0.02)
         self.assertAlmostEqual(chip["memory_bytes"] / chip["microseconds"] / 1000 / GIGABYTES_PER_SECOND, 1, delta=0.1)
 
+    def test_update_in_place_moves_its_bytes_both_ways(self):
+        x = zeros(64 * 400_000)
+        self.assertAlmostEqual(sample("increment", [x], 400_000).chip["memory_bytes"] / x.nbytes, 2, delta=0.04)
+
     def test_shared_lines_come_from_memory_once(self):
         a, b = zeros(64 * 64 * 48), zeros(64 * 64 * 48)
         chip = sample("rows_by_columns", [a, b, zeros(), 64], (48, 48)).chip

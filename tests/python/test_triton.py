@@ -125,7 +125,7 @@ class Results(TritonTest):
         self.assertAlmostEqual(milliseconds, swell.triton.last_launch().microseconds / 1000)
         self.assertTrue(swell.triton.last_launch().is_sample)
         # Half a gigabyte, at somewhat under the 4,200 GB/s of an MI300X.
-        self.assertAlmostEqual(milliseconds, 0.14, delta=0.02)
+        self.assertAlmostEqual(milliseconds, 0.14, delta=0.01)
 
     def test_the_time_of_a_call_does_not_depend_on_what_ran_before(self):
         swell.triton.simulate("gfx942")
@@ -134,8 +134,9 @@ class Results(TritonTest):
 
     def test_the_time_of_a_call_does_not_depend_on_where_its_array_lies(self):
         swell.triton.simulate("gfx942")
-        arrays = [np.zeros((1 << 22) + 4 * padding, "f4") for padding in range(8)]
-        times = {do_bench(lambda x=x: increment[(1024,)](x, 1 << 22, TILE=4096)) for x in arrays}
+        memory = bytearray(1 << 23)
+        arrays = [np.frombuffer(memory, "f4", 1 << 20, offset) for offset in range(0, 128, 16)]
+        times = {do_bench(lambda x=x: increment[(x.size // 256,)](x, x.size, TILE=256)) for x in arrays}
         self.assertEqual(len(times), 1)
 
     def test_print_and_assert(self):

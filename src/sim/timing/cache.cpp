@@ -19,7 +19,8 @@ uint64_t& Cache::arrivalOf(uint32_t line) {
     first = static_cast<uint32_t>(ways_.size() + 1);
     ways_.resize(ways_.size() + kCacheWays);
   }
-  Way* const set = &ways_[first - 1];
+  latestWay_ = first - 1;
+  Way* const set = &ways_[latestWay_];
   unsigned way = 0;
   while (way + 1 < kCacheWays && set[way].line != line) ++way;
   const bool isHit = set[way].line == line;

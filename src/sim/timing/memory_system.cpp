@@ -56,16 +56,17 @@ uint64_t MemorySystem::readLevel2(uint64_t time, uint32_t line, const Sharing& s
   return std::max(arrival, time + scaled(timing_.level2Latency));
 }
 
-/// A new line pushes out another that was written, so it waits for its turn at the memory, but not for the latency.
+/// Each line that is written must go back to memory once, even if it was read first. In a steady stream another goes
+/// back as it is written, so it waits for its turn at the memory, but not for the latency.
 uint64_t MemorySystem::writeLevel2(uint64_t time, uint32_t line, const Sharing& sharing) {
   time += level2Writes_.occupy(time, level2WriteCycles_);
   uint64_t& arrival = arrivalInLevel2(line);
-  if (!arrival) {
+  if (level2_.makeDirty()) {
     linesWritten_ += sharing.memoryTraffic;
     const double turning = kWriteAmongReads * linesRead_ / (linesRead_ + linesWritten_);
     time += memory_.occupy(time, memoryCycles_ * sharing.memoryTraffic * (1 + turning));
-    arrival = time + 1;
   }
+  if (!arrival) arrival = time + 1;
   return time + scaled(timing_.storeLatency);
 }
 
