@@ -113,6 +113,24 @@ class Combined(unittest.TestCase):
         wanted = {"%high": a * b >> 32, "%next": read * 3528531795, "%upper": read * 3528531795 >> 32}
         self.check(body, wanted | {"%first": c * d >> 32, "%second": c * d}, absent=b"v_mul_lo_u32")
 
+    def test_a_product_with_an_addend_is_not_shared(self):
+        body = """%low = mul i32 %x0, %x1
+            %a = zext i32 %x0 to i64\n%b = zext i32 %x1 to i64\n%c = zext i32 %x2 to i64
+            %product = mul i64 %a, %b\n%sum = add i64 %product, %c
+            %shifted = lshr i64 %sum, 32\n%high = trunc i64 %shifted to i32"""
+        a, b, c, _ = self.columns
+        self.check(body, {"%low": a * b, "%high": a * b + c >> 32})
+
+    def test_two_shifts_that_nearly_exchange_lanes(self):
+        move = "call i32 @llvm.amdgcn.update.dpp.i32(i32 {}, i32 {}, i32 {}, i32 15, i32 {}, i1 false)"
+        x, old, other, _ = self.columns
+        for source, values, banks in (("%x2", other, 3), ("%x0", x, 1)):
+            body = (
+                f"%right = {move.format('%x1', '%x0', 0x118, 0xC)}\n%r = {move.format('%right', source, 0x108, banks)}"
+            )
+            from_left = np.where(banks >> IDS % 16 // 4 & 1, values[IDS ^ 8], old)
+            self.check(body, {"%r": np.where(IDS & 8, x[IDS ^ 8], from_left)})
+
     def test_two_shifts_that_exchange_lanes_keep_the_old_value_beside_an_inactive_lane(self):
         active, (x, old, _, _) = self.columns[3] & 1 == 1, self.columns
         for distance, banks in ((8, 0xC), (4, 0xA)):
