@@ -61,6 +61,7 @@ kernel void histogram(int count, int passes, global const int* in, global int* o
 )
 RANDOM = np.random.default_rng(1)
 MODES: list[list[str]] = [[], ["--sanitize"]]
+ROUNDS = 9
 
 
 def histogram(count: int, passes: int) -> Launch:
@@ -79,14 +80,16 @@ def launches(size: int) -> list[Launch]:
     ]
 
 
-def run_on_swell(folder: Path, chip: str, each: Launch, *flags: str) -> casekit.Usage:
-    """Both runs are checked. Only the sanitizer's has code from `compile --sanitize`."""
-    code = folder / f"{chip}{''.join(flags)}.co"
-    if not code.exists():
+def run_on_swell(folder: Path, chip: str, each: Launch) -> list[casekit.Usage]:
+    """The best plain run and the best sanitized one. They take turns, so that a machine's slow spell meets both."""
+    commands: list[list[str | Path]] = []
+    for flags in MODES:
+        code = folder / f"{chip}{''.join(flags)}.co"
         casekit.execute(casekit.SWELL, "compile", folder / "source.cl", f"-mcpu={chip}", *flags, "-o", code)
+        commands.append([casekit.SWELL, "run", code, folder / "launch.json", "-j1", *flags])
     write_launches([each], folder)
-    usages = [casekit.execute(casekit.SWELL, "run", code, folder / "launch.json", "-j1", *flags) for _ in range(3)]
-    return min(usages, key=lambda usage: usage.cpu_s)
+    rounds = [[casekit.execute(*command) for command in commands] for _ in range(ROUNDS)]
+    return [min(usages, key=lambda usage: usage.cpu_s) for usages in zip(*rounds, strict=True)]
 
 
 def time_oclgrind(folder: Path, each: Launch) -> float:
@@ -107,14 +110,14 @@ def main() -> None:
         for each in launches(options.size):
             theirs = time_oclgrind(folder, each)
             for chip in ("gfx942", "gfx1100"):
-                plain, ours = (run_on_swell(folder, chip, each, *flags).cpu_s for flags in MODES)
+                plain, ours = (usage.cpu_s for usage in run_on_swell(folder, chip, each))
                 figures = f"{plain:.3f} | {ours:.3f} | {ours / plain:.1f} | {theirs:.1f} | {theirs / ours:.0f}"
                 print(f"| `{each['kernel']}` | {chip} | {figures} |", flush=True)
 
         print("\n| histogram of, MiB | passes | the sanitizer's memory, MiB |\n" + "| --- " * 3 + "|")
         for mebibytes, passes in ((1, 1), (1, 16), (16, 1)):
             each = histogram(mebibytes << 18, passes)
-            plain, ours = (run_on_swell(folder, "gfx942", each, *flags).peak_mib for flags in MODES)
+            plain, ours = (usage.peak_mib for usage in run_on_swell(folder, "gfx942", each))
             print(f"| {mebibytes} | {passes} | {ours - plain:.0f} |")
 
 
