@@ -107,7 +107,7 @@ def test_benchmarks():
     assert 0 < do_bench(lambda: scaled(small, 2.0)) < do_bench(lambda: scaled(large, 2.0))
     assert do_bench(lambda: small + 1, warmup=1, rep=1) > 0
     with pytest.deprecated_call():
-        tuned = triton.autotune([triton.Config({"TILE": tile}) for tile in (64, 1024)], [], warmup=1, rep=1)(scale)
+        tuned = triton.autotune([triton.Config({"TILE": tile}) for tile in (16, 1024)], [], warmup=1, rep=1)(scale)
     tuned[lambda meta: ((1 << 21) // meta["TILE"],)](large, torch.empty_like(large), 2.0, 1 << 21)
     assert tuned.best_config.kwargs["TILE"] == 1024
 
