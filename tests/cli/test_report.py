@@ -46,12 +46,20 @@ class Report(unittest.TestCase):
     def find(self, selector):
         return self.browser.find_element(By.CSS_SELECTOR, selector)
 
+    def evaluate(self, expression):
+        """A list makes its rows anew in the frame after it scrolls, so a row is found and read in one step, later."""
+        script = f"requestAnimationFrame(() => requestAnimationFrame(() => arguments[0]({expression})))"
+        return self.browser.execute_async_script(script)
+
+    def text_in_list(self, selector):
+        return self.evaluate(f"document.querySelector('{selector}')?.innerText")
+
     def test_figures_are_those_of_the_run(self):
         statistics = self.show()
         self.assertEqual(self.find("#kernel").text, "matmul")
         for key in ("cycles", "instructions"):
             self.assertIn(f"{statistics[key]:,}", self.find("#figures").text)
-        self.assertIn("bTile", self.find("#source").text)
+        self.assertIn("bTile", self.text_in_list("#source"))
         self.assertTrue(self.find("#graph svg").is_displayed())
         painted = (
             "const c = arguments[0]; return c.getContext('2d').getImageData(0, 0, c.width, c.height).data.some(x => x)"
@@ -68,25 +76,25 @@ class Report(unittest.TestCase):
         lines = (MATMUL / "matmul.cl").read_text().splitlines()
         (source := self.folder / "wide.cl").write_text("".join(f"{line} // {'wide ' * 20}\n" for line in lines))
         self.show(source)
-        cut = "return [...document.querySelectorAll('.text')].filter(e => e.scrollWidth > e.clientWidth).length"
-        is_in_view = """const [row, list] = [arguments[0], arguments[0].closest('.list')]
-                          .map(e => e.getBoundingClientRect());
-                        return row.top >= list.top - 1 && row.bottom <= list.bottom + 1"""
+        cut = "[...document.querySelectorAll('.text')].filter(e => e.scrollWidth > e.clientWidth).length"
+        are_in_view = """[...document.querySelectorAll('.list .row.selected')].map(e => {
+            const [row, list] = [e, e.closest('.list')].map(each => each.getBoundingClientRect());
+            return row.top >= list.top - 1 && row.bottom <= list.bottom + 1;
+        })"""
         for key in (Keys.HOME, *[Keys.PAGE_DOWN] * 6, Keys.END):
             self.find("#code").send_keys(key)
-            self.assertEqual(self.browser.execute_script(cut), 0)
-            for row in self.browser.find_elements(By.CSS_SELECTOR, ".list .row.selected"):
-                self.assertTrue(self.browser.execute_script(is_in_view, row))
+            self.assertEqual(self.evaluate(cut), 0)
+            self.assertEqual(set(self.evaluate(are_in_view)), {True})
 
     def test_search_and_keys_move_the_selection(self):
         self.show()
         self.find("#search").send_keys("s_barrier")
         self.assertRegex(self.find("#matches").text, "^[12] of 2$")
-        self.assertIn("s_barrier", self.find("#source .selected").text)
+        self.assertIn("s_barrier", self.text_in_list("#source .selected"))
         # 32 waves, and 8 rounds of the loop.
         self.assertIn("executed 256 times", self.find("#detail").text)
         self.find("#code").send_keys(Keys.END)
-        self.assertIn("s_endpgm", self.find("#code .selected").text)
+        self.assertIn("s_endpgm", self.text_in_list("#code .selected"))
 
     def test_names_stay_text(self):
         (source := self.folder / "<b>.ll").write_text(f'define amdgpu_kernel void @"{MARKUP}"() {{ ret void }}')
