@@ -1,3 +1,10 @@
+// Memory is cut into cells, and each cell has stamps that say who accessed it, and when (access_history.h). An access
+// is taken as runs of lanes whose bytes lie end to end. For each cell that a run covers:
+//
+//   1. The stamps of conflicting kinds are compared with what the wave knows to be over (ordering.h).
+//   2. If all are over, the access leaves its own stamp, and that is all. One stamp may then stand for several lanes.
+//   3. Otherwise, or if the wave writes the cell twice within one moment, lanes and values matter. The page's cells are
+//      split until each lies within one lane, and `judge` decides whether the two accesses race.
 #include "sim/sanitize/races.h"
 
 #include "sim/sanitize/variables.h"
